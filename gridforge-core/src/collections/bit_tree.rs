@@ -1,0 +1,232 @@
+//! A set of lattice points as a tree of 4 x 4 x 4 bit masks.
+//!
+//! A node on level 0 (a *brick*) has a bit per point; a node above has a bit per non-empty child.
+//! Nodes live in one hash map, so membership is a single look-up, while a walk over a box skips
+//! empty space and visits members in an order that depends on nothing but the members.
+
+use glam::IVec3;
+use hashbrown::HashMap;
+
+use crate::space::IndexBox;
+
+/// Enough for coordinates below 2^22.
+const MAX_LEVELS: usize = 11;
+
+/// A set of points with coordinates in `0..2^21`.
+#[derive(Debug, Default)]
+pub struct BitTree {
+    nodes: HashMap<u64, u64>,
+    /// The level of the root, which spans all coordinates in use.
+    top: usize,
+    len: u64,
+}
+
+#[inline]
+fn node_key(level: usize, node: IVec3) -> u64 {
+    (level as u64) << 57 | (node.z as u64) << 38 | (node.y as u64) << 19 | node.x as u64
+}
+
+/// The key of the brick that holds `point`.
+#[inline]
+pub(crate) fn brick_key(point: IVec3) -> u64 {
+    node_key(0, point >> 2)
+}
+
+/// The bit that stands for `point` in its brick.
+#[inline]
+pub(crate) fn brick_bit(point: IVec3) -> u64 {
+    1 << ((point.x & 3) | (point.y & 3) << 2 | (point.z & 3) << 4)
+}
+
+/// The points that `mask` marks in the brick with this key.
+pub(crate) fn brick_members(key: u64, mut mask: u64) -> impl Iterator<Item = IVec3> {
+    let brick = IVec3::from_array([0, 19, 38].map(|shift| (key >> shift) as i32 & 0x7ffff));
+    std::iter::from_fn(move || (mask != 0).then(|| pop_child(brick, &mut mask)))
+}
+
+#[inline]
+fn pop_child(node: IVec3, mask: &mut u64) -> IVec3 {
+    let bit = mask.trailing_zeros() as i32;
+    *mask &= *mask - 1;
+    node * 4 + IVec3::new(bit & 3, bit >> 2 & 3, bit >> 4)
+}
+
+impl BitTree {
+    /// Empties the set and sizes it for points below `dimensions`.
+    pub fn reset(&mut self, dimensions: IVec3) {
+        self.nodes.clear();
+        self.top = (dimensions.max_element() - 1).max(1).ilog2() as usize / 2;
+        self.len = 0;
+    }
+
+    /// The number of points.
+    pub fn count(&self) -> u64 {
+        self.len
+    }
+
+    /// Whether `point` is in the set.
+    #[inline]
+    pub fn contains(&self, point: IVec3) -> bool {
+        self.mask(0, point >> 2) & brick_bit(point) != 0
+    }
+
+    /// Adds a point, and returns whether it is new.
+    pub fn insert(&mut self, mut point: IVec3) -> bool {
+        if self.contains(point) {
+            return false;
+        }
+        self.len += 1;
+        for level in 0..=self.top {
+            let mask = self.nodes.entry(node_key(level, point >> 2)).or_default();
+            if std::mem::replace(mask, *mask | brick_bit(point)) != 0 {
+                break;
+            }
+            point = point >> 2;
+        }
+        true
+    }
+
+    /// Removes a point, and returns whether it was there.
+    pub fn remove(&mut self, mut point: IVec3) -> bool {
+        if !self.contains(point) {
+            return false;
+        }
+        self.len -= 1;
+        for level in 0..=self.top {
+            let key = node_key(level, point >> 2);
+            let mask = self.nodes.get_mut(&key).expect("a member's ancestors exist");
+            *mask &= !brick_bit(point);
+            if *mask != 0 {
+                break;
+            }
+            self.nodes.remove(&key);
+            point = point >> 2;
+        }
+        true
+    }
+
+    /// The members inside `range`.
+    pub fn within(&self, range: IndexBox) -> Within<'_> {
+        // Start at the lowest node that spans the range.
+        let differing = (range.min ^ range.max).max_element().max(1);
+        let top = (differing.ilog2() as usize / 2).min(self.top);
+        let node = range.min >> (2 * top as i32 + 2);
+        let mut walk =
+            Within { tree: self, range, node, level: top, top, pending: [0; MAX_LEVELS] };
+        walk.open_node();
+        walk
+    }
+
+    /// The largest empty node around `point`, if its brick is empty.
+    pub fn gap_around(&self, point: IVec3) -> Option<IndexBox> {
+        let shift = (0..=self.top)
+            .map(|level| (level, 2 * level as i32 + 2))
+            .take_while(|&(level, shift)| self.mask(level, point >> shift) == 0)
+            .last()?
+            .1;
+        let min = (point >> shift) << shift;
+        Some(IndexBox { min, max: min + ((1 << shift) - 1) })
+    }
+
+    #[inline]
+    fn mask(&self, level: usize, node: IVec3) -> u64 {
+        self.nodes.get(&node_key(level, node)).copied().unwrap_or(0)
+    }
+}
+
+impl Clone for BitTree {
+    fn clone(&self) -> Self {
+        Self { nodes: self.nodes.clone(), ..*self }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.nodes.clone_from(&source.nodes);
+        self.top = source.top;
+        self.len = source.len;
+    }
+}
+
+/// A depth-first walk over the members of a [`BitTree`] inside a box.
+#[derive(Clone, Debug)]
+pub struct Within<'a> {
+    tree: &'a BitTree,
+    range: IndexBox,
+    node: IVec3,
+    level: usize,
+    top: usize,
+    /// The children still to visit, for the current node and each of its ancestors.
+    pending: [u64; MAX_LEVELS],
+}
+
+impl Within<'_> {
+    fn open_node(&mut self) {
+        let shift = 2 * self.level as i32;
+        let low = ((self.range.min >> shift) - self.node * 4).max(IVec3::ZERO);
+        let high = ((self.range.max >> shift) - self.node * 4).min(IVec3::splat(3));
+        self.pending[self.level] = if low.cmple(high).all() {
+            // Bits `low * stride` up to `(high + 1) * stride`, repeated along the slower axes.
+            let run = |low: i32, high: i32, stride: i32| {
+                (u64::MAX >> (64 - (high - low + 1) * stride)) << (low * stride)
+            };
+            (run(low.x, high.x, 1) * 0x1111_1111_1111_1111)
+                & (run(low.y, high.y, 4) * 0x0001_0001_0001_0001)
+                & run(low.z, high.z, 16)
+                & self.tree.mask(self.level, self.node)
+        } else {
+            0
+        };
+    }
+}
+
+impl Iterator for Within<'_> {
+    type Item = IVec3;
+
+    fn next(&mut self) -> Option<IVec3> {
+        loop {
+            let pending = &mut self.pending[self.level];
+            if *pending != 0 {
+                let child = pop_child(self.node, pending);
+                if self.level == 0 {
+                    return Some(child);
+                }
+                (self.node, self.level) = (child, self.level - 1);
+                self.open_node();
+            } else if self.level == self.top {
+                return None;
+            } else {
+                (self.node, self.level) = (self.node >> 2, self.level + 1);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    #[test]
+    fn agrees_with_a_plain_set() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for side in [1, 4, 5, 17, 300, 1 << 21] {
+            let mut point = || IVec3::from_array([(); 3].map(|()| rng.i32(0..side)));
+            let (mut tree, mut set) = (BitTree::default(), BTreeSet::new());
+            tree.reset(IVec3::splat(side));
+            for _ in 0..300 {
+                let (a, b) = (point(), point());
+                assert_eq!(tree.insert(a), set.insert(a.to_array()));
+                assert_eq!(tree.remove(b), set.remove(&b.to_array()));
+                let range = IndexBox { min: a.min(b), max: a.max(b) };
+                let mut found: Vec<_> = tree.within(range).map(|p| p.to_array()).collect();
+                found.sort_unstable();
+                assert!(set.iter().filter(|&&p| range.contains(p.into())).eq(&found));
+                if let Some(gap) = tree.gap_around(b) {
+                    assert!(gap.contains(b) && !set.iter().any(|&p| gap.contains(p.into())));
+                }
+            }
+            set.into_iter().for_each(|p| assert!(tree.remove(p.into())));
+            assert!(tree.nodes.is_empty());
+        }
+    }
+}

@@ -1,0 +1,71 @@
+use std::fmt;
+
+use crate::VoxelIndex;
+
+/// Names a grid. Once the grid is removed it finds nothing, even if another takes its place.
+///
+/// In another world it finds nothing either, unless that is a clone or shares the identity.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct GridId {
+    pub(crate) slot: u32,
+    /// How many grids the world had been given before this one.
+    pub(crate) serial: u32,
+    pub(crate) world: u32,
+}
+
+impl GridId {
+    /// A small number that no other live grid has, for layers to index by.
+    #[doc(hidden)]
+    #[inline]
+    pub fn slot(self) -> usize {
+        self.slot as usize
+    }
+}
+
+impl fmt::Debug for GridId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // Without the identity, so that logs of equal runs are equal.
+        write!(f, "GridId({})", self.serial)
+    }
+}
+
+impl fmt::Display for GridId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "grid {}", self.serial)
+    }
+}
+
+/// Names a voxel in a world: a grid and an index in it. It goes stale with its grid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct WorldVoxelIndex {
+    grid: GridId,
+    index: VoxelIndex,
+}
+
+impl WorldVoxelIndex {
+    /// The handle of voxel `index` in `grid`. Whether it exists is checked when it is used.
+    #[inline]
+    pub const fn new(grid: GridId, index: VoxelIndex) -> Self {
+        Self { grid, index }
+    }
+
+    /// The voxel's grid.
+    #[inline]
+    pub const fn grid(self) -> GridId {
+        self.grid
+    }
+
+    /// The voxel's place in its grid.
+    #[inline]
+    pub const fn index(self) -> VoxelIndex {
+        self.index
+    }
+}
+
+impl fmt::Display for WorldVoxelIndex {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "voxel {} of {}", self.index, self.grid)
+    }
+}

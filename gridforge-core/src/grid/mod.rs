@@ -1,0 +1,231 @@
+//! One grid and its voxels.
+
+mod configuration;
+mod handles;
+mod obstacles;
+mod voxel;
+
+use either::Either;
+use glam::{IVec3, Vec3};
+
+pub use configuration::{Extent, GridConfiguration};
+pub use handles::{GridId, WorldVoxelIndex};
+pub use obstacles::ObstacleToken;
+pub use voxel::Voxel;
+
+use crate::collections::BitTree;
+use crate::digest::Digest;
+use crate::space::{Geometry, IndexBox, Overlay};
+use crate::{Aabb, GridError, HexLayout, VoxelIndex};
+use obstacles::Obstacles;
+
+const MAX_DENSE_VOXELS: u64 = 1 << 32;
+
+/// A grid of a world: its shape, which voxels exist and which are blocked.
+///
+/// ```
+/// # use gridforge_core::*;
+/// let mut world = GridWorld::new();
+/// let id = world.add_grid(GridConfiguration::new([-0.5, 0.0, 0.0], [3.2, 0.0, 2.0]))?;
+/// let grid = world.grid(id).unwrap();
+/// // Bounds snap outward to whole voxels.
+/// assert_eq!(grid.bounds(), Aabb::new([-1.0, 0.0, 0.0], [4.0, 1.0, 2.0]));
+/// assert_eq!(grid.dimensions(), [5, 1, 2]);
+/// # Ok::<(), GridError>(())
+/// ```
+#[derive(Debug)]
+pub struct Grid {
+    pub(crate) id: GridId,
+    geometry: Geometry,
+    overlay: Overlay,
+    pub(crate) extent: Extent,
+    scan_cell_size: u32,
+    voxel_capacity: Option<u32>,
+    /// The voxels that exist, unless all do.
+    pub(crate) sparse: Option<BitTree>,
+    pub(crate) obstacles: Obstacles,
+    pub(crate) version: u64,
+}
+
+impl Grid {
+    /// Builds a grid, on the hex lattice of one of `anchors` if it fits.
+    pub(crate) fn new(
+        id: GridId,
+        config: GridConfiguration,
+        anchors: impl Iterator<Item = [f32; 2]>,
+    ) -> Result<Self, GridError> {
+        let geometry = config.geometry(anchors)?;
+        let voxels = geometry.indices().volume();
+        if config.sparse_voxels.is_none() && voxels > MAX_DENSE_VOXELS {
+            return Err(GridError::TooManyVoxels { voxels });
+        }
+        let mut grid = Self {
+            id,
+            geometry,
+            overlay: Overlay::new(config.scan_cell_size, geometry.dimensions()),
+            extent: config.extent,
+            scan_cell_size: config.scan_cell_size,
+            voxel_capacity: config.voxel_capacity,
+            sparse: None,
+            obstacles: Obstacles::default(),
+            version: 0,
+        };
+        if let Some(indices) = config.sparse_voxels {
+            let mut tree = BitTree::default();
+            tree.reset(geometry.dimensions());
+            for index in indices {
+                grid.check_in_bounds(index)?;
+                tree.insert(index.into());
+            }
+            grid.sparse = Some(tree);
+        }
+        Ok(grid)
+    }
+
+    /// The grid's handle.
+    #[inline]
+    pub fn id(&self) -> GridId {
+        self.id
+    }
+
+    /// The box around the grid after snapping, gaps of a sparse grid included.
+    pub fn bounds(&self) -> Aabb {
+        self.geometry.bounds()
+    }
+
+    /// The number of voxels along x, y and z; for hexes, along `q`, layers and `r`.
+    pub fn dimensions(&self) -> [u32; 3] {
+        self.geometry.dimensions().to_array().map(i32::cast_unsigned)
+    }
+
+    /// The size of a voxel in world units; for a hex, that of the box around it.
+    pub fn voxel_size(&self) -> Vec3 {
+        self.geometry.hex().map_or(self.geometry.voxel_size(), |hex| hex.layout.cell_size())
+    }
+
+    /// The layout, if this is a hex grid.
+    pub fn hex_layout(&self) -> Option<HexLayout> {
+        self.geometry.hex().map(|hex| hex.layout)
+    }
+
+    /// The side of a scan cell, in voxels.
+    pub fn scan_cell_size(&self) -> u32 {
+        self.scan_cell_size
+    }
+
+    /// How many occupants a voxel takes, if there is a limit.
+    #[inline]
+    pub fn voxel_capacity(&self) -> Option<u32> {
+        self.voxel_capacity
+    }
+
+    /// Whether only listed voxels exist.
+    #[inline]
+    pub fn is_sparse(&self) -> bool {
+        self.sparse.is_some()
+    }
+
+    /// How many voxels exist.
+    pub fn voxel_count(&self) -> u64 {
+        self.sparse.as_ref().map_or(self.geometry.indices().volume(), BitTree::count)
+    }
+
+    /// A counter that goes up whenever a voxel or an obstacle of this grid comes or goes.
+    ///
+    /// A cache built at one version is valid while the version stays the same. Occupants and
+    /// partitions do not count. Rolling back with `clone_from` also rolls the counter back.
+    pub fn version(&self) -> u64 {
+        self.version
+    }
+
+    /// The voxel at `index`, if it exists.
+    #[inline]
+    pub fn voxel(&self, index: VoxelIndex) -> Option<Voxel<'_>> {
+        self.has_voxel(index.into()).then_some(Voxel::new(self, index.into()))
+    }
+
+    /// Every voxel that exists, lazily.
+    pub fn voxels(&self) -> impl Iterator<Item = Voxel<'_>> {
+        self.existing(self.geometry.indices(), self.bounds()).map(|index| Voxel::new(self, index))
+    }
+
+    /// The voxels with an obstacle. The cost follows their number, not the size of the grid.
+    pub fn blocked_voxels(&self) -> impl Iterator<Item = Voxel<'_>> {
+        self.obstacles.blocked().map(|index| Voxel::new(self, index))
+    }
+
+    pub(crate) fn check_in_bounds(&self, index: VoxelIndex) -> Result<(), GridError> {
+        if self.geometry.has_index(index.into()) {
+            return Ok(());
+        }
+        Err(GridError::IndexOutOfBounds { index, last: self.geometry.indices().max.into() })
+    }
+
+    pub(crate) fn touch(&mut self) {
+        self.version = self.version.wrapping_add(1);
+    }
+}
+
+#[doc(hidden)]
+impl Grid {
+    #[inline]
+    pub fn geometry(&self) -> &Geometry {
+        &self.geometry
+    }
+
+    #[inline]
+    pub fn overlay(&self) -> &Overlay {
+        &self.overlay
+    }
+
+    pub fn sparse_voxels(&self) -> Option<&BitTree> {
+        self.sparse.as_ref()
+    }
+
+    #[inline]
+    pub fn handle(&self, index: IVec3) -> WorldVoxelIndex {
+        WorldVoxelIndex::new(self.id, index.into())
+    }
+
+    #[inline]
+    pub fn has_voxel(&self, index: IVec3) -> bool {
+        self.geometry.has_index(index) && self.sparse.as_ref().is_none_or(|set| set.contains(index))
+    }
+
+    /// Whether every voxel exists and takes any number of occupants.
+    #[inline]
+    pub fn is_wide_open(&self) -> bool {
+        self.sparse.is_none() && self.voxel_capacity.is_none() && self.obstacles.is_empty()
+    }
+
+    /// The voxels that exist in `range`, less most of the hexes that are clear of `area`.
+    pub fn existing(&self, range: IndexBox, area: Aabb) -> impl Iterator<Item = IVec3> + use<'_> {
+        match &self.sparse {
+            Some(set) => Either::Left(set.within(range)),
+            None => Either::Right(self.geometry.points_near(range, area)),
+        }
+    }
+
+    /// Tells the grid from every other in its world by its place, since its handle has a history.
+    pub fn fingerprint(&self) -> Digest {
+        let digest = self.geometry.digest(Digest::new(b"grid"));
+        match self.extent {
+            Extent::Boxes { .. } => digest,
+            // Adding zero turns -0.0 into 0.0.
+            Extent::Hexes { origin, .. } => digest.floats(origin + 0.0),
+        }
+    }
+}
+
+impl Clone for Grid {
+    fn clone(&self) -> Self {
+        Self { sparse: self.sparse.clone(), obstacles: self.obstacles.clone(), ..*self }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        let (mut sparse, mut obstacles) = (self.sparse.take(), std::mem::take(&mut self.obstacles));
+        sparse.clone_from(&source.sparse);
+        obstacles.clone_from(&source.obstacles);
+        *self = Self { sparse, obstacles, ..*source };
+    }
+}

@@ -1,0 +1,125 @@
+use glam::IVec3;
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+
+use crate::collections::{brick_bit, brick_key, brick_members};
+
+/// Tells one obstacle on a voxel from another, so that each owner removes only its own.
+///
+/// A voxel is blocked while it holds any token.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct ObstacleToken {
+    blocker: bool,
+    value: u64,
+}
+
+impl ObstacleToken {
+    /// The token with this number. It never equals a blocker's.
+    pub const fn new(value: u64) -> Self {
+        Self { blocker: false, value }
+    }
+
+    /// The number given to [`new`](Self::new), or `None` for a blocker's token.
+    pub const fn get(self) -> Option<u64> {
+        if self.blocker { None } else { Some(self.value) }
+    }
+
+    #[doc(hidden)]
+    pub const fn of_blocker(serial: u64) -> Self {
+        Self { blocker: true, value: serial }
+    }
+}
+
+/// The obstacles in 4 x 4 x 4 voxels.
+#[derive(Clone, Debug, Default)]
+struct Brick {
+    /// The union of the masks in `tokens`.
+    blocked: u64,
+    /// Which voxels hold each token, sorted by token.
+    tokens: SmallVec<[(ObstacleToken, u64); 1]>,
+}
+
+/// The obstacles of one grid.
+#[derive(Debug, Default)]
+pub(crate) struct Obstacles {
+    bricks: HashMap<u64, Brick>,
+}
+
+impl Obstacles {
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.bricks.is_empty()
+    }
+
+    #[inline]
+    pub fn is_blocked(&self, index: IVec3) -> bool {
+        self.bricks
+            .get(&brick_key(index))
+            .is_some_and(|brick| brick.blocked & brick_bit(index) != 0)
+    }
+
+    pub fn tokens(&self, index: IVec3) -> impl Iterator<Item = ObstacleToken> + use<'_> {
+        let tokens = self.bricks.get(&brick_key(index)).into_iter().flat_map(|brick| &brick.tokens);
+        tokens.filter(move |(_, mask)| mask & brick_bit(index) != 0).map(|&(token, _)| token)
+    }
+
+    /// Returns whether the token is new to the voxel.
+    pub fn insert(&mut self, index: IVec3, token: ObstacleToken) -> bool {
+        let (brick, bit) = (self.bricks.entry(brick_key(index)).or_default(), brick_bit(index));
+        let at = brick.tokens.binary_search_by_key(&token, |entry| entry.0).unwrap_or_else(|at| {
+            brick.tokens.insert(at, (token, 0));
+            at
+        });
+        brick.blocked |= bit;
+        let mask = &mut brick.tokens[at].1;
+        std::mem::replace(mask, *mask | bit) & bit == 0
+    }
+
+    /// Returns whether the voxel held the token.
+    pub fn remove(&mut self, index: IVec3, token: ObstacleToken) -> bool {
+        let (key, bit) = (brick_key(index), brick_bit(index));
+        let Some(brick) = self.bricks.get_mut(&key) else { return false };
+        let found = brick.tokens.binary_search_by_key(&token, |entry| entry.0).ok();
+        let Some(at) = found.filter(|&at| brick.tokens[at].1 & bit != 0) else { return false };
+        brick.tokens[at].1 &= !bit;
+        if brick.tokens[at].1 == 0 {
+            brick.tokens.remove(at);
+        }
+        if brick.tokens.is_empty() {
+            self.bricks.remove(&key);
+        } else if brick.tokens.iter().all(|(_, mask)| mask & bit == 0) {
+            brick.blocked &= !bit;
+        }
+        true
+    }
+
+    /// The blocked voxels, in an order that does not depend on history.
+    pub fn blocked(&self) -> impl Iterator<Item = IVec3> {
+        self.sorted_bricks().flat_map(|(key, brick)| brick_members(key, brick.blocked))
+    }
+
+    /// Each obstacle that is not a blocker's, in an order that does not depend on history.
+    pub fn placed_by_callers(&self) -> impl Iterator<Item = (IVec3, u64)> {
+        self.sorted_bricks().flat_map(|(key, brick)| {
+            let own = brick.tokens.iter().filter_map(|&(token, mask)| Some((token.get()?, mask)));
+            own.flat_map(move |(token, mask)| brick_members(key, mask).map(move |at| (at, token)))
+        })
+    }
+
+    fn sorted_bricks(&self) -> impl Iterator<Item = (u64, &Brick)> {
+        let mut bricks: Vec<_> = self.bricks.iter().map(|(&key, brick)| (key, brick)).collect();
+        bricks.sort_unstable_by_key(|&(key, _)| key);
+        bricks.into_iter()
+    }
+}
+
+impl Clone for Obstacles {
+    fn clone(&self) -> Self {
+        Self { bricks: self.bricks.clone() }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.bricks.clone_from(&source.bricks);
+    }
+}

@@ -1,0 +1,270 @@
+//! Where one grid's voxels are.
+
+use glam::{DVec3, IVec2, IVec3, Vec3, Vec3A, Vec3Swizzles};
+
+use super::lattice::{Lattice, REACH, rounding_error};
+use super::{Aabb, Contact, HexLattice, IndexBox, Prism};
+use crate::GridError;
+use crate::digest::Digest;
+
+/// The shape of a grid: a box of voxels, or layers of a parallelogram of hexagons.
+#[derive(Clone, Copy, Debug)]
+pub struct Geometry {
+    /// The snapped bounds, stretched to a configured corner that is within rounding outside them.
+    min: Vec3A,
+    max: Vec3A,
+    /// A hair below `max`. From here up, a point may belong to the next grid.
+    sure_max: Vec3A,
+    /// All three axes of a box grid; only the layers of a hex grid.
+    lattice: Lattice,
+    dimensions: IVec3,
+    hex: Option<HexLattice>,
+}
+
+impl Geometry {
+    pub(crate) fn boxes(given: Aabb, size: Vec3) -> Result<Self, GridError> {
+        let lattice = Lattice::around(given, size)?;
+        let dimensions = lattice.dimensions();
+        let snapped = Aabb { min: lattice.planes(IVec3::ZERO), max: lattice.planes(dimensions) };
+        let error = rounding_error(snapped.max, size);
+        let lowest_max = Vec3::select(
+            given.max.cmpge(snapped.max - error),
+            given.max.min(snapped.max),
+            snapped.max,
+        );
+        let Aabb { min, max } = snapped.union(given);
+        let sure_max = (lowest_max - error).into();
+        Ok(Self { min: min.into(), max: max.into(), sure_max, lattice, dimensions, hex: None })
+    }
+
+    pub(crate) fn hexes(hex: HexLattice, floor: f32, dimensions: IVec3) -> Result<Self, GridError> {
+        let radius = hex.layout.radius();
+        let size = Vec3::new(radius, hex.layout.layer_height(), radius);
+        let lattice = Lattice::new(Vec3::Y * floor, size, IVec3::ZERO, dimensions);
+        let (min, max) = (lattice.planes(IVec3::ZERO).into(), lattice.planes(dimensions).into());
+        let mut geometry = Self { min, max, sure_max: max, lattice, dimensions, hex: Some(hex) };
+        let Aabb { min, max } = geometry.prism_of(geometry.indices()).bounds();
+        if let Some(corner) = [min, max].into_iter().find(|c| c.abs().cmpgt(size * REACH).any()) {
+            return Err(GridError::TooFarFromOrigin { corner });
+        }
+        (geometry.min, geometry.max) = (min.into(), max.into());
+        // The top of a stack that starts far below zero carries the error of its floor.
+        geometry.sure_max = (max - rounding_error(geometry.bounds().magnitude(), size)).into();
+        Ok(geometry)
+    }
+
+    /// The box around all voxels.
+    #[inline]
+    pub fn bounds(&self) -> Aabb {
+        Aabb { min: self.min.into(), max: self.max.into() }
+    }
+
+    /// Where the maximum faces begin: from here up, a point may belong to the next grid.
+    #[inline]
+    pub fn sure_max(&self) -> Vec3 {
+        self.sure_max.into()
+    }
+
+    /// The number of voxels along each axis.
+    #[inline]
+    pub fn dimensions(&self) -> IVec3 {
+        self.dimensions
+    }
+
+    /// All indices in the grid.
+    #[inline]
+    pub fn indices(&self) -> IndexBox {
+        IndexBox::below(self.dimensions)
+    }
+
+    /// Whether `index` is within the grid's dimensions.
+    #[inline]
+    pub fn has_index(&self, index: IVec3) -> bool {
+        let within = |index: i32, count: i32| (index as u32) < count as u32;
+        within(index.x, self.dimensions.x)
+            && within(index.y, self.dimensions.y)
+            && within(index.z, self.dimensions.z)
+    }
+
+    /// The size of a box voxel. For a hex, its radius, height and radius.
+    #[inline]
+    pub fn voxel_size(&self) -> Vec3 {
+        self.lattice.size()
+    }
+
+    /// The hex lattice, unless the voxels are boxes.
+    #[inline]
+    pub fn hex(&self) -> Option<&HexLattice> {
+        self.hex.as_ref()
+    }
+
+    /// How far off a plane the coordinates of `point` can be and still count as on it.
+    pub fn rounding_error(&self, point: Vec3) -> Vec3 {
+        rounding_error(point, self.voxel_size())
+    }
+
+    /// The lower planes of the voxel at `index`, which may be one past the last. On a hex grid
+    /// only y has meaning.
+    #[inline]
+    pub fn planes(&self, index: IVec3) -> Vec3 {
+        let inner = self.lattice.planes(index);
+        let inner = Vec3::select(index.cmpeq(IVec3::ZERO), self.min.into(), inner);
+        Vec3::select(index.cmpeq(self.dimensions), self.max.into(), inner)
+    }
+
+    /// The slab that holds `point` on each axis, or the nearest one. On a hex grid only y has
+    /// meaning.
+    #[inline]
+    pub fn slab(&self, point: Vec3) -> IVec3 {
+        self.lattice.index(Vec3A::from(point).max(self.min).min(self.max))
+    }
+
+    /// The voxel at `point`, if the point is in the grid or on its faces.
+    pub fn index(&self, point: Vec3) -> Option<IVec3> {
+        if !self.bounds().contains(point) {
+            return None;
+        }
+        let slab = self.slab(point);
+        let Some(hex) = &self.hex else { return Some(slab) };
+        let cell = hex.cell(point);
+        Some(IVec3::new(cell.x, slab.y, cell.y)).filter(|&index| self.has_index(index))
+    }
+
+    /// The voxel at `point`, if no other grid can have a claim to the point.
+    #[inline]
+    pub fn sure_index(&self, point: Vec3) -> Option<IVec3> {
+        let wide = Vec3A::from(point);
+        if !(self.min.cmple(wide) & wide.cmplt(self.sure_max)).all() {
+            None
+        } else if self.hex.is_none() {
+            Some(self.lattice.index(wide))
+        } else {
+            self.inner_hex_index(point)
+        }
+    }
+
+    /// Another grid may overlap the outermost cells by a rounding error.
+    #[inline(never)]
+    fn inner_hex_index(&self, point: Vec3) -> Option<IVec3> {
+        let rim = IVec3::new(1, 0, 1);
+        let inner = IndexBox { min: rim, max: self.dimensions - 1 - rim };
+        self.index(point).filter(|&index| inner.contains(index))
+    }
+
+    /// A range with every voxel that holds a point of `area`, which must intersect the bounds.
+    /// It is exact for boxes and generous for hexes.
+    #[inline]
+    pub fn indices_near(&self, area: &Aabb) -> IndexBox {
+        let slabs = IndexBox { min: self.slab(area.min), max: self.slab(area.max) };
+        match &self.hex {
+            None => slabs,
+            Some(hex) => self.hex_indices_near(hex, area, slabs),
+        }
+    }
+
+    #[inline(never)]
+    fn hex_indices_near(&self, hex: &HexLattice, area: &Aabb, slabs: IndexBox) -> IndexBox {
+        let (low, high) = hex.cells_near(&area.clamped_to(&self.bounds()));
+        let clamp =
+            |cell: IVec2, y| IVec3::new(cell.x, y, cell.y).clamp(IVec3::ZERO, self.dimensions - 1);
+        IndexBox { min: clamp(low, slabs.min.y), max: clamp(high, slabs.max.y) }
+    }
+
+    /// The indices in `range`, x fastest, less most of the hexes that are clear of `area`.
+    pub(crate) fn points_near(
+        &self,
+        range: IndexBox,
+        area: Aabb,
+    ) -> impl Iterator<Item = IVec3> + use<'_> {
+        let rows = (range.min.z..=range.max.z).filter_map(move |z| {
+            let (low, high) = self.hex.map_or((i32::MIN, i32::MAX), |hex| hex.row_near(z, &area));
+            let (min, max) = (IVec3::new(low, i32::MIN, z), IVec3::new(high, i32::MAX, z));
+            range.intersection(IndexBox { min, max })
+        });
+        rows.flat_map(IndexBox::points)
+    }
+
+    /// The convex shape around a range of voxels.
+    pub(crate) fn prism_of(&self, range: IndexBox) -> Prism {
+        let slabs = Aabb { min: self.planes(range.min), max: self.planes(range.max + 1) };
+        let Some(hex) = &self.hex else { return slabs.into() };
+        let center = hex.position((range.min + range.max).xz().as_dvec2() * 0.5);
+        let sides = hex.half_sides((range.max - range.min).xz());
+        Prism::new(center, hex.half_edges().into_iter().chain(sides), slabs.min.y, slabs.max.y)
+    }
+
+    /// The shape of a voxel, which may lie just outside the grid.
+    pub fn prism(&self, index: IVec3) -> Prism {
+        self.prism_of(IndexBox { min: index, max: index })
+    }
+
+    /// The box around a range of voxels.
+    pub(crate) fn bounds_of(&self, range: IndexBox) -> Aabb {
+        match self.hex {
+            None => Aabb { min: self.planes(range.min), max: self.planes(range.max + 1) },
+            Some(_) => self.prism_of(range).bounds(),
+        }
+    }
+
+    /// The box around a voxel.
+    pub fn voxel_bounds(&self, index: IVec3) -> Aabb {
+        self.bounds_of(IndexBox { min: index, max: index })
+    }
+
+    /// The middle of a voxel.
+    pub fn center(&self, index: IVec3) -> Vec3 {
+        let middle = self.lattice.planes(index) * 0.5 + self.lattice.planes(index + 1) * 0.5;
+        let Some(hex) = &self.hex else { return middle };
+        let flat = hex.position(index.xz().as_dvec2()).as_vec2();
+        Vec3::new(flat.x, middle.y, flat.y)
+    }
+
+    /// The point of a voxel that is closest to `point`.
+    pub fn closest_point(&self, index: IVec3, point: Vec3) -> DVec3 {
+        match self.hex {
+            None => self.voxel_bounds(index).closest_point(point).as_dvec3(),
+            Some(_) => self.prism(index).closest_point(point.as_dvec3()),
+        }
+    }
+
+    /// The largest gap or overlap at which a shape in `area` still counts as touching its like.
+    pub(crate) fn seam_tolerance(&self, area: &Aabb) -> Vec3 {
+        let error = self.rounding_error(area.magnitude()) * 2.0;
+        match self.hex {
+            None => error,
+            // A hex is placed by sums that mix x and z, and stands on its grid's floor.
+            Some(_) => Vec3::splat(error.x.max(error.z))
+                .with_y(error.y.max(2.0 * self.rounding_error(self.min.into()).y)),
+        }
+    }
+
+    /// Whether the grids share more than a surface.
+    pub(crate) fn overlaps(&self, other: &Self) -> bool {
+        if !(self.min.cmplt(other.sure_max) & other.min.cmplt(self.sure_max)).all() {
+            return false;
+        }
+        match (&self.hex, &other.hex) {
+            (None, None) => true,
+            (Some(a), Some(b)) if a.anchor_for(b.layout) == Some(b.anchor.point) => {
+                let (a, b) = (a.first(), b.first());
+                (a.cmplt(b + other.dimensions.xz()) & b.cmplt(a + self.dimensions.xz())).all()
+            }
+            _ => {
+                let seam = self.bounds().clamped_to(&other.bounds());
+                let tolerance = self.seam_tolerance(&seam).min(other.seam_tolerance(&seam));
+                let hulls = [self, other].map(|grid| grid.prism_of(grid.indices()));
+                hulls[0].contact(&hulls[1], tolerance) == Contact::Overlap
+            }
+        }
+    }
+
+    /// Hashes where the voxels are. A hex grid's origin is left to the caller.
+    pub(crate) fn digest(&self, digest: Digest) -> Digest {
+        let kind = self.hex.map_or(0, |hex| if hex.layout.is_pointy() { 1 } else { 2 });
+        digest
+            .word(kind)
+            .floats(self.voxel_size())
+            .integers(self.lattice.first())
+            .integers(self.dimensions)
+    }
+}

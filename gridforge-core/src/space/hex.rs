@@ -1,0 +1,212 @@
+//! Hexagons in the XZ plane, in axial coordinates `(q, r)`. All of it is `f64` arithmetic with no
+//! trigonometry, so it is the same on every platform.
+
+use glam::{DVec2, IVec2, Vec3, Vec3Swizzles};
+
+use crate::Aabb;
+
+const SQRT_3: f64 = 1.732_050_807_568_877_2;
+
+/// The orientation and size of the cells of a hex grid.
+///
+/// ```
+/// # use gridforge_core::*;
+/// let layout = HexLayout::pointy(1.0).with_layer_height(2.0);
+/// let mut world = GridWorld::new();
+/// world.add_grid(GridConfiguration::hex([0.0, 0.0, 0.0], layout, [8, 1, 8]))?;
+/// let cell = world.locate(layout.offset(VoxelIndex::new(3, 0, 4))).unwrap();
+/// assert_eq!(cell.index(), VoxelIndex::new(3, 0, 4));
+/// assert_eq!(world.face_neighbors(cell).count(), 6);
+/// # Ok::<(), GridError>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct HexLayout {
+    pointy: bool,
+    radius: f32,
+    layer_height: f32,
+}
+
+impl HexLayout {
+    /// Cells with corners toward ±z, so that `q` runs along x. `radius` is from centre to corner,
+    /// in world units.
+    pub const fn pointy(radius: f32) -> Self {
+        Self { pointy: true, radius, layer_height: 1.0 }
+    }
+
+    /// Cells with corners toward ±x, so that `r` runs along z. `radius` is from centre to corner,
+    /// in world units.
+    pub const fn flat(radius: f32) -> Self {
+        Self { pointy: false, ..Self::pointy(radius) }
+    }
+
+    /// Sets the height of a layer in world units. The default is 1.
+    #[must_use]
+    pub const fn with_layer_height(self, layer_height: f32) -> Self {
+        Self { layer_height, ..self }
+    }
+
+    /// Whether the layout is [`pointy`](Self::pointy) rather than [`flat`](Self::flat).
+    pub const fn is_pointy(&self) -> bool {
+        self.pointy
+    }
+
+    /// The distance from a cell's centre to its corners.
+    pub const fn radius(&self) -> f32 {
+        self.radius
+    }
+
+    /// The height of a layer.
+    pub const fn layer_height(&self) -> f32 {
+        self.layer_height
+    }
+
+    /// From a grid's origin to the middle of the floor of one of its cells.
+    ///
+    /// To tile hex grids, add the offset of the cell where the next grid should begin.
+    pub fn offset(&self, index: crate::VoxelIndex) -> Vec3 {
+        let flat = self.to_plane(IVec2::new(index.x, index.z).as_dvec2()).as_vec2();
+        Vec3::new(flat.x, index.y as f32 * self.layer_height, flat.y)
+    }
+
+    /// The size of the box around a cell.
+    pub(crate) fn cell_size(&self) -> Vec3 {
+        let flat = self.orient(DVec2::new(SQRT_3, 2.0) * f64::from(self.radius)).as_vec2();
+        Vec3::new(flat.x, self.layer_height, flat.y)
+    }
+
+    /// A flat layout is a pointy one with both pairs of axes swapped.
+    fn orient(&self, v: DVec2) -> DVec2 {
+        if self.pointy { v } else { DVec2::new(v.y, v.x) }
+    }
+
+    fn to_plane(self, axial: DVec2) -> DVec2 {
+        let DVec2 { x: q, y: r } = self.orient(axial);
+        self.orient(DVec2::new(SQRT_3 * (q + r * 0.5), 1.5 * r) * f64::from(self.radius))
+    }
+
+    fn to_axial(self, plane: DVec2) -> DVec2 {
+        let DVec2 { x, y } = self.orient(plane) / f64::from(self.radius);
+        self.orient(DVec2::new(x / SQRT_3 - y / 3.0, y * 2.0 / 3.0))
+    }
+}
+
+/// Ties a hex grid to a lattice. Grids that tile share one `point`, and so agree to the last bit
+/// on where the edges between them are.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct HexAnchor {
+    /// The x and z of the centre of the lattice's cell (0, 0).
+    pub point: [f32; 2],
+    /// The lattice cell that is the grid's cell (0, 0).
+    pub first: [i32; 2],
+}
+
+/// Where the cells of one hex grid lie in XZ.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct HexLattice {
+    pub(crate) layout: HexLayout,
+    pub(crate) anchor: HexAnchor,
+}
+
+impl HexLattice {
+    /// The lattice of a grid at `origin`: that of the first of `anchors` which has a cell centred
+    /// there, within rounding, or else a new one.
+    pub(crate) fn new(
+        layout: HexLayout,
+        origin: Vec3,
+        mut anchors: impl Iterator<Item = [f32; 2]>,
+    ) -> Self {
+        let (own, origin) = (origin.xz().to_array(), origin.xz().as_dvec2());
+        let radius = f64::from(layout.radius);
+        let adopt = |point: [f32; 2]| {
+            let base = DVec2::from(point.map(f64::from));
+            let first = layout.to_axial(origin - base).round();
+            let error = (base + layout.to_plane(first) - origin).abs().max_element();
+            let magnitude = origin.abs().max(base.abs()).max_element();
+            let tolerance = magnitude / f64::from(1 << 21) + radius / f64::from(1 << 13);
+            let in_reach = base.abs().max_element() <= radius * f64::from(super::lattice::REACH);
+            (in_reach && error <= tolerance)
+                .then(|| HexAnchor { point, first: first.as_ivec2().into() })
+        };
+        let anchor = anchors.find_map(adopt).unwrap_or(HexAnchor { point: own, first: [0, 0] });
+        Self { layout, anchor }
+    }
+
+    /// The lattice's anchor point, if a grid with `layout` could share it.
+    pub(crate) fn anchor_for(&self, layout: HexLayout) -> Option<[f32; 2]> {
+        (self.layout.with_layer_height(layout.layer_height) == layout).then_some(self.anchor.point)
+    }
+
+    pub(crate) fn first(&self) -> IVec2 {
+        self.anchor.first.into()
+    }
+
+    fn base(&self) -> DVec2 {
+        self.anchor.point.map(f64::from).into()
+    }
+
+    /// The XZ position of the grid's axial coordinates `cell`.
+    pub fn position(&self, cell: DVec2) -> DVec2 {
+        self.base() + self.layout.to_plane(cell + self.first().as_dvec2())
+    }
+
+    /// The grid's fractional axial coordinates of an XZ position.
+    pub fn axial(&self, point: DVec2) -> DVec2 {
+        self.layout.to_axial(point - self.base()) - self.first().as_dvec2()
+    }
+
+    /// The position along three families of parallel lines, which cut each hexagon into six
+    /// triangles at whole numbers. They sum to zero.
+    pub fn strips(&self, point: DVec2) -> [f64; 3] {
+        let DVec2 { x, y } =
+            self.layout.orient(point - self.base()) / f64::from(self.layout.radius);
+        let x = x / SQRT_3;
+        [x - y, x + y, -2.0 * x]
+    }
+
+    /// The grid's cell that holds the triangle between these (rounded down) strips.
+    pub fn cell_of_strips(&self, [a, b, c]: [i32; 3]) -> IVec2 {
+        let (q, r) = ((a - c + 1).div_euclid(3), (b - a + 1).div_euclid(3));
+        (if self.layout.pointy { IVec2::new(q, r) } else { IVec2::new(r, q) }) - self.first()
+    }
+
+    /// The cell that holds a point within the grid's bounding box.
+    pub(crate) fn cell(&self, point: Vec3) -> IVec2 {
+        self.cell_of_strips(self.strips(point.xz().as_dvec2()).map(|strip| strip.floor() as i32))
+    }
+
+    /// The lowest and highest cell that can reach into `area`.
+    pub(crate) fn cells_near(&self, area: &Aabb) -> (IVec2, IVec2) {
+        // A hexagon reaches 2/3 from its centre along either axial coordinate.
+        const REACH: f64 = 0.67;
+        let (min, max) = (area.min.xz().as_dvec2(), area.max.xz().as_dvec2());
+        let corners = [min, max, min.with_x(max.x), max.with_x(min.x)].map(|p| self.axial(p));
+        let low = corners.into_iter().fold(DVec2::INFINITY, DVec2::min);
+        let high = corners.into_iter().fold(DVec2::NEG_INFINITY, DVec2::max);
+        ((low - REACH).ceil().as_ivec2(), (high + REACH).floor().as_ivec2())
+    }
+
+    /// The lowest and highest `q` of the cells in row `r` that can reach into `area`.
+    pub(crate) fn row_near(&self, r: i32, area: &Aabb) -> (i32, i32) {
+        let reach = f64::from(self.layout.radius) * 1.01;
+        let start = self.position(DVec2::new(0.0, r.into()));
+        let step = self.layout.to_plane(DVec2::X);
+        // A pointy row does not advance in z, which gives infinite limits of the right sign.
+        let low = (area.min.xz().as_dvec2() - reach - start) / step;
+        let high = (area.max.xz().as_dvec2() + reach - start) / step;
+        (low.x.max(low.y).ceil() as i32, high.x.min(high.y).floor() as i32)
+    }
+
+    /// Half of each of the three distinct edges of a cell.
+    pub(crate) fn half_edges(&self) -> [DVec2; 3] {
+        let half = f64::from(self.layout.radius) * 0.5;
+        [(0.0, 1.0), (SQRT_3 * 0.5, 0.5), (SQRT_3 * 0.5, -0.5)]
+            .map(|edge| self.layout.orient(DVec2::from(edge) * half))
+    }
+
+    /// Half the sides of the parallelogram between the centres of cells `span` apart.
+    pub(crate) fn half_sides(&self, span: IVec2) -> [DVec2; 2] {
+        let half = span.as_dvec2() * 0.5;
+        [half.with_y(0.0), half.with_x(0.0)].map(|side| self.layout.to_plane(side))
+    }
+}

@@ -1,0 +1,20 @@
+//! Pure geometry: where voxels are, with no knowledge of what they hold.
+
+mod aabb;
+mod direction;
+mod geometry;
+mod hex;
+mod index;
+mod lattice;
+mod overlay;
+mod prism;
+
+pub use aabb::Aabb;
+pub use direction::VoxelDirection;
+pub use geometry::Geometry;
+pub use hex::{HexLattice, HexLayout};
+pub use index::{IndexBox, VoxelIndex};
+pub(crate) use lattice::floor;
+pub use overlay::{CellKey, Overlay};
+pub(crate) use prism::Contact;
+pub use prism::Prism;

@@ -1,0 +1,117 @@
+//! The closest voxel that passes a test: a best-first search over halves of index ranges.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use glam::{DVec3, IVec3, Vec3};
+
+use crate::space::IndexBox;
+use crate::{Aabb, Grid, GridId, GridWorld, Voxel, WorldVoxelIndex};
+
+impl GridWorld {
+    /// The grid that holds `position`, or else the one whose outline is closest. A sparse grid's
+    /// gaps count as part of it. `None` if there are no grids or the position is not finite.
+    pub fn closest_grid(&self, position: impl Into<Vec3>) -> Option<GridId> {
+        let position = position.into();
+        let owner = self.owner(position);
+        owner.or_else(|| self.search(position, |_, _| true)).map(|(grid, _)| grid.id)
+    }
+
+    /// The voxel that holds `position`, or else the one whose surface is closest to it. `None` if
+    /// there are no voxels or the position is not finite.
+    pub fn closest_voxel(&self, position: impl Into<Vec3>) -> Option<WorldVoxelIndex> {
+        self.closest_voxel_where(position, |_| true)
+    }
+
+    /// The [closest voxel](Self::closest_voxel) that `accept` agrees to.
+    ///
+    /// Voxels are offered from near to far, so the cost follows the number refused, plus a look at
+    /// each grid. A test that refuses everything is offered every voxel of the world.
+    pub fn closest_voxel_where(
+        &self,
+        position: impl Into<Vec3>,
+        accept: impl FnMut(Voxel<'_>) -> bool,
+    ) -> Option<WorldVoxelIndex> {
+        self.closest_voxel_among(position.into(), |_| true, accept)
+    }
+
+    /// As `closest_voxel_where`, without a look at the voxels of grids that `is_worth` refuses.
+    #[doc(hidden)]
+    pub fn closest_voxel_among(
+        &self,
+        position: Vec3,
+        is_worth: impl Fn(&Grid) -> bool,
+        mut accept: impl FnMut(Voxel<'_>) -> bool,
+    ) -> Option<WorldVoxelIndex> {
+        let here = self.locate(position);
+        if here.and_then(|voxel| self.voxel(voxel)).is_some_and(&mut accept) {
+            return here;
+        }
+        let found = self.search(position, |grid, range| {
+            is_worth(grid)
+                && grid.sparse.as_ref().is_none_or(|set| set.within(range).next().is_some())
+                && (range.min != range.max
+                    || here != Some(grid.handle(range.min)) && accept(Voxel::new(grid, range.min)))
+        });
+        found.map(|(grid, index)| grid.handle(index))
+    }
+
+    /// The closest index reached by splitting only the ranges that `keep` agrees to.
+    fn search(
+        &self,
+        position: Vec3,
+        mut keep: impl FnMut(&Grid, IndexBox) -> bool,
+    ) -> Option<(&Grid, IVec3)> {
+        if !position.is_finite() {
+            tracing::warn!(%position, "no voxel is closest to a position that is not finite");
+            return None;
+        }
+        let grids: Vec<_> = self.grids().collect();
+        let ruler = Ruler::new(position, self.hull()?);
+        // Among equals the smallest range goes first, so that ties are not explored in breadth.
+        let entry = |grid: usize, range: IndexBox| {
+            let distance = ruler.measure(grids[grid], range).to_bits();
+            Reverse((distance, range.volume(), grid, range.min.to_array(), range.max.to_array()))
+        };
+        let mut open: BinaryHeap<_> =
+            (0..grids.len()).map(|grid| entry(grid, grids[grid].geometry().indices())).collect();
+        while let Some(Reverse((_, volume, grid, min, max))) = open.pop() {
+            let range = IndexBox { min: min.into(), max: max.into() };
+            if !keep(grids[grid], range) {
+                continue;
+            }
+            if volume == 1 {
+                return Some((grids[grid], range.min));
+            }
+            let axis = (range.max - range.min).max_position();
+            let (mut lower, mut upper) = (range, range);
+            lower.max[axis] = min[axis].midpoint(max[axis]);
+            upper.min[axis] = lower.max[axis] + 1;
+            open.extend([entry(grid, lower), entry(grid, upper)]);
+        }
+        None
+    }
+}
+
+/// Measures squared distance less that to the world's hull, which stays precise from far away.
+struct Ruler {
+    position: Vec3,
+    on_hull: DVec3,
+}
+
+impl Ruler {
+    fn new(position: Vec3, hull: Aabb) -> Self {
+        Self { position, on_hull: hull.closest_point(position).as_dvec3() }
+    }
+
+    /// Exact for one voxel, a lower bound for more. Never negative, so its bits sort as it does.
+    fn measure(&self, grid: &Grid, range: IndexBox) -> f64 {
+        let closest = if range.min == range.max {
+            grid.geometry().closest_point(range.min, self.position)
+        } else {
+            grid.geometry().bounds_of(range).closest_point(self.position).as_dvec3()
+        };
+        let inward = closest - self.on_hull;
+        inward.dot(inward + 2.0 * (self.on_hull - self.position.as_dvec3())).abs()
+    }
+}
