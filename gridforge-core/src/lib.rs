@@ -21,7 +21,7 @@ pub use world::GridWorld;
 /// release, as may every other item hidden from the docs.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::collections::{BitTree, KeyTable, Within};
+    pub use crate::collections::{BitTree, BrickMask, KeyTable, Within};
     pub use crate::digest::Digest;
     pub use crate::events::Channel;
     pub use crate::grid::Extent;

@@ -7,6 +7,7 @@
 use glam::IVec3;
 use hashbrown::HashMap;
 
+use super::{BrickMask, brick_bit, brick_key};
 use crate::space::IndexBox;
 
 /// Enough for coordinates below 2^22.
@@ -23,32 +24,7 @@ pub struct BitTree {
 
 #[inline]
 fn node_key(level: usize, node: IVec3) -> u64 {
-    (level as u64) << 57 | (node.z as u64) << 38 | (node.y as u64) << 19 | node.x as u64
-}
-
-/// The key of the brick that holds `point`.
-#[inline]
-pub(crate) fn brick_key(point: IVec3) -> u64 {
-    node_key(0, point >> 2)
-}
-
-/// The bit that stands for `point` in its brick.
-#[inline]
-pub(crate) fn brick_bit(point: IVec3) -> u64 {
-    1 << ((point.x & 3) | (point.y & 3) << 2 | (point.z & 3) << 4)
-}
-
-/// The points that `mask` marks in the brick with this key.
-pub(crate) fn brick_members(key: u64, mut mask: u64) -> impl Iterator<Item = IVec3> {
-    let brick = IVec3::from_array([0, 19, 38].map(|shift| (key >> shift) as i32 & 0x7ffff));
-    std::iter::from_fn(move || (mask != 0).then(|| pop_child(brick, &mut mask)))
-}
-
-#[inline]
-fn pop_child(node: IVec3, mask: &mut u64) -> IVec3 {
-    let bit = mask.trailing_zeros() as i32;
-    *mask &= *mask - 1;
-    node * 4 + IVec3::new(bit & 3, bit >> 2 & 3, bit >> 4)
+    (level as u64) << 57 | brick_key(node)
 }
 
 impl BitTree {
@@ -161,20 +137,9 @@ pub struct Within<'a> {
 impl Within<'_> {
     fn open_node(&mut self) {
         let shift = 2 * self.level as i32;
-        let low = ((self.range.min >> shift) - self.node * 4).max(IVec3::ZERO);
-        let high = ((self.range.max >> shift) - self.node * 4).min(IVec3::splat(3));
-        self.pending[self.level] = if low.cmple(high).all() {
-            // Bits `low * stride` up to `(high + 1) * stride`, repeated along the slower axes.
-            let run = |low: i32, high: i32, stride: i32| {
-                (u64::MAX >> (64 - (high - low + 1) * stride)) << (low * stride)
-            };
-            (run(low.x, high.x, 1) * 0x1111_1111_1111_1111)
-                & (run(low.y, high.y, 4) * 0x0001_0001_0001_0001)
-                & run(low.z, high.z, 16)
-                & self.tree.mask(self.level, self.node)
-        } else {
-            0
-        };
+        let children = IndexBox { min: self.range.min >> shift, max: self.range.max >> shift };
+        self.pending[self.level] =
+            BrickMask::of_range(self.node, children).bits & self.tree.mask(self.level, self.node);
     }
 }
 
@@ -183,9 +148,9 @@ impl Iterator for Within<'_> {
 
     fn next(&mut self) -> Option<IVec3> {
         loop {
-            let pending = &mut self.pending[self.level];
-            if *pending != 0 {
-                let child = pop_child(self.node, pending);
+            let mut children = BrickMask { brick: self.node, bits: self.pending[self.level] };
+            if let Some(child) = children.next() {
+                self.pending[self.level] = children.bits;
                 if self.level == 0 {
                     return Some(child);
                 }

@@ -160,10 +160,6 @@ impl Grid {
         }
         Err(GridError::IndexOutOfBounds { index, last: self.geometry.indices().max.into() })
     }
-
-    pub(crate) fn touch(&mut self) {
-        self.version = self.version.wrapping_add(1);
-    }
 }
 
 #[doc(hidden)]

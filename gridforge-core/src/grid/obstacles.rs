@@ -2,7 +2,7 @@ use glam::IVec3;
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
-use crate::collections::{brick_bit, brick_key, brick_members};
+use crate::collections::{BrickMask, brick_bit, brick_key};
 
 /// Tells one obstacle on a voxel from another, so that each owner removes only its own.
 ///
@@ -55,55 +55,53 @@ impl Obstacles {
     #[inline]
     pub fn is_blocked(&self, index: IVec3) -> bool {
         self.bricks
-            .get(&brick_key(index))
+            .get(&brick_key(index >> 2))
             .is_some_and(|brick| brick.blocked & brick_bit(index) != 0)
     }
 
     pub fn tokens(&self, index: IVec3) -> impl Iterator<Item = ObstacleToken> + use<'_> {
-        let tokens = self.bricks.get(&brick_key(index)).into_iter().flat_map(|brick| &brick.tokens);
+        let tokens =
+            self.bricks.get(&brick_key(index >> 2)).into_iter().flat_map(|brick| &brick.tokens);
         tokens.filter(move |(_, mask)| mask & brick_bit(index) != 0).map(|&(token, _)| token)
     }
 
-    /// Returns whether the token is new to the voxel.
-    pub fn insert(&mut self, index: IVec3, token: ObstacleToken) -> bool {
-        let (brick, bit) = (self.bricks.entry(brick_key(index)).or_default(), brick_bit(index));
-        let at = brick.tokens.binary_search_by_key(&token, |entry| entry.0).unwrap_or_else(|at| {
-            brick.tokens.insert(at, (token, 0));
-            at
-        });
-        brick.blocked |= bit;
-        let mask = &mut brick.tokens[at].1;
-        std::mem::replace(mask, *mask | bit) & bit == 0
+    /// The voxels of `brick` that hold `token`.
+    pub fn holders(&self, brick: IVec3, token: ObstacleToken) -> BrickMask {
+        let tokens = self.bricks.get(&brick_key(brick)).map_or(&[][..], |brick| &brick.tokens);
+        let found = tokens.binary_search_by_key(&token, |entry| entry.0);
+        BrickMask { brick, bits: found.map_or(0, |at| tokens[at].1) }
     }
 
-    /// Returns whether the voxel held the token.
-    pub fn remove(&mut self, index: IVec3, token: ObstacleToken) -> bool {
-        let (key, bit) = (brick_key(index), brick_bit(index));
-        let Some(brick) = self.bricks.get_mut(&key) else { return false };
-        let found = brick.tokens.binary_search_by_key(&token, |entry| entry.0).ok();
-        let Some(at) = found.filter(|&at| brick.tokens[at].1 & bit != 0) else { return false };
-        brick.tokens[at].1 &= !bit;
-        if brick.tokens[at].1 == 0 {
-            brick.tokens.remove(at);
+    /// Makes `holders` the voxels of their brick that hold `token`, and returns the bits it had.
+    pub fn replace(&mut self, holders: BrickMask, token: ObstacleToken) -> u64 {
+        let key = brick_key(holders.brick);
+        let brick = self.bricks.entry(key).or_default();
+        let found = brick.tokens.binary_search_by_key(&token, |entry| entry.0);
+        let before = found.map_or(0, |at| brick.tokens.remove(at).1);
+        if holders.bits != 0 {
+            brick.tokens.insert(found.unwrap_or_else(|at| at), (token, holders.bits));
         }
+        brick.blocked |= holders.bits;
         if brick.tokens.is_empty() {
             self.bricks.remove(&key);
-        } else if brick.tokens.iter().all(|(_, mask)| mask & bit == 0) {
-            brick.blocked &= !bit;
+        } else if before & !holders.bits != 0 {
+            brick.blocked = brick.tokens.iter().fold(0, |union, entry| union | entry.1);
         }
-        true
+        before
     }
 
     /// The blocked voxels, in an order that does not depend on history.
     pub fn blocked(&self) -> impl Iterator<Item = IVec3> {
-        self.sorted_bricks().flat_map(|(key, brick)| brick_members(key, brick.blocked))
+        self.sorted_bricks().flat_map(|(key, brick)| BrickMask::from_key(key, brick.blocked))
     }
 
     /// Each obstacle that is not a blocker's, in an order that does not depend on history.
     pub fn placed_by_callers(&self) -> impl Iterator<Item = (IVec3, u64)> {
         self.sorted_bricks().flat_map(|(key, brick)| {
             let own = brick.tokens.iter().filter_map(|&(token, mask)| Some((token.get()?, mask)));
-            own.flat_map(move |(token, mask)| brick_members(key, mask).map(move |at| (at, token)))
+            own.flat_map(move |(token, mask)| {
+                BrickMask::from_key(key, mask).map(move |at| (at, token))
+            })
         })
     }
 

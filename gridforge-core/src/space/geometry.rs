@@ -212,6 +212,7 @@ impl Geometry {
     }
 
     /// The middle of a voxel.
+    #[inline]
     pub fn center(&self, index: IVec3) -> Vec3 {
         let middle = self.lattice.planes(index) * 0.5 + self.lattice.planes(index + 1) * 0.5;
         let Some(hex) = &self.hex else { return middle };

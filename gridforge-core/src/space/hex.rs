@@ -155,6 +155,11 @@ impl HexLattice {
         self.layout.to_axial(point - self.base()) - self.first().as_dvec2()
     }
 
+    /// The change in axial coordinates for a step in XZ.
+    pub fn axial_step(&self, step: DVec2) -> DVec2 {
+        self.layout.to_axial(step)
+    }
+
     /// The position along three families of parallel lines, which cut each hexagon into six
     /// triangles at whole numbers. They sum to zero.
     pub fn strips(&self, point: DVec2) -> [f64; 3] {

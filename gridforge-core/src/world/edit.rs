@@ -1,6 +1,7 @@
 //! Changes within a grid: obstacles and sparse voxels.
 
-use crate::{Grid, GridError, GridEvent, GridWorld, ObstacleToken, WorldVoxelIndex};
+use crate::collections::{BrickMask, brick_bit};
+use crate::{Grid, GridError, GridEvent, GridId, GridWorld, ObstacleToken, WorldVoxelIndex};
 
 impl GridWorld {
     /// Puts an obstacle on a voxel, and returns `false` if that token was already there.
@@ -60,7 +61,7 @@ impl GridWorld {
             (set.remove(index), GridEvent::VoxelRemoved { voxel })
         };
         if changed {
-            grid.touch();
+            grid.version = grid.version.wrapping_add(1);
             self.events.publish(None, event);
         }
         changed
@@ -81,19 +82,37 @@ impl GridWorld {
     /// Places or lifts any token, and returns whether that changed anything.
     pub fn set_obstacle(&mut self, voxel: WorldVoxelIndex, token: ObstacleToken, on: bool) -> bool {
         let index = voxel.index().into();
-        let Some(grid) = self.grid_mut(voxel.grid()).filter(|grid| grid.has_voxel(index)) else {
+        let Some(grid) = self.grid(voxel.grid()).filter(|grid| grid.has_voxel(index)) else {
             return false;
         };
-        let (changed, event) = if on {
-            (grid.obstacles.insert(index, token), GridEvent::ObstacleAdded { voxel, token })
-        } else {
-            (grid.obstacles.remove(index, token), GridEvent::ObstacleRemoved { voxel, token })
-        };
-        if changed {
-            grid.touch();
-            self.events.publish(None, event);
+        let mut holders = grid.obstacles.holders(index >> 2, token);
+        let changes = (holders.bits & brick_bit(index) != 0) != on;
+        if changes {
+            holders.bits ^= brick_bit(index);
+            self.set_obstacles(voxel.grid(), token, &[holders]);
         }
-        changed
+        changes
+    }
+
+    /// In each of `bricks`, leaves `token` on exactly the voxels marked, which must exist.
+    pub fn set_obstacles(&mut self, grid: GridId, token: ObstacleToken, bricks: &[BrickMask]) {
+        for &holders in bricks {
+            let Some(live) = self.grid_mut(grid) else { return };
+            let changed = live.obstacles.replace(holders, token) ^ holders.bits;
+            live.version = live.version.wrapping_add(changed.count_ones().into());
+            if !self.events.has_subscribers() {
+                continue;
+            }
+            for index in (BrickMask { bits: changed, ..holders }) {
+                let voxel = WorldVoxelIndex::new(grid, index.into());
+                let event = if holders.bits & brick_bit(index) != 0 {
+                    GridEvent::ObstacleAdded { voxel, token }
+                } else {
+                    GridEvent::ObstacleRemoved { voxel, token }
+                };
+                self.events.publish(None, event);
+            }
+        }
     }
 
     /// A number that no blocker of this world has had.

@@ -1,0 +1,15 @@
+#![doc = include_str!("../README.md")]
+#![forbid(unsafe_code)]
+#![cfg_attr(docsrs, feature(doc_cfg))]
+
+mod blockers;
+mod coverage;
+mod line;
+mod ray;
+pub mod shape;
+mod tracer;
+
+pub use blockers::{BlockerId, Blockers};
+pub use coverage::Coverable;
+pub use ray::RayHit;
+pub use tracer::GridTracer;

@@ -1,0 +1,64 @@
+use glam::Vec3;
+
+use super::{Aabb, Shape, radius_flaw, reach};
+
+/// The points with `point.distance_squared(center) <= radius * radius`.
+///
+/// ```
+/// use gridforge_trace::shape::{Shape, Sphere};
+///
+/// assert!(Sphere::new([0.0, 0.0, 0.0], 5.0).contains([3.0, 4.0, 0.0].into()));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sphere {
+    center: Vec3,
+    radius: f32,
+}
+
+impl Sphere {
+    /// The sphere around `center`. An infinite radius holds everything.
+    #[inline]
+    pub fn new(center: impl Into<Vec3>, radius: f32) -> Self {
+        Self { center: center.into(), radius }
+    }
+
+    /// Its radius, in world units. Its centre is its [origin](Shape::origin).
+    #[inline]
+    pub fn radius(&self) -> f32 {
+        self.radius
+    }
+}
+
+impl Shape for Sphere {
+    #[inline]
+    fn bounds(&self) -> Aabb {
+        let reach = reach(self.radius);
+        // An infinite centre less an infinite reach would be NaN.
+        let center = if reach == f32::INFINITY { Vec3::ZERO } else { self.center };
+        Aabb { min: center - reach, max: center + reach }
+    }
+
+    #[inline]
+    fn contains(&self, point: Vec3) -> bool {
+        self.radius >= 0.0 && point.distance_squared(self.center) <= self.radius * self.radius
+    }
+
+    #[inline]
+    fn origin(&self) -> Vec3 {
+        self.center
+    }
+
+    fn is_near(&self, point: Vec3, margin: f32) -> bool {
+        self.flaw().is_none() && Self::new(self.center, self.radius + margin).contains(point)
+    }
+
+    #[inline]
+    fn flaw(&self) -> Option<&'static str> {
+        if self.center.is_nan() { Some("its centre is NaN") } else { radius_flaw(self.radius) }
+    }
+
+    #[inline]
+    fn as_sphere(&self) -> Option<Sphere> {
+        Some(*self)
+    }
+}
