@@ -7,6 +7,7 @@ mod digest;
 mod error;
 mod events;
 mod grid;
+mod macros;
 mod space;
 mod world;
 

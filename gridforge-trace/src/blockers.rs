@@ -284,13 +284,4 @@ impl Blockers {
     }
 }
 
-impl Clone for Blockers {
-    fn clone(&self) -> Self {
-        Self { blockers: self.blockers.clone(), voxels: self.voxels }
-    }
-
-    fn clone_from(&mut self, source: &Self) {
-        self.blockers.clone_from(&source.blockers);
-        self.voxels = source.voxels;
-    }
-}
+gridforge_core::impl_reusing_clone!(Blockers { blockers, voxels });

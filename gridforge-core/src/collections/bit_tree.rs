@@ -57,7 +57,7 @@ impl BitTree {
             if std::mem::replace(mask, *mask | brick_bit(point)) != 0 {
                 break;
             }
-            point = point >> 2;
+            point >>= 2;
         }
         true
     }
@@ -76,7 +76,7 @@ impl BitTree {
                 break;
             }
             self.nodes.remove(&key);
-            point = point >> 2;
+            point >>= 2;
         }
         true
     }
@@ -110,17 +110,7 @@ impl BitTree {
     }
 }
 
-impl Clone for BitTree {
-    fn clone(&self) -> Self {
-        Self { nodes: self.nodes.clone(), ..*self }
-    }
-
-    fn clone_from(&mut self, source: &Self) {
-        self.nodes.clone_from(&source.nodes);
-        self.top = source.top;
-        self.len = source.len;
-    }
-}
+crate::impl_reusing_clone!(BitTree { nodes, top, len });
 
 /// A depth-first walk over the members of a [`BitTree`] inside a box.
 #[derive(Clone, Debug)]

@@ -87,20 +87,7 @@ impl KeyTable {
     }
 }
 
-impl Clone for KeyTable {
-    fn clone(&self) -> Self {
-        let mut copy = Self::default();
-        copy.clone_from(self);
-        copy
-    }
-
-    fn clone_from(&mut self, source: &Self) {
-        self.direct.clone_from(&source.direct);
-        self.hashed.clone_from(&source.hashed);
-        self.domain = source.domain;
-        self.len = source.len;
-    }
-}
+crate::impl_reusing_clone!(KeyTable { direct, hashed, domain, len });
 
 #[cfg(test)]
 mod tests {

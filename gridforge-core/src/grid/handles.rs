@@ -21,6 +21,13 @@ impl GridId {
     pub fn slot(self) -> usize {
         self.slot as usize
     }
+
+    /// The identity of the world that issued the handle.
+    #[doc(hidden)]
+    #[inline]
+    pub fn identity(self) -> u32 {
+        self.world
+    }
 }
 
 impl fmt::Debug for GridId {

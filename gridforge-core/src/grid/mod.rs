@@ -188,6 +188,11 @@ impl Grid {
         self.geometry.has_index(index) && self.sparse.as_ref().is_none_or(|set| set.contains(index))
     }
 
+    #[inline]
+    pub fn is_blocked(&self, index: IVec3) -> bool {
+        !self.obstacles.is_empty() && self.obstacles.is_blocked(index)
+    }
+
     /// Whether every voxel exists and takes any number of occupants.
     #[inline]
     pub fn is_wide_open(&self) -> bool {
@@ -213,15 +218,14 @@ impl Grid {
     }
 }
 
-impl Clone for Grid {
-    fn clone(&self) -> Self {
-        Self { sparse: self.sparse.clone(), obstacles: self.obstacles.clone(), ..*self }
-    }
-
-    fn clone_from(&mut self, source: &Self) {
-        let (mut sparse, mut obstacles) = (self.sparse.take(), std::mem::take(&mut self.obstacles));
-        sparse.clone_from(&source.sparse);
-        obstacles.clone_from(&source.obstacles);
-        *self = Self { sparse, obstacles, ..*source };
-    }
-}
+crate::impl_reusing_clone!(Grid {
+    id,
+    geometry,
+    overlay,
+    extent,
+    scan_cell_size,
+    voxel_capacity,
+    sparse,
+    obstacles,
+    version
+});

@@ -112,12 +112,4 @@ impl Obstacles {
     }
 }
 
-impl Clone for Obstacles {
-    fn clone(&self) -> Self {
-        Self { bricks: self.bricks.clone() }
-    }
-
-    fn clone_from(&mut self, source: &Self) {
-        self.bricks.clone_from(&source.bricks);
-    }
-}
+crate::impl_reusing_clone!(Obstacles { bricks });

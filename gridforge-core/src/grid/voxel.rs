@@ -40,6 +40,7 @@ impl<'w> Voxel<'w> {
     }
 
     /// Its middle, in world units.
+    #[inline]
     pub fn center(&self) -> Vec3 {
         self.grid.geometry().center(self.index)
     }
@@ -69,7 +70,7 @@ impl<'w> Voxel<'w> {
     /// Whether it holds any obstacle.
     #[inline]
     pub fn is_blocked(&self) -> bool {
-        self.grid.obstacles.is_blocked(self.index)
+        self.grid.is_blocked(self.index)
     }
 
     /// How many obstacles it holds, those of blockers included.

@@ -31,6 +31,13 @@ impl From<[i32; 3]> for VoxelIndex {
     }
 }
 
+impl From<VoxelIndex> for [i32; 3] {
+    #[inline]
+    fn from(index: VoxelIndex) -> Self {
+        [index.x, index.y, index.z]
+    }
+}
+
 impl From<IVec3> for VoxelIndex {
     #[inline]
     fn from(v: IVec3) -> Self {

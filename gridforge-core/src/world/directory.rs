@@ -120,10 +120,6 @@ impl Directory {
         }
     }
 
-    pub fn copy_from(&mut self, source: &Self) {
-        self.classes.clone_from(&source.classes);
-    }
-
     pub fn hull(&self) -> Option<Aabb> {
         self.classes.iter().map(|class| *class.hull()).reduce(Aabb::union)
     }
@@ -206,17 +202,5 @@ impl<'w> Iterator for GridsTouching<'w> {
     }
 }
 
-impl Clone for Class {
-    fn clone(&self) -> Self {
-        let mut copy = Self::default();
-        copy.clone_from(self);
-        copy
-    }
-
-    fn clone_from(&mut self, source: &Self) {
-        self.bucket_size = source.bucket_size;
-        self.members.clone_from(&source.members);
-        self.buckets.clone_from(&source.buckets);
-        self.hull.clone_from(&source.hull);
-    }
-}
+crate::impl_reusing_clone!(Class { bucket_size, members, buckets, hull });
+crate::impl_reusing_clone!(Directory { classes });

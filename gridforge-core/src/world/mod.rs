@@ -192,7 +192,7 @@ impl Clone for GridWorld {
         self.free_slots.clone_from(&source.free_slots);
         self.grids_added = source.grids_added;
         self.blockers_added = source.blockers_added;
-        self.directory.copy_from(&source.directory);
+        self.directory.clone_from(&source.directory);
         self.events.broadcast(GridEvent::Replaced);
     }
 }

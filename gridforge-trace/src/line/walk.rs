@@ -76,8 +76,19 @@ impl<'w> Walk<'w> {
         }
         let [at, goal] = slabs;
         let (inside, found) = (IVec3::MIN, (span[0], Rank::Start, IVec3::ZERO));
-        let mut walk =
-            Self { grid, ends, span, at, goal, tie: 0, part: 0, contested, inside, skipped_to: span[0], found };
+        let mut walk = Self {
+            grid,
+            ends,
+            span,
+            at,
+            goal,
+            tie: 0,
+            part: 0,
+            contested,
+            inside,
+            skipped_to: span[0],
+            found,
+        };
         walk.inside = walk.index_of(at);
         if walk.offer(segment, Rank::Start, walk.inside) {
             return Some(walk);
@@ -148,7 +159,9 @@ impl<'w> Walk<'w> {
 
     fn offer(&mut self, segment: &Segment, rank: Rank, index: IVec3) -> bool {
         (self.found.1, self.found.2) = (rank, index);
-        self.found.0 >= self.skipped_to && self.grid.has_voxel(index) && (!self.contested.any() || self.keeps(segment, index))
+        self.found.0 >= self.skipped_to
+            && self.grid.has_voxel(index)
+            && (!self.contested.any() || self.keeps(segment, index))
     }
 
     /// Whether some of the segment's stretch along this voxel's face is not another grid's.

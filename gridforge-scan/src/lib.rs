@@ -1,0 +1,28 @@
+#![doc = include_str!("../README.md")]
+#![forbid(unsafe_code)]
+#![cfg_attr(docsrs, feature(doc_cfg))]
+
+mod batch;
+mod error;
+mod event;
+mod kernel;
+mod manager;
+mod occupant;
+mod query;
+mod sensor;
+mod store;
+
+pub use batch::{NearbyHits, Neighborhoods, Pairs};
+pub use error::{OccupantError, Rejected, UpdateRejected};
+pub use event::OccupantEvent;
+pub use manager::{OccupantManager, Registration, ScanCell, Ticket};
+pub use occupant::{GlobalId, GroupId, Occupant, VoxelOccupant};
+pub use query::{Hit, Neighbor, Scan, ScanFilter, ScanIter, ScanRegion};
+pub use sensor::Sensor;
+
+/// What the `gridforge` crate builds on. Not part of the public API.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::kernel::SimdLevel;
+    pub use crate::manager::{Indexed, ManagerState, RegistrationState};
+}

@@ -1,0 +1,158 @@
+//! Looking at who is in a voxel, a scan cell or a grid.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use glam::Vec3;
+use gridforge_core::{CellKey, Grid, GridId, GridWorld, Voxel, WorldVoxelIndex};
+
+use crate::OccupantManager;
+use crate::store::{LaneRef, ROW_CELLS, Row};
+
+impl<O> OccupantManager<O> {
+    /// How many occupants are registered in a voxel, at home or not.
+    pub fn occupant_count(&self, voxel: Voxel<'_>) -> usize {
+        self.lanes_in(voxel).count()
+    }
+
+    /// Whether anyone is registered in a voxel.
+    pub fn is_voxel_occupied(&self, voxel: Voxel<'_>) -> bool {
+        self.lanes_in(voxel).next().is_some()
+    }
+
+    /// Whether an occupant could enter a voxel: it is not blocked, and below its capacity.
+    pub fn has_vacancy(&self, voxel: Voxel<'_>) -> bool {
+        self.store.check_vacancy(voxel.grid(), voxel.world_index().index().into()).is_ok()
+    }
+
+    /// The voxel with vacancy that is closest to `position`: a place to put a new occupant.
+    pub fn closest_vacant_voxel(
+        &self,
+        world: &GridWorld,
+        position: impl Into<Vec3>,
+    ) -> Option<WorldVoxelIndex> {
+        let takes_anyone = |grid: &Grid| grid.voxel_capacity() != Some(0);
+        world.closest_voxel_among(position.into(), takes_anyone, |voxel| self.has_vacancy(voxel))
+    }
+
+    /// Whether anyone is registered in a grid.
+    pub fn is_occupied(&self, world: &GridWorld, grid: GridId) -> bool {
+        world.grid(grid).is_some() && self.store.rows.table(grid).is_some()
+    }
+
+    /// The scan cells of a grid that anyone is registered in.
+    pub fn active_scan_cells<'w>(
+        &'w self,
+        world: &'w GridWorld,
+        grid: GridId,
+    ) -> impl Iterator<Item = ScanCell<'w, O>> {
+        world.grid(grid).into_iter().flat_map(move |grid| {
+            let cells = move |row| {
+                (0..ROW_CELLS).map(move |cell| ScanCell { manager: self, grid, row, cell })
+            };
+            self.store
+                .rows
+                .of_grid(grid.id())
+                .flat_map(cells)
+                .filter(|cell| cell.occupant_count() > 0)
+        })
+    }
+
+    /// The voxels of a grid that anyone is registered in, once each.
+    pub fn occupied_voxels<'w>(
+        &'w self,
+        world: &'w GridWorld,
+        grid: GridId,
+    ) -> impl Iterator<Item = Voxel<'w>> {
+        self.active_scan_cells(world, grid).flat_map(|cell| {
+            let indices: BTreeSet<_> =
+                cell.lanes().map(|lane| self.store.entries[lane.owner()].index.into()).collect();
+            indices.into_iter().filter_map(move |index| cell.grid.voxel(index))
+        })
+    }
+
+    fn lanes_in<'w>(&'w self, voxel: Voxel<'_>) -> impl Iterator<Item = LaneRef<'w>> + use<'w, O> {
+        self.store.voxel_lanes(voxel.grid(), voxel.world_index().index().into())
+    }
+
+    fn value_of(&self, lane: LaneRef<'_>) -> &O {
+        &self.values[self.store.home_of(lane).owner().index()]
+    }
+}
+
+/// A view of one active scan cell: a block of voxels whose occupants are stored together.
+///
+/// ```
+/// # use gridforge_core::*;
+/// # use gridforge_scan::*;
+/// # let mut world = GridWorld::new();
+/// let grid = world.add_grid(GridConfiguration::new([0.0; 3], [32.0; 3]).with_scan_cell_size(8))?;
+/// let mut units = OccupantManager::new();
+/// let home = units.register(&world, Occupant::new(1, [0.5, 0.5, 0.5]))?.voxel;
+/// units.register(&world, Occupant::new(2, [7.5, 0.5, 0.5]))?;
+///
+/// let cell = units.active_scan_cells(&world, grid).next().unwrap();
+/// assert_eq!((cell.occupant_count(), cell.occupants_at(home).count()), (2, 1));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct ScanCell<'w, O> {
+    manager: &'w OccupantManager<O>,
+    grid: &'w Grid,
+    row: &'w Row,
+    cell: usize,
+}
+
+impl<'w, O> ScanCell<'w, O> {
+    /// The grid it belongs to.
+    pub fn grid(&self) -> GridId {
+        self.grid.id()
+    }
+
+    /// Its key in that grid.
+    pub fn key(&self) -> CellKey {
+        self.grid.overlay().key(self.row.cell(self.cell))
+    }
+
+    /// The number of registrations in it: the sum of its voxels' occupant counts.
+    pub fn occupant_count(&self) -> usize {
+        self.lanes().len()
+    }
+
+    /// Its occupants. One that is registered in several of its voxels appears for each.
+    pub fn occupants(&self) -> impl ExactSizeIterator<Item = &'w O> + use<'w, O> {
+        let manager = self.manager;
+        self.lanes().map(move |lane| manager.value_of(lane))
+    }
+
+    /// The occupants of one of its voxels. There are none for a voxel of another cell.
+    pub fn occupants_at(&self, voxel: WorldVoxelIndex) -> impl Iterator<Item = &'w O> + use<'w, O> {
+        let is_ours =
+            |view: &Voxel| view.world_index() == voxel && view.scan_cell_key() == self.key();
+        let (manager, view) = (self.manager, self.grid.voxel(voxel.index()).filter(is_ours));
+        view.into_iter()
+            .flat_map(move |view| manager.lanes_in(view))
+            .map(move |lane| manager.value_of(lane))
+    }
+
+    fn lanes(&self) -> impl ExactSizeIterator<Item = LaneRef<'w>> + use<'w, O> {
+        let row = self.row;
+        row.offsets(self.cell, self.cell).map(move |offset| row.lane(offset))
+    }
+}
+
+impl<O> Clone for ScanCell<'_, O> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<O> Copy for ScanCell<'_, O> {}
+
+impl<O> fmt::Debug for ScanCell<'_, O> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ScanCell")
+            .field("grid", &self.grid())
+            .field("key", &self.key())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,259 @@
+//! Registering and deregistering, and the tickets that name registrations.
+
+use std::fmt;
+
+use glam::{IVec3, Vec3};
+use gridforge_core::{Grid, GridId, GridWorld, WorldVoxelIndex};
+
+use crate::store::Owner;
+use crate::{GlobalId, OccupantError, OccupantManager, Rejected, VoxelOccupant};
+
+/// Names one registration of an occupant in a voxel. Once that ends, it finds nothing.
+///
+/// The ticket of an occupant's home follows it from voxel to voxel.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Ticket {
+    id: GlobalId,
+    serial: u32,
+    world: u32,
+}
+
+impl fmt::Debug for Ticket {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Ticket({} for {})", self.serial, self.id)
+    }
+}
+
+/// Where a new occupant was registered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Registration {
+    /// Its home: the voxel that holds its position.
+    pub voxel: WorldVoxelIndex,
+    /// The ticket of that registration.
+    pub ticket: Ticket,
+}
+
+/// The grid and index of a voxel that exists.
+pub(super) type Spot<'w> = (&'w Grid, IVec3);
+
+#[inline]
+pub(super) fn find_position(world: &GridWorld, position: Vec3) -> Result<Spot<'_>, OccupantError> {
+    let spot = world.owner(position).filter(|&(grid, index)| grid.has_voxel(index));
+    spot.ok_or(OccupantError::OutsideGrids { position })
+}
+
+fn find_voxel(world: &GridWorld, voxel: WorldVoxelIndex) -> Result<Spot<'_>, OccupantError> {
+    let view = world.voxel(voxel).ok_or(OccupantError::NoSuchVoxel { voxel })?;
+    Ok((view.grid(), voxel.index().into()))
+}
+
+impl<O: VoxelOccupant> OccupantManager<O> {
+    /// Takes an occupant and registers it in the voxel that holds its position.
+    ///
+    /// # Errors
+    ///
+    /// Hands the occupant back if its id is taken, no voxel is there, or the voxel has no vacancy.
+    pub fn register(
+        &mut self,
+        world: &GridWorld,
+        occupant: O,
+    ) -> Result<Registration, Rejected<O>> {
+        self.admit(occupant, |position| find_position(world, position))
+    }
+
+    /// Like [`register`](Self::register), but skips the search for the grid.
+    ///
+    /// # Errors
+    ///
+    /// Also if `voxel` does not exist, or is not the one that holds the occupant's position.
+    pub fn register_at(
+        &mut self,
+        world: &GridWorld,
+        voxel: WorldVoxelIndex,
+        occupant: O,
+    ) -> Result<Registration, Rejected<O>> {
+        self.admit(occupant, |position| {
+            let (grid, index) = find_voxel(world, voxel)?;
+            let holds = grid.geometry().sure_index(position) == Some(index)
+                || world.locate(position) == Some(voxel);
+            if holds {
+                Ok((grid, index))
+            } else {
+                Err(OccupantError::WrongVoxel { voxel, position })
+            }
+        })
+    }
+
+    #[inline]
+    fn admit<'w>(
+        &mut self,
+        occupant: O,
+        find: impl FnOnce(Vec3) -> Result<Spot<'w>, OccupantError>,
+    ) -> Result<Registration, Rejected<O>> {
+        let (id, position, group) =
+            (occupant.global_id(), occupant.position(), occupant.group_id());
+        let spot = match self.store.entries.slot(id) {
+            Some(_) => Err(OccupantError::DuplicateId { id }),
+            None => find(position).and_then(|(grid, index)| {
+                self.store.check_vacancy(grid, index).map(|()| (grid, index))
+            }),
+        };
+        let (grid, index) = match spot {
+            Ok(spot) => spot,
+            Err(reason) => return Err(Rejected { occupant, reason }),
+        };
+        let entry = self.store.new_entry(id, group);
+        let owner = self.store.entries.push_home(entry);
+        self.store.place(owner, grid, index, position);
+        self.values.push(occupant);
+        let voxel = grid.handle(index);
+        self.events.entered(id, voxel);
+        Ok(Registration { voxel, ticket: self.ticket(owner, voxel) })
+    }
+}
+
+impl<O> OccupantManager<O> {
+    /// Ends all of an occupant's registrations and hands it back, whatever its position says now.
+    pub fn deregister(&mut self, id: impl Into<GlobalId>) -> Option<O> {
+        let id = id.into();
+        let slot = self.store.entries.slot(id)?;
+        self.events.left(id, self.store.voxel_of(&self.store.entries.homes[slot]));
+        while self.store.entries.has_extras() {
+            let Some(voxel) = self.store.entries.extras_of(id).next() else { break };
+            self.end_extra(id, voxel);
+        }
+        self.store.swap_remove(slot);
+        Some(self.values.swap_remove(slot))
+    }
+
+    /// Registers an occupant in a voxel besides its home, as for a large building.
+    ///
+    /// It then counts in that voxel and its scan cell, and shows in a scan of that voxel. The
+    /// registration stays put when the occupant moves, and ends if the occupant walks into it.
+    ///
+    /// # Errors
+    ///
+    /// If the id or voxel is unknown, the occupant is already there, or there is no vacancy.
+    pub fn add_to_voxel(
+        &mut self,
+        world: &GridWorld,
+        id: impl Into<GlobalId>,
+        voxel: WorldVoxelIndex,
+    ) -> Result<Ticket, OccupantError> {
+        let id = id.into();
+        let (slot, (grid, index)) = (self.slot(id)?, find_voxel(world, voxel)?);
+        if self.store.registration(slot, voxel).is_some() {
+            return Err(OccupantError::AlreadyInVoxel { id, voxel });
+        }
+        self.store.check_vacancy(grid, index)?;
+        let entry = self.store.new_entry(id, 0);
+        let owner = self.store.entries.insert_extra(entry, voxel);
+        self.store.place(owner, grid, index, Vec3::NAN);
+        self.events.entered(id, voxel);
+        Ok(self.ticket(owner, voxel))
+    }
+
+    /// Ends an occupant's registration in one voxel. If that is its home, the occupant is
+    /// deregistered and handed back.
+    ///
+    /// # Errors
+    ///
+    /// If the id or voxel is unknown, or the occupant is not registered there.
+    pub fn remove_from_voxel(
+        &mut self,
+        world: &GridWorld,
+        id: impl Into<GlobalId>,
+        voxel: WorldVoxelIndex,
+    ) -> Result<Option<O>, OccupantError> {
+        let id = id.into();
+        let slot = self.slot(id)?;
+        find_voxel(world, voxel)?;
+        let owner =
+            self.store.registration(slot, voxel).ok_or(OccupantError::NotInVoxel { id, voxel })?;
+        Ok(self.end(owner.is_home(), id, voxel))
+    }
+
+    /// Clears a grid, before or after its removal, and returns the occupants whose home was there,
+    /// by ascending id. Others lose only their registrations in that grid.
+    pub fn evict(&mut self, grid: GridId) -> Vec<O> {
+        let rows = &self.store.rows;
+        let mut rows: Vec<_> = match rows.table(grid) {
+            Some(_) => rows.of_grid(grid).collect(),
+            None if rows.has_leftovers() => rows.all().filter(|row| row.grid == grid).collect(),
+            None => Vec::new(),
+        };
+        let owners = rows.drain(..).flat_map(|row| row.lanes()).map(|lane| lane.owner());
+        let describe = |owner: Owner| {
+            let entry = &self.store.entries[owner];
+            (owner.is_home(), entry.id, self.store.voxel_of(entry))
+        };
+        let mut registrations: Vec<_> = owners.map(describe).collect();
+        registrations.sort_unstable();
+        registrations
+            .into_iter()
+            .filter_map(|(is_home, id, voxel)| self.end(is_home, id, voxel))
+            .collect()
+    }
+
+    /// The voxels that an occupant is registered in: its home, then the others in ascending order.
+    pub fn occupied_indices<I: Into<GlobalId>>(
+        &self,
+        id: I,
+    ) -> impl Iterator<Item = WorldVoxelIndex> + use<'_, O, I> {
+        let (id, entries) = (id.into(), &self.store.entries);
+        let home = entries.slot(id).map(|slot| self.store.voxel_of(&entries.homes[slot]));
+        home.into_iter().chain(entries.extras_of(id))
+    }
+
+    /// The ticket of an occupant's registration in a voxel.
+    pub fn occupancy_ticket(
+        &self,
+        id: impl Into<GlobalId>,
+        voxel: WorldVoxelIndex,
+    ) -> Option<Ticket> {
+        let owner = self.store.registration(self.store.entries.slot(id.into())?, voxel)?;
+        Some(self.ticket(owner, voxel))
+    }
+
+    /// The occupant whose registration in `voxel` has this ticket.
+    pub fn occupant_by_ticket(
+        &self,
+        world: &GridWorld,
+        voxel: WorldVoxelIndex,
+        ticket: Ticket,
+    ) -> Option<&O> {
+        world.voxel(voxel)?;
+        self.occupancy_ticket(ticket.id, voxel).filter(|&current| current == ticket)?;
+        self.occupant(ticket.id)
+    }
+
+    #[inline]
+    pub(super) fn slot(&self, id: GlobalId) -> Result<usize, OccupantError> {
+        self.store.entries.slot(id).ok_or(OccupantError::UnknownId { id })
+    }
+
+    #[inline]
+    fn ticket(&self, owner: Owner, voxel: WorldVoxelIndex) -> Ticket {
+        let entry = &self.store.entries[owner];
+        Ticket { id: entry.id, serial: entry.serial, world: voxel.grid().identity() }
+    }
+
+    fn end(&mut self, is_home: bool, id: GlobalId, voxel: WorldVoxelIndex) -> Option<O> {
+        if is_home {
+            return self.deregister(id);
+        }
+        self.end_extra(id, voxel);
+        None
+    }
+
+    /// Ends an extra registration, if there is one.
+    pub(super) fn end_extra(&mut self, id: GlobalId, voxel: WorldVoxelIndex) {
+        if let Some(owner) = self.store.entries.extra(id, voxel) {
+            self.store.unplace(owner);
+            self.store.entries.remove_extra(owner, voxel);
+            self.events.left(id, voxel);
+        }
+    }
+}

@@ -1,0 +1,140 @@
+use glam::{IVec3, Vec3};
+
+use crate::kernel::{LANES, Points};
+use crate::{GlobalId, GroupId};
+
+/// Says whose registration a lane holds: a home, by its occupant's slot, or an extra one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Owner(u32);
+
+impl Owner {
+    const EXTRA: u32 = 1 << 31;
+
+    #[inline]
+    pub fn home(slot: usize) -> Self {
+        assert!(slot < Self::EXTRA as usize, "capacity overflow");
+        Self(slot as u32)
+    }
+
+    pub fn extra(key: usize) -> Self {
+        Self(Self::home(key).0 | Self::EXTRA)
+    }
+
+    #[inline]
+    pub fn is_home(self) -> bool {
+        self.0 < Self::EXTRA
+    }
+
+    /// The occupant's slot, or the extra registration's key.
+    #[inline]
+    pub fn index(self) -> usize {
+        (self.0 & !Self::EXTRA) as usize
+    }
+}
+
+/// The low bits of a voxel's index: enough to tell apart the voxels of a cell up to this size.
+pub(crate) const TAGGED_CELL_SIZE: i32 = 32;
+
+#[inline]
+pub(crate) fn voxel_tag(index: IVec3) -> u16 {
+    let low = index & (TAGGED_CELL_SIZE - 1);
+    (low.x | low.y << 5 | low.z << 10) as u16
+}
+
+/// One registration, as a row holds it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Lane {
+    /// NaN for an extra registration, which keeps it out of every scan by distance.
+    pub position: Vec3,
+    pub tag: u16,
+    pub group: GroupId,
+    pub id: GlobalId,
+    pub owner: Owner,
+}
+
+/// Eight lanes, field by field. A move writes the first two cache lines, a scan reads those and
+/// the third, and only a hit that asks for its occupant needs the fourth.
+#[derive(Clone, Copy, Debug)]
+#[repr(C, align(64))]
+pub(crate) struct Block {
+    pub points: Points,
+    pub tags: [u16; LANES],
+    pub groups: [GroupId; LANES],
+    padding: [u8; 8],
+    pub ids: [GlobalId; LANES],
+    pub owners: [Owner; LANES],
+}
+
+impl Block {
+    pub const EMPTY: Self = Self {
+        points: Points::NOWHERE,
+        tags: [0; LANES],
+        groups: [0; LANES],
+        padding: [0; 8],
+        ids: [GlobalId::new(0); LANES],
+        owners: [Owner(0); LANES],
+    };
+
+    #[inline]
+    pub fn set(&mut self, at: usize, lane: Lane) {
+        self.points.set(at, lane.position);
+        (self.tags[at], self.groups[at]) = (lane.tag, lane.group);
+        (self.ids[at], self.owners[at]) = (lane.id, lane.owner);
+    }
+}
+
+/// Points at one lane. Its fields are read on demand, so that unused ones cost no cache miss.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct LaneRef<'w> {
+    block: &'w Block,
+    lane: u8,
+}
+
+impl<'w> LaneRef<'w> {
+    /// Lane `number`, modulo 8, of `block`.
+    #[inline]
+    pub fn new(block: &'w Block, number: usize) -> Self {
+        Self { block, lane: number as u8 }
+    }
+
+    #[inline]
+    fn at(self) -> usize {
+        usize::from(self.lane) % LANES
+    }
+
+    #[inline]
+    pub fn position(self) -> Vec3 {
+        self.block.points.get(self.at())
+    }
+
+    #[inline]
+    pub fn group(self) -> GroupId {
+        self.block.groups[self.at()]
+    }
+
+    #[inline]
+    pub fn id(self) -> GlobalId {
+        self.block.ids[self.at()]
+    }
+
+    #[inline]
+    pub fn owner(self) -> Owner {
+        self.block.owners[self.at()]
+    }
+
+    #[inline]
+    pub fn tag(self) -> u16 {
+        self.block.tags[self.at()]
+    }
+
+    #[inline]
+    pub fn read(self) -> Lane {
+        Lane {
+            position: self.position(),
+            tag: self.tag(),
+            group: self.group(),
+            id: self.id(),
+            owner: self.owner(),
+        }
+    }
+}
