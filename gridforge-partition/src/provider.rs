@@ -1,0 +1,215 @@
+use std::any::{Any, TypeId, type_name};
+use std::fmt;
+
+use gridforge_core::{GridId, GridWorld, Voxel, WorldVoxelIndex};
+
+use crate::column::{AnyColumn, Column, notify_removed};
+use crate::view::exists;
+use crate::{PartitionError, PartitionRejected, PartitionView, PartitionViewMut, VoxelPartition};
+
+/// The partitions of one [`GridWorld`], keyed by voxel and exact type.
+///
+/// Before you remove a grid, call [`detach_grid`](Self::detach_grid). Otherwise its values are
+/// never served again, but their callbacks do not run.
+///
+/// ```
+/// # use gridforge_core::*;
+/// # use gridforge_partition::*;
+/// #[derive(Clone)]
+/// struct Ore(u32);
+/// impl VoxelPartition for Ore {}
+///
+/// # let mut world = GridWorld::new();
+/// # world.add_grid(GridConfiguration::new([0.0; 3], [4.0; 3]))?;
+/// # let voxel = world.locate([1.0; 3]).unwrap();
+/// let mut partitions = PartitionProvider::new();
+/// partitions.add(&world, voxel, Ore(10))?;
+/// partitions.get_mut::<Ore>(&world, voxel).unwrap().0 -= 3;
+/// assert_eq!(partitions.remove::<Ore>(&world, voxel).unwrap().0, 7);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Default)]
+pub struct PartitionProvider {
+    /// In the order they got their first value, which unlike `TypeId` order is the same in every
+    /// build. A world has few types, so a search beats hashing.
+    columns: Vec<(TypeId, Box<dyn AnyColumn>)>,
+}
+
+impl PartitionProvider {
+    /// A provider with no partitions.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Attaches a value to a voxel, after calling its `set_parent_index` and `on_add_to_voxel`.
+    ///
+    /// # Errors
+    ///
+    /// Hands the value back if the voxel does not exist, already has one of its type, or the
+    /// callback fails. A failed callback is also logged.
+    pub fn add<T: VoxelPartition>(
+        &mut self,
+        world: &GridWorld,
+        voxel: WorldVoxelIndex,
+        mut partition: T,
+    ) -> Result<(), PartitionRejected<T>> {
+        // The callbacks cannot reach the provider, so the slot stays free while they run, and one
+        // that fails or panics leaves nothing to roll back.
+        let admitted = self.free_slot::<T>(world, voxel).and_then(|view| {
+            partition.set_parent_index(voxel);
+            partition.on_add_to_voxel(view).map(|()| view).map_err(|error| {
+                let type_name = type_name::<T>();
+                tracing::error!(%voxel, partition = type_name, %error, "on_add_to_voxel failed; nothing was added");
+                PartitionError::CallbackFailed { voxel, type_name, error }
+            })
+        });
+        match admitted {
+            Ok(view) => self.store(view, partition),
+            Err(reason) => return Err(PartitionRejected { partition, reason }),
+        }
+        Ok(())
+    }
+
+    /// Takes a value off a voxel, calls its `on_remove_from_voxel` and hands it back. If that
+    /// fails, the failure is logged and the value stays removed.
+    pub fn remove<T: VoxelPartition>(
+        &mut self,
+        world: &GridWorld,
+        voxel: WorldVoxelIndex,
+    ) -> Option<T> {
+        let view = world.voxel(voxel)?;
+        let mut value = self.column_mut::<T>()?.take(voxel)?;
+        self.drop_empty_columns();
+        notify_removed(&mut value, view);
+        Some(value)
+    }
+
+    /// The value of type `T` on a voxel.
+    #[inline]
+    pub fn get<T: VoxelPartition>(&self, world: &GridWorld, voxel: WorldVoxelIndex) -> Option<&T> {
+        self.column::<T>()?.get(voxel).filter(|_| exists(world, voxel))
+    }
+
+    /// The value of type `T` on a voxel, to change.
+    #[inline]
+    pub fn get_mut<T: VoxelPartition>(
+        &mut self,
+        world: &GridWorld,
+        voxel: WorldVoxelIndex,
+    ) -> Option<&mut T> {
+        self.column_mut::<T>()?.get_mut(voxel).filter(|_| exists(world, voxel))
+    }
+
+    /// Whether a voxel has a partition of any type.
+    pub fn has_any(&self, world: &GridWorld, voxel: WorldVoxelIndex) -> bool {
+        self.columns.iter().any(|(_, column)| column.has(voxel)) && exists(world, voxel)
+    }
+
+    /// All values of type `T`, for inner loops and for iterating.
+    #[inline]
+    pub fn view<'w, T: VoxelPartition>(&'w self, world: &'w GridWorld) -> PartitionView<'w, T> {
+        PartitionView { world, column: self.column() }
+    }
+
+    /// All values of type `T`, to change in place.
+    #[inline]
+    pub fn view_mut<'w, T: VoxelPartition>(
+        &'w mut self,
+        world: &'w GridWorld,
+    ) -> PartitionViewMut<'w, T> {
+        PartitionViewMut { world, column: self.column_mut() }
+    }
+
+    /// Removes every partition of a grid, and if the grid is still in the world, runs their remove
+    /// callbacks: type by type in the order the types came into use, then along x, y and z.
+    ///
+    /// If a callback panics, the values after it stay attached.
+    pub fn detach_grid(&mut self, world: &GridWorld, grid: GridId) {
+        self.columns.iter_mut().for_each(|(_, column)| column.detach_grid(world, grid));
+        self.drop_empty_columns();
+    }
+
+    fn free_slot<'w, T: VoxelPartition>(
+        &self,
+        world: &'w GridWorld,
+        voxel: WorldVoxelIndex,
+    ) -> Result<Voxel<'w>, PartitionError> {
+        let view = world.voxel(voxel).ok_or(PartitionError::NoSuchVoxel { voxel })?;
+        match self.column::<T>().and_then(|column| column.get(voxel)) {
+            Some(_) => Err(PartitionError::AlreadyAttached { voxel, type_name: type_name::<T>() }),
+            None => Ok(view),
+        }
+    }
+
+    fn store<T: VoxelPartition>(&mut self, voxel: Voxel<'_>, value: T) {
+        if self.column::<T>().is_none_or(Column::is_empty) {
+            self.drop_empty_columns();
+            self.columns.push((TypeId::of::<T>(), Box::new(Column::<T>::new())));
+        }
+        let column = self.column_mut::<T>().expect("the column exists or was just made");
+        column.insert(voxel.grid(), voxel.world_index(), value);
+    }
+
+    /// An empty column would keep a place in the order that a snapshot cannot record.
+    fn drop_empty_columns(&mut self) {
+        self.columns.retain(|(_, column)| !column.is_empty());
+    }
+
+    #[inline]
+    fn column<T: VoxelPartition>(&self) -> Option<&Column<T>> {
+        let (_, column) = self.columns.iter().find(|(key, _)| *key == TypeId::of::<T>())?;
+        (&**column as &dyn Any).downcast_ref()
+    }
+
+    #[inline]
+    fn column_mut<T: VoxelPartition>(&mut self) -> Option<&mut Column<T>> {
+        let (_, column) = self.columns.iter_mut().find(|(key, _)| *key == TypeId::of::<T>())?;
+        (&mut **column as &mut dyn Any).downcast_mut()
+    }
+}
+
+#[doc(hidden)]
+impl PartitionProvider {
+    /// The types that have values, in the order of their callbacks.
+    pub fn types(&self) -> impl Iterator<Item = (TypeId, &'static str)> {
+        let in_use = self.columns.iter().filter(|(_, column)| !column.is_empty());
+        in_use.map(|(key, column)| (*key, column.type_name()))
+    }
+
+    /// Attaches a saved value, without callbacks.
+    pub fn restore<T: VoxelPartition>(
+        &mut self,
+        world: &GridWorld,
+        voxel: WorldVoxelIndex,
+        value: T,
+    ) -> Result<(), PartitionError> {
+        self.free_slot::<T>(world, voxel).map(|view| self.store(view, value))
+    }
+}
+
+impl Clone for PartitionProvider {
+    /// Clones every value. No callback runs.
+    fn clone(&self) -> Self {
+        let mut copy = Self::new();
+        copy.clone_from(self);
+        copy
+    }
+
+    /// Reuses memory. If a value's `clone` panics, this provider is left empty.
+    fn clone_from(&mut self, source: &Self) {
+        let mut columns = std::mem::take(&mut self.columns);
+        for (at, (key, column)) in source.columns.iter().enumerate() {
+            let old =
+                columns.iter().position(|(old, _)| old == key).map(|old| columns.remove(old).1);
+            columns.insert(at, (*key, column.clone_reusing(old)));
+        }
+        columns.truncate(source.columns.len());
+        self.columns = columns;
+    }
+}
+
+impl fmt::Debug for PartitionProvider {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(self.types().map(|(_, name)| name)).finish()
+    }
+}

@@ -1,0 +1,105 @@
+use std::any::type_name;
+use std::fmt;
+
+use gridforge_core::{GridWorld, WorldVoxelIndex};
+
+use crate::VoxelPartition;
+use crate::column::Column;
+
+/// The partitions of one type. It finds the type once, which suits inner loops.
+///
+/// ```
+/// # use gridforge_core::*;
+/// # use gridforge_partition::*;
+/// #[derive(Clone)]
+/// struct Cost(u8);
+/// impl VoxelPartition for Cost {}
+///
+/// # let mut world = GridWorld::new();
+/// # world.add_grid(GridConfiguration::new([0.0; 3], [4.0; 3]))?;
+/// # let (voxel, mut partitions) = (world.locate([1.0; 3]).unwrap(), PartitionProvider::new());
+/// partitions.add(&world, voxel, Cost(3))?;
+/// let costs = partitions.view::<Cost>(&world);
+/// assert_eq!(costs.get(voxel).map(|cost| cost.0), Some(3));
+/// assert_eq!(costs.iter().count(), 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct PartitionView<'w, T> {
+    pub(crate) world: &'w GridWorld,
+    pub(crate) column: Option<&'w Column<T>>,
+}
+
+impl<'w, T: VoxelPartition> PartitionView<'w, T> {
+    /// The value on a voxel.
+    #[inline]
+    pub fn get(&self, voxel: WorldVoxelIndex) -> Option<&'w T> {
+        self.column?.get(voxel).filter(|_| exists(self.world, voxel))
+    }
+
+    /// Every value with its voxel: grid by grid, and in each along x, then y, then z.
+    pub fn iter(&self) -> impl Iterator<Item = (WorldVoxelIndex, &'w T)> + use<'w, T> {
+        let (world, grids) = (self.world, self.column.into_iter().flat_map(|column| &column.grids));
+        grids
+            .flatten()
+            .flat_map(|pages| pages.iter())
+            .filter(move |&(voxel, _)| exists(world, voxel))
+    }
+}
+
+/// The partitions of one type, to change in place. No callback runs.
+pub struct PartitionViewMut<'w, T> {
+    pub(crate) world: &'w GridWorld,
+    pub(crate) column: Option<&'w mut Column<T>>,
+}
+
+impl<T: VoxelPartition> PartitionViewMut<'_, T> {
+    /// The value on a voxel.
+    #[inline]
+    pub fn get(&self, voxel: WorldVoxelIndex) -> Option<&T> {
+        PartitionView { world: self.world, column: self.column.as_deref() }.get(voxel)
+    }
+
+    /// The value on a voxel, to change.
+    #[inline]
+    pub fn get_mut(&mut self, voxel: WorldVoxelIndex) -> Option<&mut T> {
+        self.column.as_mut()?.get_mut(voxel).filter(|_| exists(self.world, voxel))
+    }
+
+    /// Every value with its voxel, in the order of [`PartitionView::iter`].
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = (WorldVoxelIndex, &mut T)> {
+        let (world, grids) =
+            (self.world, self.column.iter_mut().flat_map(|column| &mut column.grids));
+        grids
+            .flatten()
+            .flat_map(|pages| pages.iter_mut())
+            .filter(move |&(voxel, _)| exists(world, voxel))
+    }
+}
+
+/// Keeps leftovers of a removed grid or voxel from being served. The index is known to be in range.
+#[inline]
+pub(crate) fn exists(world: &GridWorld, voxel: WorldVoxelIndex) -> bool {
+    world
+        .grid(voxel.grid())
+        .is_some_and(|grid| !grid.is_sparse() || grid.voxel(voxel.index()).is_some())
+}
+
+impl<T> Clone for PartitionView<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for PartitionView<'_, T> {}
+
+impl<T> fmt::Debug for PartitionView<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "PartitionView<{}>", type_name::<T>())
+    }
+}
+
+impl<T> fmt::Debug for PartitionViewMut<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "PartitionViewMut<{}>", type_name::<T>())
+    }
+}
