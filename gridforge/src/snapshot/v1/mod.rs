@@ -1,0 +1,19 @@
+//! The body of a version 1 snapshot: a sequence of `postcard` values.
+
+mod decode;
+mod encode;
+mod records;
+
+use gridforge_scan::internal::Indexed;
+
+pub(super) use decode::{Decoder, decode, decode_column};
+pub(super) use encode::{Encoder, encode, encode_column};
+
+use crate::VoxelOccupant;
+
+pub(super) const VERSION: u32 = 1;
+
+/// What an occupant says of itself.
+fn claims(occupant: &impl VoxelOccupant) -> Indexed {
+    Indexed { id: occupant.global_id(), position: occupant.position(), group: occupant.group_id() }
+}

@@ -1,0 +1,119 @@
+//! Changing the grids. The rules that span layers are all here.
+
+use crate::{
+    Aabb, BlockerId, Grid, GridConfiguration, GridError, GridEvent, GridId, ObstacleToken,
+    Subscription, VoxelWorld, WorldVoxelIndex,
+};
+
+/// What a removed grid leaves behind.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct RemovedGrid<O> {
+    /// The occupants whose home was in the grid, by ascending id. They are no longer registered.
+    pub occupants: Vec<O>,
+}
+
+/// # Grids and obstacles
+impl<O> VoxelWorld<O> {
+    /// Adds a grid, and blocks what the blockers cover of it.
+    ///
+    /// # Errors
+    ///
+    /// If a setting is unusable, the grid overlaps another, or it is beyond a limit: 2^20 voxels
+    /// from the origin, 2^32 voxels if dense, or 2^26 voxels under one blocker.
+    pub fn add_grid(&mut self, config: GridConfiguration) -> Result<GridId, GridError> {
+        let _span = tracing::trace_span!("add_grid").entered();
+        self.blockers.add_grid(&mut self.grids, config)
+    }
+
+    /// Removes a grid, or returns `None` if it is not in the world.
+    ///
+    /// Its partitions are detached, with their callbacks. Occupants whose home was there are evicted,
+    /// with events, and handed back; others lose only their registrations there. If a callback
+    /// panics, the grid stays, with its occupants and the partitions not yet detached.
+    pub fn remove_grid(&mut self, grid: GridId) -> Option<RemovedGrid<O>> {
+        let _span = tracing::trace_span!("remove_grid").entered();
+        self.grids.grid(grid)?;
+        self.partitions.detach_grid(&self.grids, grid);
+        let occupants = self.occupants.evict(grid);
+        self.blockers.remove_grid(&mut self.grids, grid);
+        Some(RemovedGrid { occupants })
+    }
+
+    /// The grid with this handle, unless it is stale.
+    #[inline]
+    pub fn grid(&self, grid: GridId) -> Option<&Grid> {
+        self.grids.grid(grid)
+    }
+
+    /// All grids, in the order of their handles.
+    pub fn grids(&self) -> impl Iterator<Item = &Grid> {
+        self.grids.grids()
+    }
+
+    /// Adds a voxel to a sparse grid, and returns `false` if it already existed. Blockers apply.
+    ///
+    /// # Errors
+    ///
+    /// If the grid is gone or dense, the index is outside it, or a blocker would pass its limit.
+    pub fn add_voxel(&mut self, voxel: WorldVoxelIndex) -> Result<bool, GridError> {
+        self.blockers.add_voxel(&mut self.grids, voxel)
+    }
+
+    /// Removes a voxel from a sparse grid, and returns `false` if it did not exist.
+    ///
+    /// # Errors
+    ///
+    /// If the grid is gone or dense, the index is outside it, or the voxel is in use: it has
+    /// occupants, partitions, or obstacles other than those of blockers.
+    pub fn remove_voxel(&mut self, voxel: WorldVoxelIndex) -> Result<bool, GridError> {
+        self.grids.sparse_grid(voxel)?;
+        if self.voxel(voxel).is_some_and(|voxel| voxel.is_occupied()) {
+            return Err(GridError::VoxelInUse { voxel, what: "occupants" });
+        }
+        if self.partitions.has_any(&self.grids, voxel) {
+            return Err(GridError::VoxelInUse { voxel, what: "partitions" });
+        }
+        self.grids.remove_voxel(voxel)
+    }
+
+    /// Puts an obstacle on a voxel, and returns `false` if that token was already there.
+    ///
+    /// Nobody can enter a blocked voxel or see through it. Those already in it stay.
+    ///
+    /// # Errors
+    ///
+    /// If the voxel does not exist, or the token is a blocker's.
+    pub fn add_obstacle(
+        &mut self,
+        voxel: WorldVoxelIndex,
+        token: ObstacleToken,
+    ) -> Result<bool, GridError> {
+        self.grids.add_obstacle(voxel, token)
+    }
+
+    /// Takes an obstacle off a voxel, and returns whether it was there. A blocker's stays.
+    pub fn remove_obstacle(&mut self, voxel: WorldVoxelIndex, token: ObstacleToken) -> bool {
+        self.grids.remove_obstacle(voxel, token)
+    }
+
+    /// Blocks the voxels that `region` [covers](crate::GridTracer::covered_voxels), now and in grids
+    /// and voxels added later.
+    ///
+    /// # Errors
+    ///
+    /// If the region is not finite or covers over 2^26 voxels, or all blockers together over 2^28.
+    pub fn add_blocker(&mut self, region: Aabb) -> Result<BlockerId, GridError> {
+        self.blockers.add(&mut self.grids, region)
+    }
+
+    /// Lifts a blocker, and returns whether it was there. Other obstacles on its voxels stay.
+    pub fn remove_blocker(&mut self, blocker: BlockerId) -> bool {
+        self.blockers.remove(&mut self.grids, blocker)
+    }
+
+    /// Starts a queue of the changes to grids, voxels and obstacles.
+    pub fn subscribe_grids(&self) -> Subscription<GridEvent> {
+        self.grids.subscribe()
+    }
+}

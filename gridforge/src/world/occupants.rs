@@ -1,0 +1,165 @@
+use crate::{
+    GlobalId, GridId, OccupantError, OccupantEvent, Registration, Rejected, ScanCell, Subscription,
+    Ticket, UpdateRejected, Vec3, VoxelOccupant, VoxelWorld, WorldVoxelIndex,
+};
+
+/// # Adding and moving occupants
+impl<O: VoxelOccupant> VoxelWorld<O> {
+    /// Takes an occupant and registers it in its *home*: the voxel that holds its position.
+    ///
+    /// # Errors
+    ///
+    /// Hands the occupant back if its id is taken, no voxel is there, or the voxel has no vacancy.
+    #[inline]
+    pub fn register(&mut self, occupant: O) -> Result<Registration, Rejected<O>> {
+        self.occupants.register(&self.grids, occupant)
+    }
+
+    /// Like [`register`](Self::register), but skips the search for the grid.
+    ///
+    /// # Errors
+    ///
+    /// Also if `voxel` does not exist, or is not the one that holds the occupant's position.
+    pub fn register_at(
+        &mut self,
+        voxel: WorldVoxelIndex,
+        occupant: O,
+    ) -> Result<Registration, Rejected<O>> {
+        self.occupants.register_at(&self.grids, voxel, occupant)
+    }
+
+    /// Moves an occupant, and returns its home.
+    ///
+    /// Only the destination is checked, not the way there. A move within its own voxel, or into one
+    /// that it is also registered in, needs no vacancy.
+    ///
+    /// # Errors
+    ///
+    /// If the id is unknown, no voxel is there, or the voxel has no vacancy. The occupant stays.
+    #[inline]
+    pub fn move_to(
+        &mut self,
+        id: impl Into<GlobalId>,
+        position: impl Into<Vec3>,
+    ) -> Result<WorldVoxelIndex, OccupantError> {
+        self.occupants.move_to(&self.grids, id, position)
+    }
+
+    /// Lets `edit` change an occupant, then re-indexes its position and group.
+    ///
+    /// # Errors
+    ///
+    /// If the id is unknown, `edit` changes it, or the move is refused as in
+    /// [`move_to`](Self::move_to). The position is then put back; other edits stay.
+    #[inline]
+    pub fn update<R>(
+        &mut self,
+        id: impl Into<GlobalId>,
+        edit: impl FnOnce(&mut O) -> R,
+    ) -> Result<R, UpdateRejected<R>> {
+        self.occupants.update(&self.grids, id, edit)
+    }
+
+    /// [Updates](Self::update) every occupant, in the order of [`occupants`](Self::occupants), and
+    /// returns the refused ones. This is the fastest way to move a crowd.
+    ///
+    /// Each move takes effect at once, so the first to reach a voxel's last place gets it. To read
+    /// the grids or partitions inside `edit`, go through [`layers_mut`](Self::layers_mut).
+    #[inline]
+    pub fn update_all(&mut self, edit: impl FnMut(&mut O)) -> Vec<(GlobalId, OccupantError)> {
+        self.occupants.update_all(&self.grids, edit)
+    }
+}
+
+/// # Registrations
+impl<O> VoxelWorld<O> {
+    /// Ends all of an occupant's registrations and hands it back.
+    #[inline]
+    pub fn deregister(&mut self, id: impl Into<GlobalId>) -> Option<O> {
+        self.occupants.deregister(id)
+    }
+
+    /// Registers an occupant in a voxel besides its home, as for a large building.
+    ///
+    /// It then counts in that voxel and its scan cell, and shows in [`scan_voxel`](Self::scan_voxel).
+    /// The registration stays put when the occupant moves, and ends if the occupant walks into it.
+    ///
+    /// # Errors
+    ///
+    /// If the id or voxel is unknown, the occupant is already there, or there is no vacancy.
+    pub fn add_to_voxel(
+        &mut self,
+        id: impl Into<GlobalId>,
+        voxel: WorldVoxelIndex,
+    ) -> Result<Ticket, OccupantError> {
+        self.occupants.add_to_voxel(&self.grids, id, voxel)
+    }
+
+    /// Ends an occupant's registration in one voxel. If that is its home, the occupant is
+    /// deregistered and handed back.
+    ///
+    /// # Errors
+    ///
+    /// If the id or voxel is unknown, or the occupant is not registered there.
+    pub fn remove_from_voxel(
+        &mut self,
+        id: impl Into<GlobalId>,
+        voxel: WorldVoxelIndex,
+    ) -> Result<Option<O>, OccupantError> {
+        self.occupants.remove_from_voxel(&self.grids, id, voxel)
+    }
+
+    /// The occupant with this id.
+    #[inline]
+    pub fn occupant(&self, id: impl Into<GlobalId>) -> Option<&O> {
+        self.occupants.occupant(id)
+    }
+
+    /// All occupants. Their order changes only when one is registered or removed.
+    #[inline]
+    pub fn occupants(&self) -> impl ExactSizeIterator<Item = &O> + Clone {
+        self.occupants.occupants()
+    }
+
+    /// The voxels that an occupant is registered in: its home, then the others in ascending order.
+    pub fn occupied_indices<I: Into<GlobalId>>(
+        &self,
+        id: I,
+    ) -> impl Iterator<Item = WorldVoxelIndex> + use<'_, O, I> {
+        self.occupants.occupied_indices(id)
+    }
+
+    /// The ticket of an occupant's registration in a voxel.
+    pub fn occupancy_ticket(
+        &self,
+        id: impl Into<GlobalId>,
+        voxel: WorldVoxelIndex,
+    ) -> Option<Ticket> {
+        self.occupants.occupancy_ticket(id, voxel)
+    }
+
+    /// The occupant whose registration in `voxel` has this ticket.
+    pub fn occupant_by_ticket(&self, voxel: WorldVoxelIndex, ticket: Ticket) -> Option<&O> {
+        self.occupants.occupant_by_ticket(&self.grids, voxel, ticket)
+    }
+
+    /// Whether anyone is registered in a grid.
+    pub fn is_occupied(&self, grid: GridId) -> bool {
+        self.occupants.is_occupied(&self.grids, grid)
+    }
+
+    /// The scan cells of a grid that anyone is registered in.
+    pub fn active_scan_cells(&self, grid: GridId) -> impl Iterator<Item = ScanCell<'_, O>> {
+        self.occupants.active_scan_cells(&self.grids, grid)
+    }
+
+    /// Starts a queue of the occupants entering and leaving any voxel.
+    pub fn subscribe_occupants(&self) -> Subscription<OccupantEvent> {
+        self.occupants.subscribe()
+    }
+
+    /// Starts a queue of the occupants entering and leaving one voxel.
+    pub fn subscribe_occupants_at(&self, voxel: WorldVoxelIndex) -> Subscription<OccupantEvent> {
+        self.occupants.subscribe_at(voxel)
+    }
+}

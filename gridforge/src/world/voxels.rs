@@ -1,0 +1,95 @@
+use crate::{
+    Grid, GridId, GridTracer, Vec3, Voxel, VoxelDirection, VoxelRef, VoxelWorld, WorldVoxelIndex,
+};
+
+/// # Voxels
+impl<O> VoxelWorld<O> {
+    /// The voxel that holds `position`, or `None` outside all grids and in the gaps of sparse ones.
+    ///
+    /// A position on a seam belongs to the upper grid, and one on a maximum face with no grid
+    /// beyond it to the last voxel. The cost does not grow with the number of grids.
+    #[inline]
+    pub fn locate(&self, position: impl Into<Vec3>) -> Option<WorldVoxelIndex> {
+        self.grids.locate(position)
+    }
+
+    /// The voxel with this handle, if it exists.
+    #[inline]
+    pub fn voxel(&self, voxel: WorldVoxelIndex) -> Option<VoxelRef<'_, O>> {
+        self.grids.voxel(voxel).map(|voxel| self.view(voxel))
+    }
+
+    /// Every voxel of a grid, lazily. Filter it for other states, such as vacancy.
+    pub fn voxels(&self, grid: GridId) -> impl Iterator<Item = VoxelRef<'_, O>> {
+        self.grid(grid).into_iter().flat_map(Grid::voxels).map(|voxel| self.view(voxel))
+    }
+
+    /// The voxels of a grid that have an obstacle. The cost follows their number.
+    pub fn blocked_voxels(&self, grid: GridId) -> impl Iterator<Item = VoxelRef<'_, O>> {
+        self.grid(grid).into_iter().flat_map(Grid::blocked_voxels).map(|voxel| self.view(voxel))
+    }
+
+    /// The voxels of a grid that anyone is registered in. The cost follows their number.
+    pub fn occupied_voxels(&self, grid: GridId) -> impl Iterator<Item = VoxelRef<'_, O>> {
+        self.occupants.occupied_voxels(&self.grids, grid).map(|voxel| self.view(voxel))
+    }
+
+    /// Every voxel that touches this one, even at a corner: 26 inside a box grid, 20 inside a hex
+    /// grid. It crosses seams between grids of any kind, and includes blocked voxels.
+    pub fn neighbors(&self, voxel: WorldVoxelIndex) -> impl Iterator<Item = WorldVoxelIndex> {
+        self.grids.neighbors(voxel)
+    }
+
+    /// The [`neighbors`](Self::neighbors) that share a face with this voxel: 6 inside a box grid,
+    /// 8 inside a hex grid.
+    pub fn face_neighbors(&self, voxel: WorldVoxelIndex) -> impl Iterator<Item = WorldVoxelIndex> {
+        self.grids.face_neighbors(voxel)
+    }
+
+    /// The [`neighbors`](Self::neighbors) one step away in `direction`: one at most, except across
+    /// a seam to voxels of another size or shape.
+    pub fn neighbors_toward(
+        &self,
+        voxel: WorldVoxelIndex,
+        direction: VoxelDirection,
+    ) -> impl Iterator<Item = WorldVoxelIndex> {
+        self.grids.neighbors_toward(voxel, direction)
+    }
+
+    /// The grid that holds `position`, or else the one whose outline is closest.
+    pub fn closest_grid(&self, position: impl Into<Vec3>) -> Option<GridId> {
+        self.grids.closest_grid(position)
+    }
+
+    /// The voxel that holds `position`, or else the one whose surface is closest to it.
+    pub fn closest_voxel(&self, position: impl Into<Vec3>) -> Option<WorldVoxelIndex> {
+        self.grids.closest_voxel(position)
+    }
+
+    /// The [closest voxel](Self::closest_voxel) with vacancy: a place to put a new occupant.
+    pub fn closest_vacant_voxel(&self, position: impl Into<Vec3>) -> Option<WorldVoxelIndex> {
+        self.occupants.closest_vacant_voxel(&self.grids, position)
+    }
+
+    /// The [closest voxel](Self::closest_voxel) that `accept` agrees to.
+    ///
+    /// Voxels are offered from near to far. A test that refuses all is offered the whole world.
+    pub fn closest_voxel_where(
+        &self,
+        position: impl Into<Vec3>,
+        mut accept: impl FnMut(VoxelRef<'_, O>) -> bool,
+    ) -> Option<WorldVoxelIndex> {
+        self.grids.closest_voxel_where(position, |voxel| accept(self.view(voxel)))
+    }
+
+    /// Coverage: the voxels of boxes, spheres and lines, line of sight, and ray casts.
+    #[inline]
+    pub fn trace(&self) -> GridTracer<'_> {
+        GridTracer::new(&self.grids)
+    }
+
+    #[inline]
+    fn view<'w>(&'w self, voxel: Voxel<'w>) -> VoxelRef<'w, O> {
+        VoxelRef { world: self, voxel }
+    }
+}
