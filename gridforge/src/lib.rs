@@ -41,6 +41,8 @@
 #![forbid(unsafe_code)]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
+#[cfg(feature = "bevy_0_20")]
+pub mod bevy;
 #[cfg(feature = "serde")]
 mod snapshot;
 mod voxel_ref;
