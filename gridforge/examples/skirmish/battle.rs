@@ -1,0 +1,161 @@
+//! The rules. In each tick all units decide while reading the world, and only then change it.
+
+use anyhow::{Result, bail};
+use fastrand::Rng;
+use gridforge::glam::IVec2;
+use gridforge::prelude::*;
+
+use crate::deploy::Deployment;
+use crate::flow::{FlowField, pace};
+use crate::level::{self, center, tile_at};
+use crate::map::{Map, Terrain};
+
+/// Tiles a tick. Below 1, so that nobody can jump a wall.
+const SPEED: f32 = 0.4;
+/// Units push each other away within this distance.
+const SPACING: f32 = 1.3;
+/// How hard they push, against a wish to advance of 1.
+const PUSH: f32 = 1.6;
+const RANGE: f32 = 6.0;
+const RELOAD_TICKS: u8 = 8;
+const HEALTH: u8 = 10;
+const MAX_DAMAGE: u8 = 4;
+
+/// A unit's group is its army: 0 for red and 1 for blue.
+pub type Unit = Occupant<Soldier>;
+
+pub struct Soldier {
+    health: u8,
+    reload: u8,
+}
+
+/// What a unit has decided to do in this tick.
+struct Order {
+    destination: Vec3,
+    target: Option<GlobalId>,
+}
+
+pub struct Battle<'m> {
+    pub world: VoxelWorld<Unit>,
+    pub ticks: u32,
+    /// From where to where each shot of the last tick went.
+    pub shots: Vec<[Vec3; 2]>,
+    /// Those who died in the last tick.
+    pub fallen: Vec<Unit>,
+    map: &'m Map,
+    flows: [FlowField; 2],
+    rng: Rng,
+}
+
+impl<'m> Battle<'m> {
+    pub fn new(map: &'m Map, deployment: &Deployment, seed: u64) -> Result<Self> {
+        let mut world = level::build(map)?;
+        let mut rng = Rng::with_seed(seed);
+        for (army, tiles) in (0..).zip(&deployment.armies) {
+            for &tile in tiles {
+                let id = world.occupants().len() as u64;
+                // Out of line a little, or the pushes of a column would never spread it.
+                let position =
+                    center(tile) + Vec3::new(rng.f32() - 0.5, 0.0, rng.f32() - 0.5) / 4.0;
+                let soldier = Soldier { health: HEALTH, reload: 0 };
+                world.register(Occupant::new(id, position).with_group(army).with_data(soldier))?;
+            }
+        }
+        let flows = plan_routes(map, &world);
+        Ok(Self { world, ticks: 0, shots: Vec::new(), fallen: Vec::new(), map, flows, rng })
+    }
+
+    /// The number of living units in each army.
+    pub fn strength(&self) -> [usize; 2] {
+        [0, 1].map(|army| self.world.occupants().filter(|unit| unit.group == army).count())
+    }
+
+    pub fn tick(&mut self) -> Result<()> {
+        self.ticks += 1;
+        // A search costs as much as the map is large, so larger maps get fewer.
+        let interval = (self.map.size.element_product() as u32 / 8192).max(12);
+        if self.ticks.is_multiple_of(interval) {
+            self.flows = plan_routes(self.map, &self.world);
+        }
+        // One batch pass finds everyone's neighbours, much faster than a scan for each.
+        let orders = self.world.neighborhoods(SPACING).map(|me, neighbors| {
+            let push = neighbors.map(|other| repulsion(other.offset())).sum();
+            self.decide(me.occupant(), push)
+        });
+        let shots = self.carry_out(orders)?;
+        self.resolve(shots)
+    }
+
+    fn decide(&self, unit: &Unit, push: Vec3) -> Order {
+        let here = unit.position;
+        let enemies = self.world.scan_radius(here, RANGE).groups([1 - unit.group]);
+        let target = enemies.visible_from(here).nearest().map(|enemy| enemy.id());
+        let advance = match target {
+            Some(_) => Vec3::ZERO,
+            None => self.flows[usize::from(unit.group)].heading(here),
+        };
+        let speed = SPEED * self.terrain_at(here).map_or(0.0, pace);
+        let step = (advance + push).clamp_length_max(1.0) * speed;
+
+        // One axis at a time, so that units slide along walls and cannot slip between corners.
+        let destination = [Vec3::X, Vec3::Z].into_iter().fold(here, |from, axis| {
+            let to = from + step * axis;
+            if self.terrain_at(to).is_some() { to } else { from }
+        });
+        Order { destination, target }
+    }
+
+    /// The terrain underfoot. Blocked voxels have none.
+    fn terrain_at(&self, position: Vec3) -> Option<Terrain> {
+        self.world.partition(self.world.locate(position)?).copied()
+    }
+
+    /// Moves everyone, and returns where each shot came from and whom it is for.
+    fn carry_out(&mut self, orders: Vec<Order>) -> Result<Vec<(Vec3, GlobalId)>> {
+        let (mut orders, mut shots) = (orders.into_iter(), Vec::new());
+        let refused = self.world.update_all(|unit| {
+            let order =
+                orders.next().expect("`map` and `update_all` visit the same units in order");
+            unit.position = order.destination;
+            unit.data.reload = unit.data.reload.saturating_sub(1);
+            if let (Some(target), 0) = (order.target, unit.data.reload) {
+                unit.data.reload = RELOAD_TICKS;
+                shots.push((unit.position, target));
+            }
+        });
+        if let Some((id, reason)) = refused.first() {
+            bail!("unit {id} could not move: {reason}");
+        }
+        Ok(shots)
+    }
+
+    /// Deals the damage. The dying have already fired, so neither army gains by going first.
+    fn resolve(&mut self, shots: Vec<(Vec3, GlobalId)>) -> Result<()> {
+        self.shots.clear();
+        self.fallen.clear();
+        for (from, target) in shots {
+            // An earlier shot may have killed it.
+            let Some(victim) = self.world.occupant(target) else { continue };
+            self.shots.push([from, victim.position]);
+            match victim.data.health.saturating_sub(self.rng.u8(0..=MAX_DAMAGE)) {
+                0 => self.fallen.extend(self.world.deregister(target)),
+                health => self.world.update(target, |victim| victim.data.health = health)?,
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The push from a neighbour at `offset`, which fades to nothing at [`SPACING`].
+fn repulsion(offset: Vec3) -> Vec3 {
+    (offset / SPACING - offset.normalize_or_zero()) * PUSH
+}
+
+fn plan_routes(map: &Map, world: &VoxelWorld<Unit>) -> [FlowField; 2] {
+    let [red, blue]: [Vec<IVec2>; 2] = [0, 1].map(|army| {
+        let units = world.occupants().filter(|unit| unit.group == army);
+        // The world counts its far edge as part of the last tile.
+        units.map(|unit| tile_at(unit.position).min(map.size - 1)).collect()
+    });
+    [FlowField::new(map, &red, &blue), FlowField::new(map, &blue, &red)]
+}
