@@ -1,0 +1,92 @@
+//! Reads a recording's rows as numbers, and refuses what cannot be a recording.
+
+use anyhow::{Context, Result, bail, ensure};
+use gridforge::GlobalId;
+use gridforge::glam::DVec2;
+
+use crate::table;
+use crate::text::excerpt;
+
+/// Up to here an `f64` keeps three decimals.
+const MAX_COORDINATE: f64 = 1e12;
+/// Up to here an `f64` keeps every whole number.
+const MAX_WHOLE: f64 = 9e15;
+
+/// Where one person was in one frame.
+#[derive(Clone, Copy)]
+pub struct Sighting {
+    pub frame: i64,
+    pub point: DVec2,
+    id: i64,
+    line: usize,
+}
+
+impl Sighting {
+    pub fn global_id(&self) -> GlobalId {
+        GlobalId::new(self.id.cast_unsigned())
+    }
+}
+
+/// The sightings in a file's text, in frame order.
+pub fn parse(text: &str, decimal_comma: bool) -> Result<Vec<Sighting>> {
+    let numbers = Numbers { decimal_comma };
+    let mut sightings = Vec::new();
+    table::for_each_row(text, |line, [frame, id, x, y]| {
+        let frame = numbers.whole(frame).context("frame")?;
+        let id = numbers.whole(id).context("id")?;
+        let x = numbers.coordinate(x).context("x")?;
+        let y = numbers.coordinate(y).context("y")?;
+        sightings.push(Sighting { frame, id, point: DVec2::new(x, y), line });
+        Ok(())
+    })?;
+    ensure!(!sightings.is_empty(), "the file has no rows of data");
+
+    sightings.sort_unstable_by_key(|sighting| (sighting.frame, sighting.id, sighting.line));
+    for (first, &Sighting { frame, id, line, .. }) in sightings.iter().zip(&sightings[1..]) {
+        ensure!(
+            (first.frame, first.id) != (frame, id),
+            "line {line}: person {id} is already in frame {frame}, on line {}",
+            first.line
+        );
+    }
+    Ok(sightings)
+}
+
+/// How the file writes numbers. It is never guessed, since 1,234 could be read either way.
+struct Numbers {
+    decimal_comma: bool,
+}
+
+impl Numbers {
+    fn finite(&self, field: &str) -> Result<f64> {
+        let parsed = match (self.decimal_comma, field.contains(','), field.contains('.')) {
+            (false, true, false) => {
+                bail!("{} has a comma; if it marks decimals, pass --decimal-comma", excerpt(field))
+            }
+            (true, _, true) => bail!("{} has a point, despite --decimal-comma", excerpt(field)),
+            (true, true, false) => field.replace(',', ".").parse::<f64>(),
+            (false, ..) | (true, false, false) => field.parse(),
+        };
+        let number = parsed.ok().filter(|number| number.is_finite());
+        number.with_context(|| format!("{} is not a finite number", excerpt(field)))
+    }
+
+    /// Many tools write the id 7 as `7.0` or `7e+00`.
+    fn whole(&self, field: &str) -> Result<i64> {
+        field.parse().or_else(|_| {
+            let number = self.finite(field)?;
+            ensure!(number.abs() <= MAX_WHOLE, "{} is too large", excerpt(field));
+            ensure!(number.fract() == 0.0, "{} is not a whole number", excerpt(field));
+            Ok(number as i64)
+        })
+    }
+
+    fn coordinate(&self, field: &str) -> Result<f64> {
+        let number = self.finite(field)?;
+        ensure!(
+            number.abs() <= MAX_COORDINATE,
+            "{number:e} is beyond the limit of {MAX_COORDINATE:e}"
+        );
+        Ok(number)
+    }
+}
