@@ -1,0 +1,74 @@
+//! A server that streams grids around its players, and tells each client who is in view.
+//!
+//! `streaming.rs` adds and removes the grids. `server.rs` turns sensors into messages.
+
+mod client;
+mod server;
+mod streaming;
+
+#[path = "../support/cli.rs"]
+mod cli;
+
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+use clap::{Parser, value_parser};
+use gridforge::VoxelOccupant;
+
+use crate::client::Client;
+use crate::server::Server;
+
+/// Streams a world around moving players, and checks every client's mirror after each tick.
+#[derive(Parser)]
+struct Args {
+    /// Players, each with a client
+    #[arg(long, default_value_t = 12, value_parser = value_parser!(u64).range(1..=1000))]
+    players: u64,
+    /// Creatures in the whole world, loaded or not
+    #[arg(long, default_value_t = 20_000, value_parser = value_parser!(u64).range(..=1_000_000))]
+    creatures: u64,
+    /// How long to run
+    #[arg(long, default_value_t = 1000)]
+    ticks: u32,
+    /// Decides where everyone starts and goes
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+}
+
+fn main() -> ExitCode {
+    cli::report(run(&Args::parse()))
+}
+
+fn run(args: &Args) -> Result<String> {
+    let mut server = Server::new(args.players, args.creatures, args.seed)?;
+    let mut clients: Vec<_> = (0..args.players).map(|id| Client::new(id.into())).collect();
+    let progress = cli::progress("ticks", args.ticks as usize);
+    for tick in 1..=args.ticks {
+        for (client, messages) in clients.iter_mut().zip(server.tick()?) {
+            messages
+                .into_iter()
+                .try_for_each(|message| client.receive(message))
+                .and_then(|()| client.check(&server.world))
+                .with_context(|| format!("tick {tick}, player {}", client.player))?;
+        }
+        progress.inc(1);
+    }
+
+    let streamer = &server.streamer;
+    let everyone = server.world.occupants().chain(streamer.parked());
+    let mut ids: Vec<_> = everyone.map(|entity| entity.global_id().get()).collect();
+    ids.sort_unstable();
+    ensure!(ids.into_iter().eq(0..args.players + args.creatures), "someone was lost or copied");
+
+    let spawns: u64 = clients.iter().map(|client| client.spawns).sum();
+    let despawns: u64 = clients.iter().map(|client| client.despawns).sum();
+    let (live, parked) = (server.world.occupants().len(), streamer.parked().count());
+    let lines = [
+        format!("ticks: {}", args.ticks),
+        format!("grids: {} loaded, {} unloaded", streamer.loads, streamer.unloads),
+        format!("messages: {spawns} spawns, {despawns} despawns"),
+        format!("entities: {live} live, {parked} parked, none lost"),
+        format!("mirrors: all {} matched on every tick", clients.len()),
+    ];
+    Ok(lines.join("\n"))
+}
