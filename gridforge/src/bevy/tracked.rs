@@ -23,25 +23,25 @@ impl Tracked {
     }
 }
 
-type Components = (&'static Tracked, Ref<'static, Transform>, Ref<'static, GlobalTransform>);
+type Components =
+    (Entity, &'static Tracked, Ref<'static, Transform>, Ref<'static, GlobalTransform>);
 
 /// The tracked entities, seen as the occupants that they should be.
 #[derive(SystemParam)]
 pub(super) struct TrackedEntities<'w, 's> {
     components: Query<'w, 's, Components>,
-    entities: Query<'w, 's, Entity, (With<Tracked>, With<Transform>, With<GlobalTransform>)>,
     hierarchy: TransformHelper<'w, 's>,
     ticks: SystemChangeTick,
 }
 
 impl TrackedEntities<'_, '_> {
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Entity> {
-        self.entities.iter()
+        self.components.iter().map(|(entity, ..)| entity)
     }
 
     /// What `entity` should be registered as, or `None` if it is not tracked.
     pub fn occupant(&self, entity: Entity) -> Option<Occupant> {
-        let (tracked, local, global) = self.components.get(entity).ok()?;
+        let (_, tracked, local, global) = self.components.get(entity).ok()?;
         // It is stale without `TransformPlugin`, or after a spawn or move that missed propagation.
         let is_fresh =
             global.last_changed().is_newer_than(local.last_changed(), self.ticks.this_run());
