@@ -32,6 +32,8 @@ use crate::map::Map;
 use crate::scenario::Scenario;
 use crate::search::find_route;
 
+/// The side of each grid, in tiles.
+const GRID_SIDE: i32 = 32;
 /// Published lengths are rounded.
 const TOLERANCE: f64 = 0.001;
 
@@ -60,7 +62,7 @@ fn run(args: &Args) -> Result<String> {
         Some(path) => text::parse_file(path, Map::parse)?,
         None => generate::generate(args.seed),
     };
-    let world = level::build(&map)?;
+    let world = level::build(&map, GRID_SIDE)?;
     let mut lines = vec![format!("map: {} x {}", map.size.x, map.size.y)];
     lines.push(format!("grids: {}", world.grids().count()));
 

@@ -6,8 +6,8 @@ use std::path::Path;
 use anyhow::Result;
 use gridforge::glam::IVec2;
 
+use crate::GRID_SIDE;
 use crate::canvas::{Canvas, Ink, palette};
-use crate::level::GRID_SIDE;
 use crate::map::Map;
 use crate::search::Route;
 

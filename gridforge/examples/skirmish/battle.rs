@@ -49,7 +49,8 @@ pub struct Battle<'m> {
 
 impl<'m> Battle<'m> {
     pub fn new(map: &'m Map, deployment: &Deployment, seed: u64) -> Result<Self> {
-        let mut world = level::build(map)?;
+        // Nothing is streamed, so a single grid does, and spares each query the seams.
+        let mut world = level::build(map, map.size.max_element())?;
         let mut rng = Rng::with_seed(seed);
         for (army, tiles) in (0..).zip(&deployment.armies) {
             for &tile in tiles {

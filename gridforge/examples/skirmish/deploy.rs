@@ -39,11 +39,7 @@ impl Deployment {
 
 impl fmt::Display for Deployment {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} open tiles", self.open)?;
-        if self.connected < self.open {
-            write!(f, ", not all connected: fighting in the largest area, of {}", self.connected)?;
-        }
-        Ok(())
+        write!(f, "{} of {} open tiles, the largest connected area", self.connected, self.open)
     }
 }
 

@@ -89,7 +89,8 @@ fn run(args: &Args) -> Result<String> {
         _ => "undecided",
     };
     let lines = [
-        format!("map: {} x {}, {deployment}", map.size.x, map.size.y),
+        format!("map: {} x {}", map.size.x, map.size.y),
+        format!("field: {deployment}"),
         format!("armies: {army} red, {army} blue"),
         format!("result: {result} after {} ticks", battle.ticks),
         format!("survivors: {red} red, {blue} blue"),

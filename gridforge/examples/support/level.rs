@@ -6,20 +6,17 @@ use gridforge::prelude::*;
 
 use crate::map::{Map, Terrain, rectangle};
 
-/// The side of each grid, in tiles.
-pub const GRID_SIDE: i32 = 32;
-
 const SCENERY: ObstacleToken = ObstacleToken::new(1);
 
 impl VoxelPartition for Terrain {}
 
-/// Cuts the map into touching grids. Blocked tiles get an obstacle, and others their terrain as a
-/// partition.
-pub fn build<O>(map: &Map) -> Result<VoxelWorld<O>> {
+/// Cuts the map into touching grids, `side` tiles across. Blocked tiles get an obstacle, and others
+/// their terrain as a partition.
+pub fn build<O>(map: &Map, side: i32) -> Result<VoxelWorld<O>> {
     let mut world = VoxelWorld::new();
-    for grid in rectangle(IVec2::ZERO, (map.size + GRID_SIDE - 1) / GRID_SIDE) {
-        let first = grid * GRID_SIDE;
-        let last = (first + GRID_SIDE).min(map.size) - 1;
+    for grid in rectangle(IVec2::ZERO, (map.size + side - 1) / side) {
+        let first = grid * side;
+        let last = (first + side).min(map.size) - 1;
         // Bounds snap outward, so the centres of two corner tiles are enough.
         world.add_grid(GridConfiguration::new(center(first), center(last)))?;
     }
