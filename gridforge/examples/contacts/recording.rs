@@ -59,6 +59,8 @@ struct Numbers {
 
 impl Numbers {
     fn finite(&self, field: &str) -> Result<f64> {
+        // Documents and web pages write a typographic minus.
+        let field = &field.replace('\u{2212}', "-");
         let parsed = match (self.decimal_comma, field.contains(','), field.contains('.')) {
             (false, true, false) => {
                 bail!("{} has a comma; if it marks decimals, pass --decimal-comma", excerpt(field))

@@ -80,7 +80,7 @@ fn count_contacts(
     world.pairs((radius / floor.voxel_size) as f32 + SLACK).for_each(|a, b| {
         // The world finds the candidates, and the recorded numbers settle the close calls.
         let gap = a.occupant().data.point - b.occupant().data.point;
-        if gap.length() <= radius && tally.pairs.len() <= MAX_PAIRS {
+        if gap.x.hypot(gap.y) <= radius && tally.pairs.len() <= MAX_PAIRS {
             tally.contacts += 1;
             tally.pairs.insert((a.id().min(b.id()), a.id().max(b.id())));
         }

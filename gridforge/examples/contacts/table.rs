@@ -7,6 +7,8 @@ use crate::text;
 
 /// In the order they are tried. A space stands for any run of spaces and tabs.
 const SEPARATORS: [u8; 5] = *b";\t|, ";
+/// What follows `#` in a broken spreadsheet cell. Such a row must not pass for a comment.
+const CELL_ERRORS: [&str; 6] = ["N/A", "DIV/0!", "VALUE!", "REF!", "NUM!", "NAME?"];
 /// How many lines of titles may come before a header.
 const MAX_TITLES: usize = 20;
 /// In bytes. It bounds the memory that one line's fields can take.
@@ -29,6 +31,8 @@ pub fn for_each_row(text: &str, mut f: impl FnMut(usize, [&str; 4]) -> Result<()
     for (number, line) in (1..).zip(text.lines()).skip(layout.start - 1) {
         let fields = split(line, layout.separator);
         if comment(line).is_none() && filled(&fields) > 0 {
+            let is_closed = line.matches('"').count().is_multiple_of(2);
+            ensure!(is_closed, "line {number}: a quote is not closed; a row must be one line");
             let row = layout.columns.pick(&fields);
             row.and_then(|row| f(number, row)).with_context(|| format!("line {number}"))?;
         }
@@ -56,8 +60,12 @@ fn find_layout(text: &str) -> Result<Layout> {
     }
 
     let (first, row) = rows.clone().next().context("the file has no rows of data")?;
-    let splits = |&separator: &u8| separator != b'\t' && split(row, separator).len() >= 4;
-    let separator = SEPARATORS.into_iter().find(splits).unwrap_or(b' ');
+    // A gap inside a field means that the separator is a false one, such as a decimal comma.
+    let splits = |&separator: &u8| {
+        let fields = split(row, separator);
+        fields.len() >= 4 && !fields.iter().any(|field| field.contains(char::is_whitespace))
+    };
+    let separator = [b';', b'|', b','].into_iter().find(splits).unwrap_or(b' ');
     // Some tools write the header as a comment. Prose is told from it by its number of words.
     let columns = lines
         .take_while(|&(number, _)| number < first)
@@ -82,7 +90,9 @@ fn is_data(line: &str) -> bool {
 }
 
 fn comment(line: &str) -> Option<&str> {
-    ["#", "%", "//"].into_iter().find_map(|mark| line.trim_start().strip_prefix(mark))
+    let text =
+        ["#", "%", "//"].into_iter().find_map(|mark| line.trim_start().strip_prefix(mark))?;
+    (!CELL_ERRORS.iter().any(|error| text.starts_with(error))).then_some(text)
 }
 
 /// The fields of a line, trimmed and unquoted. A quote never runs on into the next line, so a stray
