@@ -1,0 +1,18 @@
+//! Runs the example programs as a user would.
+//!
+//! The ignored tests need public data sets, in the folder that `GRIDFORGE_DATA` names.
+
+mod contacts;
+mod interest;
+mod pathfinding;
+mod program;
+mod skirmish;
+
+use program::{EXAMPLES, run};
+
+#[test]
+fn every_example_has_help() {
+    for example in EXAMPLES {
+        assert!(run(example, &["--help"]).summary().contains(&format!("Usage: {example}")));
+    }
+}
