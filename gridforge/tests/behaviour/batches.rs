@@ -1,0 +1,115 @@
+//! Crowds too large for the model test: long rows, full batches, split cells and many grids.
+
+use std::collections::BTreeSet;
+
+use gridforge::prelude::*;
+use rstest::rstest;
+
+use crate::support::*;
+
+/// A clumped crowd with duplicates, after some churn, over `tiles` x `tiles` grids and a hex grid.
+fn crowd(tiles: u8, cell: u32) -> VoxelWorld {
+    let (mut world, mut rng) = (VoxelWorld::new(), fastrand::Rng::with_seed(5));
+    let side = 180.0 / f32::from(tiles);
+    for tile in 0..tiles * tiles {
+        let min = Vec3::new(
+            f32::from(tile % tiles) * side - 90.0,
+            0.0,
+            f32::from(tile / tiles) * side - 90.0,
+        );
+        world
+            .add_grid(
+                GridConfiguration::new(min, min + Vec3::new(side, 6.0, side))
+                    .with_scan_cell_size(cell),
+            )
+            .unwrap();
+    }
+    let roof = GridConfiguration::hex([-60.0, 6.0, -40.0], HexLayout::flat(1.0), [80, 1, 40]);
+    world.add_grid(roof.with_scan_cell_size(cell)).unwrap();
+    for id in 0..1500 {
+        let spread = [1.0, 12.0, 180.0][id as usize % 3];
+        let position =
+            Vec3::new((rng.f32() - 0.5) * spread, rng.f32() * 6.9, (rng.f32() - 0.5) * spread);
+        let position = if id % 10 == 0 { position.floor() } else { position };
+        // Those above the boxes and beside the hexes are refused.
+        let _ = world.register(Occupant::new(id, position).with_group(if id % 97 == 0 {
+            200
+        } else {
+            id as u8 % 2
+        }));
+    }
+    for _ in 0..5 {
+        world.update_all(|it| {
+            it.position +=
+                Vec3::new(rng.f32() - 0.5, 0.0, rng.f32() - 0.5) * f32::from(it.group == 1) * 9.0
+        });
+    }
+    world
+}
+
+#[rstest]
+fn batches_scans_and_nearest_agree_with_brute_force(
+    #[values(1, 6)] tiles: u8,
+    #[values(1, 8, 100)] cell: u32,
+    #[values(0.0, 0.3, 5.0, 70.0)] radius: f32,
+) {
+    let world = crowd(tiles, cell);
+    let all: Vec<_> = world.occupants().copied().collect();
+    let sorted = |hits: &mut dyn Iterator<Item = Hit<Occupant>>| {
+        let mut ids: Vec<_> = hits.map(|hit| hit.id().get()).collect();
+        ids.sort_unstable();
+        ids
+    };
+    let neighborhoods = world.neighborhoods(radius).map(|_, mut hits| sorted(&mut hits));
+    let rare = world.neighborhoods(radius).groups([200]).map(|_, mut hits| sorted(&mut hits));
+    for (nth, me) in all.iter().enumerate().step_by(7) {
+        let mut near: Vec<_> = all
+            .iter()
+            .map(|it| (it.position.distance_squared(me.position), it.global_id().get()))
+            .collect();
+        near.retain(|&(distance, id)| distance <= radius * radius && id != me.global_id().get());
+        let expected: Vec<_> = near.iter().map(|it| it.1).collect();
+        let scan = || world.scan_radius(me.position, radius).except(me.global_id());
+        assert_eq!(
+            (&neighborhoods[nth], &ids(scan()), &sorted(&mut scan().into_iter())),
+            (&expected, &expected, &expected)
+        );
+        assert!(
+            rare[nth].iter().eq(expected.iter().filter(|&id| id % 97 == 0))
+                && rare[nth] == ids(scan().groups([200]))
+        );
+        near.sort_by(|a, b| a.partial_cmp(b).unwrap());
+        for k in [1, 8, 50] {
+            assert!(nearest(scan(), k).into_iter().eq(near.iter().take(k).map(|it| it.1)));
+        }
+    }
+
+    let mut degrees = vec![0; 1500];
+    world
+        .pairs(radius)
+        .for_each(|a, b| [a, b].into_iter().for_each(|hit| degrees[hit.id().get() as usize] += 1));
+    assert!(
+        all.iter()
+            .zip(&neighborhoods)
+            .all(|(it, near)| degrees[it.global_id().get() as usize] == near.len())
+    );
+    let mut rare_pairs = BTreeSet::new();
+    world
+        .pairs(radius)
+        .groups([200])
+        .for_each(|a, b| assert!(rare_pairs.insert((a.id().min(b.id()), a.id().max(b.id())))));
+    assert_eq!(
+        rare_pairs.len() * 2,
+        all.iter().zip(&rare).filter(|(it, _)| it.group == 200).map(|(_, near)| near.len()).sum::<usize>()
+    );
+}
+
+#[test]
+fn an_unusable_radius_still_visits_everyone() {
+    let (world, _) = cube(&[(1, 1.0, 1.0), (2, 1.0, 1.0)]);
+    assert_eq!(
+        [f32::NAN, -1.0, f32::INFINITY]
+            .map(|radius| world.neighborhoods(radius).map(|_, hits| hits.len())),
+        [[0, 0], [0, 0], [1, 1]]
+    );
+}

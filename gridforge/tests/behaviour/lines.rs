@@ -1,0 +1,182 @@
+use std::cmp::Ordering;
+use std::collections::BTreeSet;
+
+use gridforge::prelude::*;
+use rstest::rstest;
+
+use crate::support::*;
+
+/// A fraction with a positive denominator.
+#[derive(Clone, Copy)]
+struct Ratio(i64, i64);
+
+impl Ratio {
+    fn order(&self, other: &Self) -> Ordering {
+        (self.0 * other.1).cmp(&(other.0 * self.1))
+    }
+}
+
+/// When the line from `a` to `b`, in `1 / scale` voxels, first meets a voxel that it covers.
+fn entry(a: [i64; 3], b: [i64; 3], scale: i64, voxel: [i64; 3]) -> Option<Ratio> {
+    let (mut enter, mut leave) = (Ratio(0, 1), Ratio(1, 1));
+    for axis in 0..3 {
+        let (from, to) = (a[axis].div_euclid(scale), b[axis].div_euclid(scale));
+        if voxel[axis] < from.min(to) || voxel[axis] > from.max(to) {
+            return None;
+        }
+        let length = b[axis] - a[axis];
+        if length != 0 {
+            let mut times = [0, 1].map(|side| {
+                Ratio(((voxel[axis] + side) * scale - a[axis]) * length.signum(), length.abs())
+            });
+            times.sort_by(Ratio::order);
+            (enter, leave) = (
+                std::cmp::max_by(enter, times[0], Ratio::order),
+                std::cmp::min_by(leave, times[1], Ratio::order),
+            );
+        }
+    }
+    enter.order(&leave).is_le().then_some(enter)
+}
+
+#[rstest]
+fn lines_agree_with_rational_arithmetic(
+    #[values(12, 4, 1)] tile: i32,
+    #[values(1, 2, 64)] scale: i64,
+    #[values(false, true)] is_sparse: bool,
+) {
+    let (mut world, mut rng): (VoxelWorld, _) = (VoxelWorld::new(), fastrand::Rng::with_seed(8));
+    let cube_of =
+        |side: i32| (0..side.pow(3)).map(move |n| [n % side, n / side % side, n / side / side]);
+    for place in cube_of(12 / tile) {
+        let min = Vec3::from(place.map(|n| (n * tile - 6) as f32));
+        let config = GridConfiguration::new(min, min + tile as f32);
+        let voxels = cube_of(tile).filter(|at| at[0] < 4 && rng.bool()).map(VoxelIndex::from);
+        world.add_grid(if is_sparse { config.with_sparse_voxels(voxels) } else { config }).unwrap();
+    }
+    let lattice = |voxel: Voxel| voxel.bounds().min.to_array().map(|v| v as i64);
+    let voxels: Vec<_> = world.grids().flat_map(|grid| grid.voxels()).map(lattice).collect();
+    for _ in 0..400 {
+        // The world's own maximum faces, at 6, have a rule and a test of their own.
+        let mut coordinate =
+            || Some(rng.i64(-8 * scale..8 * scale)).filter(|&v| v != 6 * scale).unwrap_or(0);
+        let a = [(); 3].map(|()| coordinate());
+        let b = a.map(|same| if coordinate() > 5 * scale { same } else { coordinate() });
+        let [from, to] = [a, b].map(|end| end.map(|v| v as f32 / scale as f32));
+        let line: Vec<_> = world
+            .trace()
+            .line(from, to)
+            .map(|voxel| lattice(*world.voxel(voxel).unwrap()))
+            .collect();
+        let expected: BTreeSet<_> =
+            voxels.iter().copied().filter(|&voxel| entry(a, b, scale, voxel).is_some()).collect();
+        assert_eq!(
+            (line.len(), &line.iter().copied().collect()),
+            (expected.len(), &expected),
+            "{from:?} to {to:?}"
+        );
+        assert!(
+            line.iter()
+                .map(|&voxel| entry(a, b, scale, voxel).unwrap())
+                .is_sorted_by(|a, b| a.order(b).is_le())
+        );
+        assert_eq!(world.trace().line(to, from).count(), line.len());
+        if let (Some(end), Some(&last)) = (world.locate(to), line.last()) {
+            assert_eq!(lattice(*world.voxel(end).unwrap()), last, "{from:?} to {to:?}");
+        }
+    }
+}
+
+fn flat_line(world: &VoxelWorld, from: Vec3, to: Vec3) -> Vec<(i32, i32)> {
+    world.trace().line(from, to).map(|voxel| (voxel.index().x, voxel.index().z)).collect()
+}
+
+#[test]
+fn a_lopsided_line_comes_back_the_way_it_went() {
+    let (world, _) = cube(&[]);
+    assert_eq!(flat_line(&world, at(0.5, 0.5), at(2.5, 1.5)), [(0, 0), (1, 0), (1, 1), (2, 1)]);
+    assert_eq!(flat_line(&world, at(2.5, 1.5), at(0.5, 0.5)), [(2, 1), (1, 1), (1, 0), (0, 0)]);
+}
+
+#[rstest]
+fn a_line_from_far_away_is_as_exact(#[values(1e9, 1e30, f32::MAX)] far: f32) {
+    let (world, _) = cube(&[]);
+    assert!(flat_line(&world, at(-far, 2.5), at(far, 2.5)).into_iter().eq((0..16).map(|x| (x, 2))));
+    assert_eq!(flat_line(&world, at(far, far), at(-far, -far)).len(), 16 + 2 * 15);
+}
+
+#[test]
+fn a_line_in_a_maximum_face_is_in_whichever_grid_holds_it() {
+    let (mut world, lower) = cube(&[]);
+    let upper = world.add_grid(GridConfiguration::new([16.0, 0.0, 4.0], [20.0, 1.0, 8.0])).unwrap();
+    let expected = (0..16)
+        .map(|z| if (4..8).contains(&z) { voxel(upper, 0, z - 4) } else { voxel(lower, 15, z) });
+    assert!(world.trace().line(at(16.0, 0.5), at(16.0, 15.5)).eq(expected));
+}
+
+#[rstest]
+fn a_line_of_no_length_is_its_one_voxel(
+    #[values(cube_config(), GridConfiguration::hex([0.0; 3], HexLayout::pointy(1.0), [4; 3]))]
+    config: GridConfiguration,
+) {
+    let (world, grid) = world_of::<Occupant>(config);
+    for point in
+        world.voxels(grid).take(64).flat_map(|voxel| voxel.corners().chain([voxel.center()]))
+    {
+        assert!(world.trace().line(point, point).eq(world.locate(point)));
+    }
+}
+
+#[test]
+fn sight_stops_at_a_diagonal_wall_and_at_its_ends_but_not_at_the_floor() {
+    let (mut world, grid) = cube(&[]);
+    for (x, z) in [(1, 0), (0, 1)] {
+        world.add_obstacle(voxel(grid, x, z), ROCK).unwrap();
+    }
+    for (a, b, is_clear) in [
+        (at(0.5, 0.5), at(1.5, 1.5), false),
+        (at(0.5, 0.5), at(1.0, 1.0), false),
+        (at(1.5, 0.5), at(5.5, 0.5), false),
+        (Vec3::new(0.5, 1.0, 0.5), Vec3::new(5.5, 1.0, 0.5), true),
+        (at(-5.0, -5.0), at(-5.0, 50.0), true),
+    ] {
+        assert_eq!(
+            [world.trace().line_of_sight(a, b), world.trace().line_of_sight(b, a)],
+            [is_clear; 2]
+        );
+    }
+}
+
+#[test]
+fn a_ray_reports_the_distance_point_and_face() {
+    let (mut world, grid) = cube(&[]);
+    world.add_obstacle(voxel(grid, 4, 3), ROCK).unwrap();
+    let cast = |origin, direction: [f32; 3], range| {
+        world
+            .trace()
+            .raycast(origin, direction, range)
+            .map(|hit| (hit.distance, hit.point, hit.normal))
+    };
+    assert_eq!(
+        cast(at(0.0, 0.5), [4.0, 0.0, 3.0], f32::INFINITY),
+        Some((5.0, at(4.0, 3.5), Vec3::NEG_X))
+    );
+    assert_eq!(
+        cast(Vec3::new(4.5, 99.0, 3.5), [0.0, -0.1, 0.0], 98.5),
+        Some((98.0, Vec3::new(4.5, 1.0, 3.5), Vec3::Y))
+    );
+    assert_eq!(cast(at(4.5, 3.5), [1.0; 3], 0.0), Some((0.0, at(4.5, 3.5), Vec3::ZERO)));
+    assert_eq!(
+        [cast(at(0.0, 0.5), [4.0, 0.0, 3.0], 4.9), cast(at(4.5, 3.5), [0.0; 3], 9.0)],
+        [None; 2]
+    );
+
+    let (mut hexes, grid) =
+        world_of::<Occupant>(GridConfiguration::hex([0.0; 3], HexLayout::pointy(1.0), [4, 1, 4]));
+    hexes.add_obstacle(voxel(grid, 0, 2), ROCK).unwrap();
+    let toward = Vec3::new(0.5, 0.0, 0.75f32.sqrt());
+    let hit = hexes.trace().raycast(at(0.0, 0.0), toward, f32::INFINITY).unwrap();
+    assert!(
+        (hit.distance - 1.5 * 3f32.sqrt()).abs() < 1e-5 && hit.normal.abs_diff_eq(-toward, 1e-6)
+    );
+}

@@ -1,0 +1,20 @@
+//! What the manual promises, through the public API. One module a topic.
+
+mod batches;
+mod blockers;
+mod coverage;
+mod events;
+mod grids;
+mod layers;
+mod lines;
+mod neighbors;
+mod occupants;
+mod panics;
+mod partitions;
+mod scans;
+mod scenarios;
+mod sensors;
+mod shapes;
+#[cfg(feature = "serde")]
+mod snapshots;
+mod support;

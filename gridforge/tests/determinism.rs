@@ -1,0 +1,287 @@
+//! A scripted world of 600 ticks folds every result, in order, into one pinned digest.
+//! `.ci/determinism` runs this unoptimised, optimised and on aarch64.
+//!
+//! A release may change an unspecified order, and so `DIGEST`. `CHECKSUM` may never change.
+
+use std::fmt::Debug;
+
+use gridforge::gridforge_scan::internal::SimdLevel;
+use gridforge::prelude::*;
+use gridforge::shape::{Capsule, Cone, Cylinder, Sphere};
+
+const TICKS: u64 = 600;
+const DIGEST: u64 = 0xfe06_0d80_d46a_8215;
+const CHECKSUM: u64 = 0xf2c7_017e_6da4_f716;
+
+type World = VoxelWorld<Occupant<[f32; 3]>>;
+
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+struct Scent(u64);
+
+impl VoxelPartition for Scent {}
+
+/// All of the script's state, so that it can be forked.
+#[derive(Clone)]
+struct Script {
+    world: World,
+    sensor: Sensor,
+    random: u64,
+    digest: u64,
+}
+
+fn mix(digest: &mut u64, word: u64) {
+    *digest = (*digest ^ word).wrapping_mul(0x0100_0000_01b3).rotate_left(23);
+}
+
+fn note(digest: &mut u64, result: impl Debug) {
+    format!("{result:?}").bytes().for_each(|byte| mix(digest, byte.into()));
+}
+
+fn note_hit<T>(digest: &mut u64, hit: Hit<T>) {
+    mix(digest, hit.id().get() << 32 | u64::from(hit.distance_squared().to_bits()));
+}
+
+fn streamed_grid() -> GridConfiguration {
+    GridConfiguration::new([-16.0, 0.0, -16.0], [0.0, 4.0, 0.0]).with_scan_cell_size(3)
+}
+
+impl Script {
+    fn new(identity: u32) -> Self {
+        let mut world = World::with_identity(identity);
+        let holes = |side: i32| {
+            (0..side * side)
+                .filter(|n| n % 7 != 3)
+                .map(move |n| VoxelIndex::new(n % side, 0, n / side))
+        };
+        let layout = HexLayout::pointy(0.9).with_layer_height(1.5);
+        let configs = [
+            GridConfiguration::new([0.0; 3], [16.1, 4.0, 16.1])
+                .with_voxel_size([0.7, 1.0, 0.7])
+                .with_voxel_capacity(2),
+            GridConfiguration::new([-16.0, 0.0, 0.0], [0.0, 4.0, 16.0])
+                .with_voxel_size([1.0, 4.0, 1.0])
+                .with_sparse_voxels(holes(16)),
+            GridConfiguration::new([0.0, 0.0, -16.0], [16.0, 4.0, 0.0]).with_scan_cell_size(64),
+            GridConfiguration::hex([-15.0, 4.0, -12.0], layout, [8, 1, 16]),
+            GridConfiguration::hex(
+                Vec3::new(-15.0, 4.0, -12.0) + layout.offset([8, 0, 0].into()),
+                layout,
+                [8, 1, 16],
+            ),
+            GridConfiguration::hex([-9.0, -1.0, -12.0], HexLayout::flat(1.1), [12, 1, 12])
+                .with_sparse_voxels(holes(12)),
+            streamed_grid(),
+        ];
+        configs.into_iter().for_each(|config| assert!(world.add_grid(config).is_ok()));
+        Self { world, sensor: Sensor::new().with_margin(0.5), random: 1, digest: 0 }
+    }
+
+    /// From -1 to 1. Written out, so that no dependency's update can change the script.
+    fn unit(&mut self) -> f32 {
+        self.random = self
+            .random
+            .wrapping_mul(6_364_136_223_846_793_005)
+            .wrapping_add(1_442_695_040_888_963_407);
+        (self.random >> 40) as f32 / (1 << 23) as f32 - 1.0
+    }
+
+    fn point(&mut self) -> Vec3 {
+        Vec3::new(self.unit() * 16.0, self.unit() * 3.25 + 2.25, self.unit() * 16.0)
+    }
+
+    fn run(mut self, ticks: std::ops::Range<u64>) -> Self {
+        for tick in ticks {
+            let (occupant_events, grid_events) =
+                (self.world.subscribe_occupants(), self.world.subscribe_grids());
+            self.edit(tick);
+            occupant_events.drain().take(20).for_each(|event| note(&mut self.digest, event));
+            grid_events.drain().for_each(|event| note(&mut self.digest, event));
+            drop(occupant_events);
+            self.advance();
+            self.scan(tick);
+            self.trace();
+            mix(&mut self.digest, self.world.checksum());
+        }
+        self
+    }
+
+    fn edit(&mut self, tick: u64) {
+        let ([a, b, c], velocity) =
+            ([(); 3].map(|()| self.point()), [(); 3].map(|()| self.unit() * 0.4));
+        let Self { world, digest, .. } = self;
+        for (id, position) in [(tick % 200, a), (tick % 100 + 200, b)] {
+            note(
+                digest,
+                world.register(
+                    Occupant::new(id, position).with_group(id as u8 % 3).with_data(velocity),
+                ),
+            );
+        }
+        note(digest, (world.move_to(tick * 7 % 200, c), world.deregister(tick * 13 % 900)));
+        if let Some(voxel) = world.locate(c) {
+            match tick % 6 {
+                0 => note(digest, world.add_obstacle(voxel, ObstacleToken::new(tick))),
+                1 => note(digest, world.add_to_voxel(tick % 50, voxel)),
+                2 => note(
+                    digest,
+                    (
+                        world.remove_voxel(voxel),
+                        world.add_voxel(WorldVoxelIndex::new(voxel.grid(), [3, 0, 0].into())),
+                    ),
+                ),
+                _ => note(digest, world.add_partition(voxel, Scent(tick)).is_ok()),
+            }
+        }
+        match tick % 100 {
+            40 => note(digest, world.remove_grid(world.closest_grid([-8.0, 1.0, -8.0]).unwrap())),
+            50 => note(digest, world.add_grid(streamed_grid())),
+            60 => note(digest, world.add_blocker(Aabb::new(a, a + 2.0))),
+            _ => {}
+        }
+    }
+
+    fn advance(&mut self) {
+        for (id, error) in self.world.update_all(|it| it.position += Vec3::from(it.data)) {
+            mix(
+                &mut self.digest,
+                id.get() << 1 | u64::from(matches!(error, OccupantError::OutsideGrids { .. })),
+            );
+            self.world.update(id, |it| it.data = it.data.map(|v| -v)).unwrap();
+        }
+    }
+
+    fn scan(&mut self, tick: u64) {
+        let [a, b] = [(); 2].map(|()| self.point());
+        let Self { world, digest, sensor, .. } = self;
+        world.scan_radius(a, 9.0).for_each(|hit| note_hit(digest, hit));
+        world
+            .scan(Aabb::new(a, b))
+            .groups([0, 2])
+            .into_iter()
+            .for_each(|hit| note_hit(digest, hit));
+        world.scan(Capsule::new(a, b, 2.0)).for_each(|hit| note_hit(digest, hit));
+        world
+            .scan(Cone::new(a, b - a, 12.0, 0.7))
+            .min_range(1.0)
+            .for_each(|hit| note_hit(digest, hit));
+        world.scan(Cylinder::new(b, 4.0)).visible_from(a).for_each(|hit| note_hit(digest, hit));
+        world
+            .occupied_indices(tick % 50)
+            .flat_map(|voxel| world.scan_voxel(voxel))
+            .for_each(|hit| note_hit(digest, hit));
+        let mut nearest = Vec::new();
+        world.scan_radius(b, f32::INFINITY).k_nearest_into(5, &mut nearest);
+        sensor.update(world.scan_radius(Vec3::ZERO, 7.0));
+        note(
+            digest,
+            (
+                nearest,
+                sensor.entered(),
+                sensor.left(),
+                world.scan_radius(a, 20.0).groups([1]).nearest(),
+            ),
+        );
+        if tick.is_multiple_of(10) {
+            world
+                .pairs(2.5)
+                .for_each(|a, b| [a, b].into_iter().for_each(|hit| note_hit(digest, hit)));
+            world
+                .neighborhoods(2.5)
+                .for_each(|me, hits| hits.chain([me]).for_each(|hit| note_hit(digest, hit)));
+            let push = |_: Hit<_>, hits: gridforge::NearbyHits<_>| {
+                hits.map(|hit| hit.offset()).sum::<Vec3>()
+            };
+            #[cfg(feature = "rayon")]
+            note(digest, world.neighborhoods(4.0).par_map(push));
+            #[cfg(not(feature = "rayon"))]
+            note(digest, world.neighborhoods(4.0).map(push));
+            world.grids().for_each(|grid| {
+                note(
+                    digest,
+                    (grid.version(), world.active_scan_cells(grid.id()).collect::<Vec<_>>()),
+                )
+            });
+            note(digest, world.partition_view::<Scent>().iter().last());
+        }
+    }
+
+    fn trace(&mut self) {
+        let [a, b] = [(); 2].map(|()| self.point());
+        let (world, trace) = (&self.world, self.world.trace());
+        let voxels = (trace.line(a, b).chain(trace.covered_voxels(Sphere::new(a, 1.2))))
+            .chain(trace.covered_voxels(Aabb::new(b, b + 1.0)))
+            .chain(
+                world
+                    .closest_vacant_voxel(a * 2.0)
+                    .into_iter()
+                    .flat_map(|voxel| world.neighbors(voxel)),
+            );
+        for voxel in voxels {
+            world
+                .voxel(voxel)
+                .unwrap()
+                .center()
+                .to_array()
+                .into_iter()
+                .for_each(|v| mix(&mut self.digest, v.to_bits().into()));
+        }
+        note(
+            &mut self.digest,
+            (trace.raycast(a, b - a, 50.0), trace.covered_scan_cells(Aabb::new(a, b)).last()),
+        );
+    }
+
+    fn assert_pinned(&self) {
+        assert_eq!(
+            (self.digest, self.world.checksum()),
+            (DIGEST, CHECKSUM),
+            "{:#x} {:#x}",
+            self.digest,
+            self.world.checksum()
+        );
+    }
+}
+
+#[test]
+fn the_digest_is_the_same_at_every_simd_level_and_for_any_identity() {
+    for (identity, level) in (0..).zip(SimdLevel::available()) {
+        let mut script = Script::new(identity);
+        script.world.layers_mut().occupants.use_simd_level(level);
+        script.run(0..TICKS).assert_pinned();
+    }
+}
+
+#[cfg(feature = "rayon")]
+#[test]
+fn the_digest_is_the_same_on_1_2_and_8_threads() {
+    for threads in [1, 2, 8] {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| Script::new(0).run(0..TICKS).assert_pinned());
+    }
+}
+
+/// Handles are part of the digest, so this also shows that copies issue the same ones.
+#[test]
+fn a_copy_taken_at_every_tick_goes_on_to_the_same_digest() {
+    let (mut script, mut spare) = (Script::new(0), World::new());
+    for tick in 0..TICKS {
+        script = script.run(tick..tick + 1);
+        spare.clone_from(&script.world);
+        std::mem::swap(&mut spare, &mut script.world);
+        script = script.clone();
+    }
+    script.assert_pinned();
+}
+
+#[cfg(feature = "serde")]
+#[test]
+fn a_snapshot_taken_at_every_tick_goes_on_to_the_same_digest() {
+    let (mut script, schema) = (Script::new(0), SnapshotSchema::new().partition::<Scent>("scent"));
+    for tick in 0..TICKS {
+        let mut bytes = Vec::new();
+        script = script.run(tick..tick + 1);
+        script.world.save(&schema, &mut bytes).unwrap();
+        script.world = World::load(&schema, &bytes[..]).unwrap();
+    }
+    script.assert_pinned();
+}

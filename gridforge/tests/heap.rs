@@ -1,0 +1,159 @@
+//! Memory use and allocations, counted exactly.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use std::hint::black_box;
+
+use gridforge::prelude::*;
+use gridforge::shape::Cone;
+
+thread_local! {
+    /// Bytes in use and allocations made, per thread so that tests can run side by side.
+    static HEAP: Cell<(isize, usize)> = const { Cell::new((0, 0)) };
+}
+
+struct Counting;
+
+#[allow(unsafe_code)]
+// SAFETY: every call is passed on unchanged to `System`. The counter has no destructor and a
+// constant initialiser, so touching it neither allocates nor fails.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        let (bytes, allocations) = HEAP.get();
+        HEAP.set((bytes + layout.size() as isize, allocations + 1));
+        // SAFETY: the caller upholds `alloc`'s contract, which is the same for `System`.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        let (bytes, allocations) = HEAP.get();
+        HEAP.set((bytes - layout.size() as isize, allocations));
+        // SAFETY: `pointer` came from `System.alloc` above, with this layout.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+/// The bytes that `action` leaves allocated.
+fn growth(action: impl FnOnce()) -> isize {
+    let before = HEAP.get().0;
+    action();
+    HEAP.get().0 - before
+}
+
+fn allocations<T>(action: impl FnOnce() -> T) -> usize {
+    let before = HEAP.get().1;
+    black_box(action());
+    HEAP.get().1 - before
+}
+
+#[derive(Clone)]
+struct Tile(#[allow(dead_code, reason = "only its size matters")] u8);
+
+impl VoxelPartition for Tile {}
+
+/// `count` occupants at 0.1 per square unit, on grids of `tile` x `tile`.
+fn fill(world: &mut VoxelWorld, count: u64, tile: f32) -> f32 {
+    let (side, mut rng) = ((count as f32 * 10.0).sqrt(), fastrand::Rng::with_seed(1));
+    let tiles = (side / tile).ceil() as u32;
+    for nth in 0..tiles * tiles {
+        let min = Vec3::new((nth % tiles) as f32, 0.0, (nth / tiles) as f32) * tile;
+        world.add_grid(GridConfiguration::new(min, min + Vec3::new(tile, 0.0, tile))).unwrap();
+    }
+    for id in 0..count {
+        world.register(Occupant::new(id, [rng.f32() * side, 0.0, rng.f32() * side])).unwrap();
+    }
+    side
+}
+
+#[test]
+fn an_occupant_costs_at_most_160_bytes_even_after_churn() {
+    let (mut world, mut rng) = (VoxelWorld::new(), fastrand::Rng::with_seed(2));
+    let fresh = growth(|| assert_eq!(fill(&mut world, 100_000, 1000.0), 1000.0));
+    let churn = growth(|| {
+        for _ in 0..20 {
+            world.update_all(|it| it.position = Vec3::new(rng.f32(), 0.0, rng.f32()) * 1000.0);
+        }
+    });
+    println!(
+        "bytes per occupant: {} fresh, {} after churn",
+        fresh / 100_000,
+        (fresh + churn) / 100_000
+    );
+    assert!(fresh.max(fresh + churn) <= 160 * 100_000);
+}
+
+#[test]
+fn a_vast_grid_costs_what_it_holds() {
+    let mut world: VoxelWorld = VoxelWorld::new();
+    let empty = growth(|| {
+        assert!(world.add_grid(GridConfiguration::new([0.0; 3], [4096.0, 128.0, 4096.0])).is_ok())
+    });
+    let one = growth(|| assert!(world.register(Occupant::new(1, [4000.0, 100.0, 4000.0])).is_ok()));
+    println!("bytes: {empty} empty, {} with one occupant", empty + one);
+    assert!(empty <= 64 << 10 && empty + one <= 1 << 20);
+}
+
+#[test]
+fn a_byte_on_every_voxel_costs_at_most_three() {
+    let mut world: VoxelWorld = VoxelWorld::new();
+    let grid = world.add_grid(GridConfiguration::new([0.0; 3], [1000.0, 0.0, 1000.0])).unwrap();
+    let voxels =
+        (0..1_000_000).map(|n| WorldVoxelIndex::new(grid, VoxelIndex::new(n / 1000, 0, n % 1000)));
+    let bytes = growth(|| voxels.for_each(|voxel| world.add_partition(voxel, Tile(1)).unwrap()));
+    println!("bytes per voxel: {}", bytes as f64 / 1e6);
+    assert!(bytes <= 3_000_000);
+}
+
+#[test]
+fn scans_lines_and_moves_within_a_cell_do_not_allocate() {
+    for tile in [320.0, 8.0] {
+        let mut world = VoxelWorld::new();
+        let center = Vec3::new(0.5, 0.0, 0.5) * fill(&mut world, 10_000, tile);
+        world.move_to(1, [0.5, 0.0, 0.5]).unwrap();
+        for radius in [8.0, 200.0, f32::INFINITY] {
+            let scan = || {
+                world.scan_radius(center, radius).groups([0]).except(1).filter(|it| it.group == 0)
+            };
+            assert_eq!(
+                allocations(|| (
+                    scan().count(),
+                    scan().into_iter().last(),
+                    scan().visible_from(center).nearest()
+                )),
+                0
+            );
+            assert_eq!(
+                allocations(|| world.scan(Cone::new(center, Vec3::X, radius, 0.5)).count()),
+                0
+            );
+        }
+        assert_eq!(
+            allocations(|| world.trace().line([-5.0, 0.0, -5.0], [400.0, 0.0, 400.0]).count()),
+            0
+        );
+        assert_eq!(allocations(|| world.trace().line([3.3, 0.0, 1.0], center).count()), 0);
+        assert_eq!(allocations(|| world.move_to(1, [7.5, 0.0, 3.5]).unwrap()), 0);
+        assert_eq!(allocations(|| world.update_all(|it| it.position = it.position.floor())), 0);
+    }
+}
+
+#[test]
+fn warm_sensors_buffers_and_rollbacks_do_not_allocate() {
+    let mut world = VoxelWorld::new();
+    fill(&mut world, 10_000, 64.0);
+    world.add_partition(world.locate(Vec3::ZERO).unwrap(), Tile(1)).unwrap();
+    world.add_blocker(Aabb::new([0.0; 3], [9.0; 3])).unwrap();
+    let (mut sensor, mut nearest, mut copy) =
+        (Sensor::new().with_margin(1.0), Vec::new(), world.clone());
+    let scan = |x: f32, radius| world.scan_radius([x, 0.0, 100.0], radius);
+    sensor.update(scan(100.0, 30.0));
+    scan(100.0, 30.0).k_nearest_into(8, &mut nearest);
+    for x in [250.0, 101.0, 102.0, -99.0] {
+        assert_eq!(allocations(|| sensor.update(scan(x, 20.0))), 0);
+        assert_eq!(allocations(|| scan(x, f32::INFINITY).k_nearest_into(8, &mut nearest)), 0);
+    }
+    assert_eq!(allocations(|| copy.clone_from(&world)), 0);
+}

@@ -1,0 +1,116 @@
+//! A world, a plain model of what it should hold, and random calls made on both.
+
+mod calls;
+mod dice;
+mod invariants;
+mod queries;
+mod space;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+pub use dice::Dice;
+use gridforge::prelude::*;
+use space::ModelGrid;
+
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+struct Tag(u8);
+
+impl VoxelPartition for Tag {}
+
+#[derive(Clone, Debug)]
+struct ModelOccupant {
+    position: Vec3,
+    group: GroupId,
+    home: WorldVoxelIndex,
+    ticket: Ticket,
+    extras: BTreeMap<WorldVoxelIndex, Ticket>,
+}
+
+impl ModelOccupant {
+    fn voxels(&self) -> impl Iterator<Item = WorldVoxelIndex> {
+        [self.home].into_iter().chain(self.extras.keys().copied())
+    }
+}
+
+pub struct Harness<'a> {
+    dice: Dice<'a>,
+    world: VoxelWorld,
+    grids: Vec<ModelGrid>,
+    occupants: BTreeMap<u64, ModelOccupant>,
+    obstacles: BTreeSet<(WorldVoxelIndex, u64)>,
+    blockers: Vec<(BlockerId, Aabb)>,
+    tags: BTreeMap<WorldVoxelIndex, Tag>,
+    dead_grids: Vec<GridId>,
+    issued_tickets: Vec<(WorldVoxelIndex, Ticket)>,
+    /// The registrations that the events add up to, while someone is subscribed.
+    mirror: Option<(Subscription<OccupantEvent>, BTreeSet<(u64, WorldVoxelIndex)>)>,
+    sensor: Sensor,
+    sensed: BTreeSet<GlobalId>,
+}
+
+impl<'a> Harness<'a> {
+    /// Makes calls until the dice run out.
+    pub fn run(dice: Dice<'a>) {
+        let mut harness = Self {
+            dice,
+            world: VoxelWorld::new(),
+            grids: Vec::new(),
+            occupants: BTreeMap::new(),
+            obstacles: BTreeSet::new(),
+            blockers: Vec::new(),
+            tags: BTreeMap::new(),
+            dead_grids: Vec::new(),
+            issued_tickets: Vec::new(),
+            mirror: None,
+            sensor: Sensor::new(),
+            sensed: BTreeSet::new(),
+        };
+        while !harness.dice.is_spent() {
+            harness.call();
+            harness.check_invariants();
+            harness.check_a_query();
+        }
+    }
+
+    fn registrations(&self) -> BTreeSet<(u64, WorldVoxelIndex)> {
+        self.occupants
+            .iter()
+            .flat_map(|(&id, it)| it.voxels().map(move |voxel| (id, voxel)))
+            .collect()
+    }
+
+    fn ids_in(&self, voxel: WorldVoxelIndex) -> Vec<GlobalId> {
+        let there = self.occupants.iter().filter(|(_, it)| it.voxels().any(|other| other == voxel));
+        there.map(|(&id, _)| id.into()).collect()
+    }
+
+    fn grid_of(&self, voxel: WorldVoxelIndex) -> Option<&ModelGrid> {
+        self.grids.iter().find(|grid| grid.id == voxel.grid())
+    }
+
+    fn exists(&self, voxel: WorldVoxelIndex) -> bool {
+        self.grid_of(voxel).is_some_and(|grid| grid.voxels.contains(&voxel.index()))
+    }
+
+    /// How many obstacles each blocked voxel has.
+    fn obstacle_counts(&self) -> BTreeMap<WorldVoxelIndex, usize> {
+        let by_blockers = self.blockers.iter().flat_map(|&(_, region)| self.covered(region));
+        let mut counts = BTreeMap::new();
+        for voxel in self.obstacles.iter().map(|&(voxel, _)| voxel).chain(by_blockers) {
+            *counts.entry(voxel).or_default() += 1;
+        }
+        counts
+    }
+
+    fn vacancy(&self, voxel: WorldVoxelIndex) -> Result<(), OccupantError> {
+        match self.grid_of(voxel).and_then(|grid| grid.capacity) {
+            _ if self.obstacle_counts().contains_key(&voxel) => {
+                Err(OccupantError::Blocked { voxel })
+            }
+            Some(capacity) if self.ids_in(voxel).len() >= capacity as usize => {
+                Err(OccupantError::Full { voxel, capacity })
+            }
+            _ => Ok(()),
+        }
+    }
+}
