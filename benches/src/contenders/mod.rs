@@ -1,0 +1,155 @@
+//! The work that crowds are measured on, and each index doing it as well as it can.
+
+mod counting_sort;
+mod flat;
+mod kd_tree;
+mod ours;
+mod r_tree;
+
+use gridforge::prelude::*;
+use gridforge_benches::Scene;
+
+pub use kd_tree::KdTree;
+pub use ours::entrant as ours;
+
+use crate::race::{Answer, Entrant};
+
+/// What changes in a tick.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Change {
+    MoveAll,
+    /// One in this many moves, a different share each tick.
+    MoveSome(usize),
+    /// One in this many is removed and added anew. The scans then only check the result.
+    Replace(usize),
+}
+
+/// Who scans in a tick.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scans {
+    /// One in this many, in the order of their ids.
+    Each(usize),
+    /// One in this many, for those in group 1.
+    ForRareGroup(usize),
+    /// Everyone, in whatever order is fastest.
+    Batch,
+    Pairs,
+}
+
+#[derive(Clone, Copy)]
+pub struct Work {
+    pub change: Change,
+    pub scans: Scans,
+    pub radius: f32,
+}
+
+impl Work {
+    fn changed(&self, round: usize, count: usize) -> impl Iterator<Item = usize> + Clone + use<> {
+        let stride = match self.change {
+            Change::MoveAll => 1,
+            Change::MoveSome(stride) | Change::Replace(stride) => stride,
+        };
+        (round % stride..count).step_by(stride)
+    }
+
+    fn scanners(&self, round: usize, count: usize) -> impl Iterator<Item = usize> + use<> {
+        let stride = match self.scans {
+            Scans::Each(stride) | Scans::ForRareGroup(stride) => stride,
+            Scans::Batch | Scans::Pairs => 1,
+        };
+        (round % stride..count).step_by(stride)
+    }
+
+    /// What a tick's time is divided by: the scans, or the replacements.
+    pub fn items(&self, count: usize) -> usize {
+        match self.change {
+            Change::Replace(stride) => count / stride,
+            _ => self.scanners(0, count).count(),
+        }
+    }
+}
+
+/// Where an occupant that was at `position` is put when it is added anew: across the scene.
+fn respawn(position: Vec3) -> Vec3 {
+    Vec3::new(position.z, position.y, position.x)
+}
+
+/// An index of points, by their place in a list.
+pub trait Peer {
+    /// Follows a change of the points in `changed` from `old` to `new`.
+    fn update(
+        &mut self,
+        change: Change,
+        changed: impl Iterator<Item = usize> + Clone,
+        old: &[Vec3],
+        new: &[Vec3],
+    );
+    fn scan(&self, center: Vec3, radius: f32, visit: impl FnMut(u64));
+}
+
+/// kiddo, rstar, flat_spatial with two cell sizes, and the counting-sort grid.
+pub fn peers(scene: &Scene, work: Work) -> Vec<Entrant<'_>> {
+    let points = &scene.positions;
+    let mut entrants = if scene.is_flat() {
+        vec![
+            entrant(KdTree::<2>::new(points), scene, work),
+            entrant(r_tree::RTree::<2>::new(points), scene, work),
+        ]
+    } else {
+        vec![
+            entrant(KdTree::<3>::new(points), scene, work),
+            entrant(r_tree::RTree::<3>::new(points), scene, work),
+        ]
+    };
+    entrants.extend(
+        [1.0, 2.0].map(|radii| entrant(flat::Flat::new(scene, work.radius * radii), scene, work)),
+    );
+    entrants.push(entrant(counting_sort::CountingSort::new(scene, work.radius), scene, work));
+    entrants
+}
+
+/// The peer gets its new positions, and in a batch its queries sorted by cell, for free.
+fn entrant<'a>(mut peer: impl Peer + 'a, scene: &'a Scene, work: Work) -> Entrant<'a> {
+    let mut new = scene.positions.clone();
+    Box::new(move |round, clock| {
+        let (old, count) = (new.clone(), new.len());
+        for id in work.changed(round, count) {
+            new[id] = match work.change {
+                Change::Replace(_) => respawn(old[id]),
+                _ => scene.bounds.closest_point(old[id] + scene.velocities[id]),
+            };
+        }
+        let mut centers: Vec<_> = work.scanners(round, count).map(|id| new[id]).collect();
+        if matches!(work.scans, Scans::Batch | Scans::Pairs) {
+            centers.sort_by_cached_key(|center| {
+                [center.z, center.y, center.x].map(|v| (v / work.radius).floor() as i32)
+            });
+        }
+        let is_rare: Vec<_> = (0..count).map(|id| Scene::group(id) == 1).collect();
+        let scan = |peer: &_| scan_all(peer, &centers, work, &is_rare);
+        clock.time(|| peer.update(work.change, work.changed(round, count), &old, &new));
+        if let Change::Replace(_) = work.change { scan(&peer) } else { clock.time(|| scan(&peer)) }
+    })
+}
+
+fn scan_all(peer: &impl Peer, centers: &[Vec3], work: Work, is_rare: &[bool]) -> Answer {
+    let mut answer = Answer::default();
+    for &center in centers {
+        if let Scans::ForRareGroup(_) = work.scans {
+            peer.scan(center, work.radius, |id| {
+                if is_rare[id as usize] {
+                    answer.add(id);
+                }
+            });
+        } else {
+            peer.scan(center, work.radius, |id| answer.add(id));
+        }
+    }
+    answer
+}
+
+/// A position in the `K` dimensions that a scene uses.
+#[inline]
+fn coordinates<const K: usize>(point: Vec3) -> [f32; K] {
+    std::array::from_fn(|axis| if K == 2 { point[axis * 2] } else { point[axis] })
+}

@@ -1,0 +1,5 @@
+//! The scenes that GridForge is measured on.
+
+mod scene;
+
+pub use scene::{Scene, Walkers};

@@ -1,0 +1,33 @@
+//! Prints GridForge's time beside each peer's, and fails if their answers differ.
+
+mod contenders;
+mod race;
+mod suites;
+
+use clap::Parser;
+
+/// Compares GridForge with kiddo, rstar, flat_spatial and plain hand-written code.
+///
+/// Set GRIDFORGE_DATA to a folder with points/room_scan1.xyz to include the room scan.
+#[derive(Parser)]
+struct Arguments {
+    /// Run only the rows whose name contains one of these
+    filters: Vec<String>,
+    /// Measure voxel and scan cell sizes instead
+    #[arg(long)]
+    sweep: bool,
+}
+
+fn main() -> anyhow::Result<()> {
+    let arguments = Arguments::parse();
+    let mut report = race::Report::new(arguments.filters);
+    if arguments.sweep {
+        suites::sweep(&mut report)?;
+    } else {
+        suites::crowds(&mut report)?;
+        suites::cliffs(&mut report)?;
+        suites::lookups(&mut report)?;
+        suites::scaling(&mut report)?;
+    }
+    report.finish()
+}

@@ -1,0 +1,106 @@
+//! Contenders take turns round by round, so that a noisy moment costs them all alike.
+
+use std::hint::black_box;
+use std::time::Instant;
+
+use anyhow::ensure;
+
+/// What a round found, in a form that does not depend on order.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Answer {
+    count: u64,
+    sum: u64,
+}
+
+impl Answer {
+    #[inline(always)]
+    pub fn add(&mut self, id: u64) {
+        self.count += 1;
+        self.sum = self.sum.wrapping_add(black_box(id));
+    }
+
+    pub fn of(ids: impl Iterator<Item = u64>) -> Self {
+        let mut answer = Self::default();
+        ids.for_each(|id| answer.add(id));
+        answer
+    }
+}
+
+/// Measures the part of a round that counts.
+#[derive(Default)]
+pub struct Clock(f64);
+
+impl Clock {
+    pub fn time<T>(&mut self, work: impl FnOnce() -> T) -> T {
+        let start = Instant::now();
+        let result = black_box(work());
+        self.0 += start.elapsed().as_secs_f64();
+        result
+    }
+}
+
+/// Plays a round, given its number.
+pub type Entrant<'a> = Box<dyn FnMut(usize, &mut Clock) -> Answer + 'a>;
+
+/// Each entrant's median nanoseconds per item. The first round only warms up.
+pub fn race(
+    name: &str,
+    rounds: usize,
+    items: usize,
+    mut entrants: Vec<Entrant>,
+) -> anyhow::Result<Vec<f64>> {
+    let mut times = vec![Vec::new(); entrants.len()];
+    for round in 0..=rounds {
+        let mut answers = Vec::new();
+        for (entrant, times) in entrants.iter_mut().zip(&mut times) {
+            let mut clock = Clock::default();
+            answers.push(entrant(round, &mut clock));
+            times.extend((round > 0).then_some(clock.0 * 1e9 / items as f64));
+        }
+        ensure!(
+            answers.iter().all(|&answer| answer == answers[0]),
+            "{name}: answers differ in round {round}: {answers:?}"
+        );
+        ensure!(answers[0].count > 0, "{name}: nothing was found");
+    }
+    let median = |mut times: Vec<f64>| *times.select_nth_unstable_by(rounds / 2, f64::total_cmp).1;
+    Ok(times.into_iter().map(median).collect())
+}
+
+/// Prints Markdown tables, a row at a time.
+pub struct Report {
+    filters: Vec<String>,
+    /// Printed before the next row, so that a table with no rows does not show.
+    header: Option<&'static [&'static str]>,
+    rows: usize,
+}
+
+impl Report {
+    pub fn new(filters: Vec<String>) -> Self {
+        Self { filters, header: None, rows: 0 }
+    }
+
+    pub fn wants(&self, name: &str) -> bool {
+        self.filters.is_empty() || self.filters.iter().any(|filter| name.contains(filter))
+    }
+
+    pub fn table(&mut self, header: &'static [&'static str]) {
+        self.header = Some(header);
+    }
+
+    /// A row of times, and a ratio if there is one.
+    pub fn row(&mut self, name: &str, times: &[f64], ratio: Option<f64>) {
+        if let Some(header) = self.header.take() {
+            println!("\n| {} |\n| --- |{}", header.join(" | "), " ---: |".repeat(header.len() - 1));
+        }
+        let cell = |&time: &f64| format!(" {time:.*} |", usize::from(time < 100.0));
+        let ratio = ratio.map_or(String::new(), |ratio| format!(" {ratio:.2} |"));
+        println!("| {name} |{}{ratio}", times.iter().map(cell).collect::<String>());
+        self.rows += 1;
+    }
+
+    pub fn finish(self) -> anyhow::Result<()> {
+        ensure!(self.rows > 0, "no row's name contains any of {:?}", self.filters);
+        Ok(())
+    }
+}

@@ -1,0 +1,17 @@
+//! The tables of the comparison.
+
+mod crowds;
+mod lookups;
+mod scaling;
+mod sweep;
+
+pub use crowds::{cliffs, crowds};
+pub use lookups::lookups;
+pub use scaling::scaling;
+pub use sweep::sweep;
+
+use crate::contenders::{Change, Scans, Work};
+
+const CROWD: usize = 100_000;
+const TICK: Work = Work { change: Change::MoveAll, scans: Scans::Each(1), radius: 8.0 };
+const BATCH: Work = Work { scans: Scans::Batch, ..TICK };

@@ -1,0 +1,130 @@
+//! GridForge against itself: with more occupants, grids, threads or history.
+
+use gridforge::prelude::*;
+use gridforge_benches::{Scene, Walkers};
+
+use super::{BATCH, CROWD};
+use crate::contenders::ours;
+use crate::race::{Answer, Clock, Entrant, Report, race};
+
+/// Races two entrants whose answers need not agree, each timed per item of its own.
+fn versus<'a>(
+    report: &mut Report,
+    name: &str,
+    rounds: usize,
+    sides: impl FnOnce() -> [(usize, Entrant<'a>); 2],
+) -> anyhow::Result<()> {
+    if report.wants(name) {
+        let (items, entrants): (Vec<_>, Vec<_>) = sides().into_iter().unzip();
+        let unchecked = |mut entrant: Entrant<'a>| -> Entrant<'a> {
+            Box::new(move |round, clock| {
+                entrant(round, clock);
+                Answer::of(0..1)
+            })
+        };
+        let times = race(name, rounds, 1, entrants.into_iter().map(unchecked).collect())?;
+        let times = [0, 1].map(|side| times[side] / items[side] as f64);
+        report.row(name, &times, Some(times[0] / times[1]));
+    }
+    Ok(())
+}
+
+fn timed<'a, T>(mut work: impl FnMut() -> T + 'a) -> Entrant<'a> {
+    Box::new(move |_, clock: &mut Clock| {
+        clock.time(&mut work);
+        Answer::default()
+    })
+}
+
+pub fn scaling(report: &mut Report) -> anyhow::Result<()> {
+    report.table(&["ns per occupant: first against second", "first", "second", "first / second"]);
+    let (small, large) = (Scene::plane(CROWD), Scene::plane(10 * CROWD));
+    let both = [(10 * CROWD, &large), (CROWD, &small)];
+
+    versus(report, "batch tick, 1M against 100k", 9, || {
+        both.map(|(count, scene)| (count, ours(scene, BATCH)))
+    })?;
+    versus(report, "tick after 1,000 ticks against a fresh world", 21, || {
+        [1000, 0].map(|age| (CROWD, tick_from_age(&small, age)))
+    })?;
+    let (world, pool) = (small.world(), rayon::ThreadPoolBuilder::new().num_threads(2).build()?);
+    let push =
+        |_: Hit<_>, hits: gridforge::NearbyHits<_>| hits.map(|hit| hit.offset()).sum::<Vec3>();
+    versus(report, "map against par_map on 2 threads", 31, || {
+        [
+            (CROWD, timed(|| world.neighborhoods(8.0).map(push))),
+            (CROWD, timed(|| pool.install(|| world.neighborhoods(8.0).par_map(push)))),
+        ]
+    })?;
+    versus(report, "register, move, deregister in one voxel, 100k against 10k", 9, || {
+        [CROWD, CROWD / 10].map(|count| (count, pile(count)))
+    })?;
+    versus(report, "locate among 16,384 grids against 16", 15, || {
+        [4096.0, 128.0].map(|side| (CROWD, locating(side)))
+    })?;
+    versus(report, "clone_from against a batch tick, 100k", 21, || {
+        let mut copy = world.clone();
+        let world = &world;
+        [(CROWD, timed(move || copy.clone_from(world))), (CROWD, ours(&small, BATCH))]
+    })?;
+
+    let schema = &SnapshotSchema::new();
+    let save = |world: &Walkers| {
+        let mut bytes = Vec::new();
+        world.save(schema, &mut bytes).map(|()| bytes).expect("the world saves")
+    };
+    versus(report, "save, 1M against 100k", 5, || {
+        both.map(|(count, scene)| (count, scene.world()))
+            .map(|(count, world)| (count, timed(move || save(&world))))
+    })?;
+    versus(report, "load, 1M against 100k", 5, || {
+        let load = |bytes: Vec<u8>| {
+            timed(move || Walkers::load(schema, &bytes[..]).expect("the snapshot loads"))
+        };
+        both.map(|(count, scene)| (count, load(save(&scene.world()))))
+    })
+}
+
+/// Ticks of a crowd that has moved for `age` ticks. Walkers turn at the edge, since clamping would
+/// leave a third of them on it and measure that pile, not the storage.
+fn tick_from_age(scene: &Scene, age: usize) -> Entrant<'_> {
+    let advance = |world: &mut Walkers| {
+        world.update_all(|it| {
+            it.data *= if scene.bounds.contains(it.position + it.data) { 1.0 } else { -1.0 };
+            it.position = scene.bounds.closest_point(it.position + it.data);
+        })
+    };
+    let mut world = scene.world();
+    (0..age).for_each(|_| drop(advance(&mut world)));
+    timed(move || {
+        advance(&mut world);
+        let mut answer = Answer::default();
+        world.occupants().for_each(|it| {
+            world.scan_radius(it.position, 8.0).for_each(|hit| answer.add(hit.id().get()))
+        });
+        answer
+    })
+}
+
+fn pile<'a>(count: usize) -> Entrant<'a> {
+    let scene = Scene::uniform(count, Vec3::splat(0.5));
+    timed(move || {
+        let mut world = scene.world();
+        scene.advance(&mut world);
+        (0..count as u64).filter_map(|id| world.deregister(id)).count()
+    })
+}
+
+fn locating<'a>(side: f32) -> Entrant<'a> {
+    let scene = Scene { tile: Some(32.0), ..Scene::uniform(CROWD, Vec3::new(side, 0.0, side)) };
+    let world = scene.empty_world();
+    timed(move || {
+        Answer::of(
+            scene
+                .positions
+                .iter()
+                .filter_map(|&point| world.locate(point))
+                .map(|voxel| voxel.index().x as u64),
+        )
+    })
+}
