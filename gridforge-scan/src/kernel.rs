@@ -1,23 +1,19 @@
 //! The distance test, eight occupants at a time.
 //!
-//! A scan is slowed less by arithmetic than by branches: whether the next occupant is in range is a
-//! coin toss that the processor cannot predict. So [`sift`] never branches on it:
+//! Whether the next occupant is in range is a coin toss that the processor cannot predict, and a
+//! wrong guess costs more than the arithmetic. So the kernel never branches on it:
 //!
 //! 1. It takes one [`Points`], which is eight positions stored axis by axis, and works out all
 //!    eight squared distances at once.
-//! 2. Comparing them with the limit gives a byte with one bit per lane in range.
-//! 3. That byte indexes [`SET_BITS`], which lists the lanes whose bits are set. All eight entries
-//!    are written to the output, but the output only advances by the number of bits. The next
-//!    write covers the surplus.
+//! 2. Comparing them with the limit gives a *mask*: a byte with a bit for each lane in range.
+//! 3. The masks of consecutive blocks lie side by side, so the caller reads eight as one `u64`
+//!    and visits its [`SetBits`]. That is one loop to mispredict for every 64 candidates.
 //!
-//! The caller then visits a plain list of lane numbers. Unused lanes hold NaN, which is in range of
-//! nothing, so there is no tail to handle.
+//! Unused lanes hold NaN, which is in range of nothing, so there is no tail to handle.
 //!
 //! The code is written once, and `fearless_simd` compiles it for each instruction set and picks one
 //! at run time. It uses the operations of `Vec3::distance_squared` in the same order, with no fused
 //! multiply-add, so every level gives the same bits as scalar code.
-
-use std::ops::Add;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8, u16x8};
@@ -27,26 +23,17 @@ use gridforge_core::Aabb;
 /// How many occupants are tested at once.
 pub(crate) const LANES: usize = 8;
 
-/// For each byte, the positions of its set bits, lowest first.
-static SET_BITS: [[u8; LANES]; 256] = {
-    let mut table = [[0; LANES]; 256];
-    let mut byte = 0;
-    while byte < 256 {
-        let (mut bits, mut found) = (byte as u8, 0);
-        while bits != 0 {
-            table[byte][found] = bits.trailing_zeros() as u8;
-            bits &= bits - 1;
-            found += 1;
-        }
-        byte += 1;
-    }
-    table
-};
-
 /// Eight positions, axis by axis.
 #[derive(Clone, Copy, Debug)]
 #[repr(C, align(32))]
 pub(crate) struct Points([[f32; LANES]; 3]);
+
+impl AsRef<Points> for Points {
+    #[inline(always)]
+    fn as_ref(&self) -> &Points {
+        self
+    }
+}
 
 impl Points {
     pub const NOWHERE: Self = Self([[f32::NAN; LANES]; 3]);
@@ -76,7 +63,7 @@ impl Target for Vec3 {
 }
 
 impl Target for Aabb {
-    /// Levels differ in how they clamp a NaN, but subtracting from it gives NaN on all of them.
+    /// Levels differ in how they clamp a NaN, but subtracting it gives NaN on all of them.
     #[inline(always)]
     fn closest<S: Simd>(&self, _: S, axis: usize, values: f32x8<S>) -> f32x8<S> {
         values.max(self.min[axis]).min(self.max[axis])
@@ -101,95 +88,111 @@ impl<T: Target> Probe<T> {
     #[inline(always)]
     fn gap<S: Simd>(&self, simd: S, points: &Points, axis: usize) -> f32x8<S> {
         let values = f32x8::load_array_ref(simd, &points.0[axis]);
-        values - self.target.closest(simd, axis, values)
+        self.target.closest(simd, axis, values) - values
     }
 }
 
-/// An integer wide enough to number the lanes given to one [`sift`].
-pub(crate) trait LaneNumber: Copy + From<u8> + Add<Output = Self> {
-    fn new(number: usize) -> Self;
-}
-
-impl LaneNumber for u8 {
-    #[inline(always)]
-    fn new(number: usize) -> Self {
-        number as u8
-    }
-}
-
-impl LaneNumber for u32 {
-    #[inline(always)]
-    fn new(number: usize) -> Self {
-        number as u32
-    }
-}
-
-/// Writes the numbers of the lanes that `probe` accepts to `out`, in order, and returns how many.
-///
-/// Lanes are numbered through all of `points`, from 0. `out` needs room for every lane.
+/// Writes the mask that `probe` gives for each of `blocks`.
 #[inline]
-pub(crate) fn sift<'a, N: LaneNumber>(
+pub(crate) fn sift(
     level: SimdLevel,
     probe: Probe<impl Target>,
-    points: impl Iterator<Item = &'a Points>,
-    out: &mut [N],
-) -> usize {
-    dispatch!(level.0, simd => sift_with(simd, probe, points, out))
+    blocks: &[impl AsRef<Points>],
+    masks: &mut [u8],
+) {
+    dispatch!(level.0, simd => sift_with(simd, probe, blocks, masks));
 }
 
-#[inline(always)]
-fn sift_with<'a, S: Simd, N: LaneNumber>(
-    simd: S,
-    probe: Probe<impl Target>,
-    points: impl Iterator<Item = &'a Points>,
-    out: &mut [N],
-) -> usize {
-    let (mut found, mut first_lane) = (0, 0);
-    for points in points {
-        found += append(probe.test(simd, points), first_lane, &mut out[found..]);
-        first_lane += LANES;
-    }
-    found
-}
-
-/// Writes the numbers of the `accepted` lanes to the front of `out`, and returns how many.
-#[inline(always)]
-fn append<N: LaneNumber>(accepted: u8, first_lane: usize, out: &mut [N]) -> usize {
-    let lanes = &SET_BITS[usize::from(accepted)];
-    let mut numbers = [N::new(first_lane); LANES];
-    for lane in 0..LANES {
-        numbers[lane] = numbers[lane] + N::from(lanes[lane]);
-    }
-    out[..LANES].copy_from_slice(&numbers);
-    accepted.count_ones() as usize
-}
-
-/// [`sift`] around several `centers` in turn, each of which is itself a numbered lane of `points`.
-///
-/// A centre never finds its own lane, and with `only_later`, none before it. The lists follow one
-/// another in `out`, and `ends` gets where each stops.
+/// [`sift`] around each of several centres, each with its own part of `masks`.
 #[inline]
-pub(crate) fn sift_peers(
+pub(crate) fn sift_each<'a>(
     level: SimdLevel,
-    centers: impl Iterator<Item = (usize, Vec3)>,
+    centers: impl Iterator<Item = (Vec3, &'a mut [u8])>,
     limit: f32,
-    only_later: bool,
-    points: &[Points],
-    out: &mut [u32],
-    ends: &mut [usize],
+    blocks: &[impl AsRef<Points>],
 ) {
     dispatch!(level.0, simd => {
-        let mut found = 0;
-        for ((own, target), end) in centers.zip(ends) {
-            let (probe, own_block) = (Probe { target, limit }, own / LANES);
-            let (first, allowed) = if only_later { (own_block, 0xfe << (own % LANES)) } else { (0, !(1u8 << (own % LANES))) };
-            for (block, points) in (first..).zip(&points[first..]) {
-                let accepted = probe.test(simd, points) & if block == own_block { allowed } else { 0xff };
-                found += append(accepted, block * LANES, &mut out[found..]);
-            }
-            *end = found;
+        for (target, masks) in centers {
+            sift_with(simd, Probe { target, limit }, blocks, masks);
         }
     });
+}
+
+#[inline(always)]
+fn sift_with<S: Simd>(
+    simd: S,
+    probe: Probe<impl Target>,
+    blocks: &[impl AsRef<Points>],
+    masks: &mut [u8],
+) {
+    for (block, mask) in blocks.iter().zip(masks) {
+        *mask = probe.test(simd, block.as_ref());
+    }
+}
+
+/// [`sift`] over several spans, which also lists their blocks in `listed`. It uses up the spans
+/// until that is full, and returns how many blocks it took.
+#[inline(always)]
+pub(crate) fn sift_spans<'w, B: AsRef<Points>, const N: usize>(
+    level: SimdLevel,
+    probe: &Probe<impl Target>,
+    spans: &mut [Option<&'w [B]>],
+    listed: &mut [&'w B; N],
+    masks: &mut [u8; N],
+) -> usize {
+    dispatch!(level.0, simd => {
+        let (probe, mut len) = (*probe, 0);
+        for span in spans {
+            let blocks = span.unwrap_or_default();
+            let (taken, left) = blocks.split_at(blocks.len().min(N - len));
+            for ((block, listed), mask) in taken.iter().zip(&mut listed[len..]).zip(&mut masks[len..]) {
+                (*listed, *mask) = (block, probe.test(simd, block.as_ref()));
+            }
+            (*span, len) = (Some(left), len + taken.len());
+        }
+        len
+    })
+}
+
+/// The positions of the set bits of a word, lowest first.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct SetBits(pub u64);
+
+impl Iterator for SetBits {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        let bit = std::num::NonZero::new(self.0)?.trailing_zeros();
+        self.0 &= self.0 - 1;
+        Some(bit as usize)
+    }
+}
+
+/// The numbers of the lanes that `masks` marks, whose length is a multiple of 8.
+#[inline(always)]
+pub(crate) fn marked(masks: &[u8]) -> impl Iterator<Item = usize> {
+    let words = masks.as_chunks().0.iter().enumerate();
+    words.flat_map(|(nth, &word)| SetBits(u64::from_le_bytes(word)).map(move |bit| nth * 64 + bit))
+}
+
+/// For each of the first `len` keys, how many of `keys` are smaller. That sorts a short list with
+/// no branch to mispredict.
+#[inline]
+pub(crate) fn count_smaller<const N: usize>(
+    level: SimdLevel,
+    keys: &[i32; N],
+    len: usize,
+) -> [u32; N] {
+    dispatch!(level.0, _simd => {
+        let mut counts = [0; N];
+        for &key in &keys[..len] {
+            for (count, &other) in counts.iter_mut().zip(keys) {
+                *count += u32::from(key < other);
+            }
+        }
+        counts
+    })
 }
 
 /// A bit for each of `values` that equals `wanted`. The target's baseline is enough for this.
@@ -200,6 +203,26 @@ pub(crate) fn equal_lanes(values: &[u16; LANES], wanted: u16) -> u8 {
         u16x8::load_array_ref(simd, values).simd_eq(wanted).to_bitmask() as u8
     }
     dispatch!(Level::baseline(), simd => compare(simd, values, wanted))
+}
+
+/// Starts loading the cache line at an address, which need not be valid. It is only a hint.
+#[inline(always)]
+pub(crate) fn prefetch<T>(value: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    {
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn hint(_sse2: Sse2, address: *const i8) {
+                use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+                _mm_prefetch::<_MM_HINT_T0>(address);
+            }
+        );
+        if let Some(sse2) = Level::baseline().as_sse2() {
+            hint(sse2, value.cast());
+        }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = value;
 }
 
 /// An instruction set that this processor has.
@@ -240,7 +263,7 @@ mod tests {
         for _ in 0..200 {
             let mut blocks = [Points::NOWHERE; 5];
             (0..37).for_each(|n| blocks[n / LANES].set(n % LANES, point()));
-            let at = |n: u32| blocks[n as usize / LANES].get(n as usize % LANES);
+            let at = |n: usize| blocks[n / LANES].get(n % LANES);
             let (center, area) = (point(), Aabb::new(point(), point()));
             // A limit that one point meets exactly shows any difference in rounding.
             let limit = at(0).distance_squared(center);
@@ -250,12 +273,11 @@ mod tests {
                 .filter(|&n| at(n).distance_squared(area.closest_point(at(n))) <= 2.0)
                 .collect();
             for level in SimdLevel::available() {
-                let mut out = [0u32; 40];
-                let found = sift(level, Probe { target: center, limit }, blocks.iter(), &mut out);
-                assert_eq!(out[..found], near_point, "{level:?}");
-                let found =
-                    sift(level, Probe { target: area, limit: 2.0 }, blocks.iter(), &mut out);
-                assert_eq!(out[..found], near_box, "{level:?}");
+                let mut masks = [0; 8];
+                sift(level, Probe { target: center, limit }, &blocks, &mut masks);
+                assert!(marked(&masks).eq(near_point.iter().copied()), "{level:?}");
+                sift(level, Probe { target: area, limit: 2.0 }, &blocks, &mut masks);
+                assert!(marked(&masks).eq(near_box.iter().copied()), "{level:?}");
             }
         }
     }

@@ -1,13 +1,15 @@
 use hashbrown::HashMap;
+use smallvec::SmallVec;
 
 const ABSENT: u32 = u32::MAX;
 
 /// A map from keys in `0..domain` to slots: a plain array while that is cheap for the number of
 /// entries, a hash map otherwise. It has no iteration, so which one it is cannot be observed.
 #[derive(Debug, Default)]
+#[repr(C)]
 pub struct KeyTable {
     /// Either empty or `domain` long, in which case `hashed` is empty.
-    direct: Vec<u32>,
+    direct: SmallVec<[u32; 4]>,
     hashed: HashMap<u64, u32>,
     domain: u64,
     len: usize,
@@ -37,7 +39,15 @@ impl KeyTable {
     /// The slot stored under `key`.
     #[inline]
     pub fn get(&self, key: u64) -> Option<u32> {
-        match usize::try_from(key).ok().and_then(|key| self.direct.get(key)) {
+        self.reader()(key)
+    }
+
+    /// [`get`](Self::get) for a loop, with the table's fields read once.
+    #[inline(always)]
+    pub fn reader(&self) -> impl Fn(u64) -> Option<u32> {
+        let direct = self.direct.as_slice();
+        #[inline(always)]
+        move |key| match usize::try_from(key).ok().and_then(|key| direct.get(key)) {
             Some(&slot) => (slot != ABSENT).then_some(slot),
             None => self.get_hashed(key),
         }

@@ -9,6 +9,7 @@ use crate::digest::Digest;
 
 /// The shape of a grid: a box of voxels, or layers of a parallelogram of hexagons.
 #[derive(Clone, Copy, Debug)]
+#[repr(C)]
 pub struct Geometry {
     /// The snapped bounds, stretched to a configured corner that is within rounding outside them.
     min: Vec3A,
@@ -131,7 +132,7 @@ impl Geometry {
     }
 
     /// The voxel at `point`, if no other grid can have a claim to the point.
-    #[inline]
+    #[inline(always)]
     pub fn sure_index(&self, point: Vec3) -> Option<IVec3> {
         let wide = Vec3A::from(point);
         if !(self.min.cmple(wide) & wide.cmplt(self.sure_max)).all() {

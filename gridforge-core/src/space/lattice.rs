@@ -29,7 +29,7 @@ fn to_integers(whole: Vec3A) -> IVec3 {
 
 /// Rounds down. Each lane must be within ±2^22.
 #[inline]
-pub(crate) fn floor(v: Vec3A) -> IVec3 {
+pub fn floor(v: Vec3A) -> IVec3 {
     let nearest = round(v);
     to_integers(nearest - Vec3A::select(v.cmplt(nearest), Vec3A::ONE, Vec3A::ZERO))
 }

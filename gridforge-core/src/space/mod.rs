@@ -14,7 +14,7 @@ pub use direction::VoxelDirection;
 pub use geometry::Geometry;
 pub use hex::{HexLattice, HexLayout};
 pub use index::{IndexBox, VoxelIndex};
-pub(crate) use lattice::floor;
+pub use lattice::floor;
 pub use overlay::{CellKey, Overlay};
 pub(crate) use prism::Contact;
 pub use prism::Prism;

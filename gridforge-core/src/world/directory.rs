@@ -14,7 +14,7 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use crate::space::{IndexBox, floor};
-use crate::{Aabb, Grid};
+use crate::{Aabb, Grid, GridId};
 
 /// Testing this many grids is quicker than hashing.
 const FEW: usize = 4;
@@ -23,7 +23,7 @@ const FEW: usize = 4;
 struct Member {
     bounds: Aabb,
     first_bucket: IVec3,
-    slot: u32,
+    id: GridId,
 }
 
 #[derive(Debug, Default)]
@@ -56,15 +56,35 @@ fn bucket_size(grid: &Grid) -> Vec3 {
 
 impl Class {
     #[inline]
-    fn bucket(&self, point: Vec3) -> IVec3 {
-        floor(Vec3A::from(point) / Vec3A::from(self.bucket_size))
+    fn bucket(&self, point: Vec3A) -> IVec3 {
+        floor(point / Vec3A::from(self.bucket_size))
     }
 
     /// A grid is listed where it surely is. Leaving out its maximum faces keeps an aligned tile in
     /// one bucket, and queries make up for it by reaching a little further down.
     fn buckets_of(&self, grid: &Grid) -> IndexBox {
-        let min = self.bucket(grid.bounds().min);
-        IndexBox { min, max: self.bucket(grid.geometry().sure_max()).max(min) }
+        let min = self.bucket(grid.bounds().min.into());
+        IndexBox { min, max: self.bucket(grid.geometry().sure_max().into()).max(min) }
+    }
+
+    /// The buckets to look in for `area`, or `None` if testing every member is quicker.
+    #[inline(always)]
+    fn buckets_near(&self, area: &Aabb) -> Option<IndexBox> {
+        if self.members.len() <= FEW {
+            return None;
+        }
+        let (low, high) = (Vec3A::from(self.hull().min), Vec3A::from(self.hull().max));
+        let [min, max] = [area.min, area.max].map(|corner| Vec3A::from(corner).max(low).min(high));
+        let slack = min.abs() * (1.0 / (1 << 20) as f32)
+            + Vec3A::from(self.bucket_size) * (1.0 / (1 << 16) as f32);
+        let range = IndexBox { min: self.bucket((min - slack).max(low)), max: self.bucket(max) };
+        (range.min.cmple(range.max).all() && range.volume() < self.members.len() as u64)
+            .then_some(range)
+    }
+
+    #[inline(always)]
+    fn members_in(&self, bucket: IVec3) -> &[Member] {
+        self.buckets.get(&bucket_key(bucket)).map_or(&[], |members| members)
     }
 
     #[inline]
@@ -90,9 +110,8 @@ impl Directory {
         });
         let class = &mut self.classes[at];
         let buckets = class.buckets_of(grid);
-        let member =
-            Member { bounds: grid.bounds(), first_bucket: buckets.min, slot: grid.id.slot };
-        let place = |members: &[Member]| members.partition_point(|other| other.slot < member.slot);
+        let member = Member { bounds: grid.bounds(), first_bucket: buckets.min, id: grid.id };
+        let place = |members: &[Member]| members.partition_point(|other| other.id < member.id);
         class.members.insert(place(&class.members), member);
         for bucket in buckets.points() {
             let members = class.buckets.entry(bucket_key(bucket)).or_default();
@@ -106,11 +125,11 @@ impl Directory {
     pub fn remove(&mut self, grid: &Grid) {
         let at = self.find_class(bucket_size(grid)).expect("the grid was inserted");
         let class = &mut self.classes[at];
-        class.members.remove(class.members.partition_point(|member| member.slot < grid.id.slot));
+        class.members.remove(class.members.partition_point(|member| member.id < grid.id));
         class.hull.take();
         for key in class.buckets_of(grid).points().map(bucket_key) {
             let members = class.buckets.get_mut(&key).expect("the grid was inserted");
-            members.retain(|member| member.slot != grid.id.slot);
+            members.retain(|member| member.id != grid.id);
             if members.is_empty() {
                 class.buckets.remove(&key);
             }
@@ -120,8 +139,47 @@ impl Directory {
         }
     }
 
+    #[inline]
     pub fn hull(&self) -> Option<Aabb> {
         self.classes.iter().map(|class| *class.hull()).reduce(Aabb::union)
+    }
+
+    /// Calls `f` with the grids of [`touching`](Self::touching), in the same order, but faster.
+    #[inline(always)]
+    pub fn each_touching(&self, area: &Aabb, mut f: impl FnMut(GridId)) {
+        for class in &self.classes {
+            let mut sweep =
+                class.buckets_near(area).map(|range| Sweep { class, range, bucket: range.min });
+            loop {
+                for member in
+                    sweep.map_or(&class.members[..], |sweep| class.members_in(sweep.bucket))
+                {
+                    if member.is_found(area, sweep) {
+                        f(member.id);
+                    }
+                }
+                sweep = sweep.and_then(Sweep::next);
+                if sweep.is_none() {
+                    break;
+                }
+            }
+        }
+    }
+
+    /// Asks `f` about each grid that could surely hold `point`, until it has an answer.
+    #[inline(always)]
+    pub fn find_at<T>(&self, point: Vec3, mut f: impl FnMut(GridId) -> Option<T>) -> Option<T> {
+        for class in &self.classes {
+            let members = match &class.members[..] {
+                few if few.len() <= FEW => few,
+                _ if class.hull().contains(point) => class.members_in(class.bucket(point.into())),
+                _ => continue,
+            };
+            if let Some(found) = members.iter().find_map(|member| f(member.id)) {
+                return Some(found);
+            }
+        }
+        None
     }
 
     #[inline]
@@ -138,6 +196,22 @@ struct Sweep<'w> {
     bucket: IVec3,
 }
 
+impl Sweep<'_> {
+    #[inline(always)]
+    fn next(self) -> Option<Self> {
+        Some(Self { bucket: self.range.after(self.bucket)?, ..self })
+    }
+}
+
+impl Member {
+    /// A grid in several buckets is reported from the first one that the sweep meets.
+    #[inline(always)]
+    fn is_found(&self, area: &Aabb, sweep: Option<Sweep>) -> bool {
+        self.bounds.intersects(area)
+            && sweep.is_none_or(|sweep| self.first_bucket.max(sweep.range.min) == sweep.bucket)
+    }
+}
+
 /// The grids whose bounds share a point with a box.
 #[derive(Clone, Debug)]
 pub struct GridsTouching<'w> {
@@ -149,54 +223,28 @@ pub struct GridsTouching<'w> {
     sweep: Option<Sweep<'w>>,
 }
 
-impl<'w> GridsTouching<'w> {
-    fn open_crowded(&mut self, class: &'w Class) {
-        let hull = class.hull();
-        if !hull.intersects(&self.area) {
-            return;
-        }
-        let area = self.area.clamped_to(hull);
-        let slack = area.min.abs() / (1 << 20) as f32 + class.bucket_size / (1 << 16) as f32;
-        let min = class.bucket((area.min - slack).max(hull.min));
-        let range = IndexBox { min, max: class.bucket(area.max) };
-        if range.volume() < class.members.len() as u64 {
-            self.open_bucket(Sweep { class, range, bucket: min });
-        } else {
-            self.members = class.members.iter();
-        }
-    }
-
-    #[inline]
-    fn open_bucket(&mut self, sweep: Sweep<'w>) {
-        let members = sweep.class.buckets.get(&bucket_key(sweep.bucket));
-        self.members = members.map_or([].iter(), |members| members.iter());
-        self.sweep = Some(sweep);
-    }
-}
-
 impl<'w> Iterator for GridsTouching<'w> {
     type Item = &'w Grid;
 
-    #[inline]
     fn next(&mut self) -> Option<&'w Grid> {
         loop {
-            for member in &mut self.members {
-                // A grid in several buckets is reported from the first one that the sweep meets.
-                let is_first = |s: &Sweep| member.first_bucket.max(s.range.min) == s.bucket;
-                if member.bounds.intersects(&self.area) && self.sweep.as_ref().is_none_or(is_first)
-                {
-                    return self.slots[member.slot as usize].as_deref();
-                }
-            }
-            if let Some(sweep) = self.sweep.take()
-                && let Some(bucket) = sweep.range.after(sweep.bucket)
+            if let Some(member) =
+                self.members.find(|member| member.is_found(&self.area, self.sweep))
             {
-                self.open_bucket(Sweep { bucket, ..sweep });
-                continue;
+                return self.slots[member.id.slot()].as_deref();
             }
-            match self.classes.next()? {
-                class if class.members.len() <= FEW => self.members = class.members.iter(),
-                class => self.open_crowded(class),
+            self.sweep = self.sweep.and_then(Sweep::next);
+            if self.sweep.is_none() {
+                let class = self.classes.next()?;
+                self.sweep = class.buckets_near(&self.area).map(|range| Sweep {
+                    class,
+                    range,
+                    bucket: range.min,
+                });
+                self.members = class.members.iter();
+            }
+            if let Some(sweep) = self.sweep {
+                self.members = sweep.class.members_in(sweep.bucket).iter();
             }
         }
     }

@@ -18,11 +18,27 @@ impl GridWorld {
 
     /// The grid that `point` belongs to and its index there, which in a sparse grid may be a gap.
     #[doc(hidden)]
+    #[inline(always)]
     pub fn owner(&self, point: Vec3) -> Option<(&Grid, IVec3)> {
-        let near = || self.grids_touching(Aabb { min: point, max: point });
-        near()
-            .find_map(|grid| Some((grid, grid.geometry().sure_index(point)?)))
-            .or_else(|| settle_claims(point, near()))
+        let sure = self.directory.find_at(point, |id| {
+            let grid = self.grid_in_slot(id.slot())?;
+            Some((grid, grid.geometry().sure_index(point)?))
+        });
+        sure.or_else(|| self.settle_claims(point))
+    }
+
+    /// Chooses among the grids that have `point` on their rim. It goes by their shapes and places,
+    /// so the order they were added in does not matter.
+    #[cold]
+    fn settle_claims(&self, point: Vec3) -> Option<(&Grid, IVec3)> {
+        let near = self.grids_touching(Aabb { min: point, max: point });
+        let claims: SmallVec<[_; 8]> =
+            near.filter_map(|grid| Some((grid, grid.geometry().index(point)?))).collect();
+        claims.iter().copied().min_by_key(|&(grid, _)| {
+            let is_below_another = claims.iter().any(|&(other, _)| beyond(other, grid).any());
+            let max_faces = point.cmpge(grid.geometry().sure_max()).bitmask();
+            (is_below_another, max_faces.count_ones(), max_faces, grid.fingerprint().get())
+        })
     }
 
     /// Whether `point` is on a maximum face of `grid`, on one of the `axes`, with another grid
@@ -39,20 +55,4 @@ impl GridWorld {
 /// The axes on which `upper` begins where `lower` ends, or later.
 fn beyond(upper: &Grid, lower: &Grid) -> BVec3 {
     upper.bounds().min.cmpge(lower.geometry().sure_max())
-}
-
-/// Chooses among the grids that have `point` on their rim. It goes by their shapes and places,
-/// so the order they were added in does not matter.
-#[cold]
-fn settle_claims<'w>(
-    point: Vec3,
-    near: impl Iterator<Item = &'w Grid>,
-) -> Option<(&'w Grid, IVec3)> {
-    let claims: SmallVec<[_; 8]> =
-        near.filter_map(|grid| Some((grid, grid.geometry().index(point)?))).collect();
-    claims.iter().copied().min_by_key(|&(grid, _)| {
-        let is_below_another = claims.iter().any(|&(other, _)| beyond(other, grid).any());
-        let max_faces = point.cmpge(grid.geometry().sure_max()).bitmask();
-        (is_below_another, max_faces.count_ones(), max_faces, grid.fingerprint().get())
-    })
 }

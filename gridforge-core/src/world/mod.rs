@@ -165,7 +165,14 @@ impl GridWorld {
         self.directory.touching(&self.slots, area)
     }
 
+    /// Calls `f` with the handles of `grids_touching`, in the same order.
+    #[inline(always)]
+    pub fn each_grid_touching(&self, area: &Aabb, f: impl FnMut(GridId)) {
+        self.directory.each_touching(area, f);
+    }
+
     /// The box around all grids.
+    #[inline]
     pub fn hull(&self) -> Option<Aabb> {
         self.directory.hull()
     }

@@ -107,6 +107,7 @@ impl GridWorld {
     }
 
     /// The live grid in a slot.
+    #[inline]
     pub fn grid_in_slot(&self, slot: usize) -> Option<&Grid> {
         self.slots.get(slot)?.as_deref()
     }

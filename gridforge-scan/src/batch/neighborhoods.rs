@@ -28,33 +28,34 @@ use crate::{GroupId, Hit, OccupantManager};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[must_use = "a query does nothing until it is given an ending"]
-pub struct Neighborhoods<'w, O>(Sweep<'w, O>);
+pub struct Neighborhoods<'w, O> {
+    sweep: Sweep<'w>,
+    values: &'w [O],
+}
 
 impl<'w, O> Neighborhoods<'w, O> {
     pub(crate) fn new(manager: &'w OccupantManager<O>, world: &'w GridWorld, radius: f32) -> Self {
-        Self(Sweep::new(manager, world, radius))
+        Self { sweep: Sweep::new(&manager.store, world, radius), values: &manager.values }
     }
 
     /// Keeps only neighbours in any of `groups`. Every occupant is still visited.
     pub fn groups(mut self, groups: impl IntoIterator<Item = GroupId>) -> Self {
-        self.0.others = self.0.others.narrowed(groups);
+        self.sweep.others = self.sweep.others.narrowed(groups);
         self
     }
 
     /// Calls `f` with each occupant and its neighbours.
-    pub fn for_each(self, mut f: impl FnMut(Hit<'w, O>, NearbyHits<'_, 'w, O>)) {
+    #[inline]
+    pub fn for_each(self, f: impl FnMut(Hit<'w, O>, NearbyHits<'_, 'w, O>)) {
         let _span = tracing::trace_span!("neighborhoods").entered();
-        let mut scratch = Scratch::default();
-        self.0.rows().for_each(|row| self.0.row(row, &mut scratch, &mut f));
+        self.sweep.visit(&self.sweep.rows(), self.values, &mut Scratch::default(), f);
     }
 
     /// Collects what `f` returns for each occupant, in the order of `occupants()`.
+    #[inline]
     pub fn map<T>(self, mut f: impl FnMut(Hit<'w, O>, NearbyHits<'_, 'w, O>) -> T) -> Vec<T> {
-        let _span = tracing::trace_span!("neighborhoods").entered();
-        let (mut results, mut scratch) = (self.blanks(), Scratch::default());
-        for row in self.0.rows() {
-            self.0.row(row, &mut scratch, &mut |me, hits| results[me.slot()] = Some(f(me, hits)));
-        }
+        let mut results: Vec<_> = self.values.iter().map(|_| None).collect();
+        Self { ..self }.for_each(|me, hits| results[me.slot()] = Some(f(me, hits)));
         self.complete(results, f)
     }
 
@@ -68,46 +69,59 @@ impl<'w, O> Neighborhoods<'w, O> {
         O: Sync,
     {
         use rayon::prelude::*;
+        use std::sync::{Mutex, PoisonError};
+
+        /// How many results share a lock, and how many a thread collects before it takes one.
+        const STRIPE: usize = 1 << 13;
+        const LOAD: usize = 64;
 
         let _span = tracing::trace_span!("neighborhoods").entered();
-        let rows: Vec<_> = self.0.rows().collect();
-        let parts: Vec<_> = rows
-            .par_iter()
-            .map_init(Scratch::default, |scratch, row| {
-                let mut part = Vec::with_capacity(row.len());
-                self.0
-                    .row(row, scratch, &mut |me, hits| part.push((me.slot() as u32, f(me, hits))));
-                part
-            })
-            .collect();
-        let mut results = self.blanks();
-        parts
-            .into_iter()
-            .flatten()
-            .for_each(|(slot, result)| results[slot as usize] = Some(result));
+        let mut results: Vec<_> = self.values.par_iter().map(|_| None).collect();
+        let stripes: Vec<_> = results.chunks_mut(STRIPE).map(Mutex::new).collect();
+        let deliver = |stripe: usize, load: &mut Vec<(usize, T)>| {
+            let mut results = stripes[stripe].lock().unwrap_or_else(PoisonError::into_inner);
+            load.drain(..).for_each(|(at, result)| results[at] = Some(result));
+        };
+        let rows = self.sweep.rows();
+        rows.par_chunks(rows.len().div_ceil(16 * rayon::current_num_threads()).max(1)).for_each(
+            |rows| {
+                let mut loads: Vec<_> = stripes.iter().map(|_| Vec::new()).collect();
+                self.sweep.visit(rows, self.values, &mut Scratch::default(), |me, hits| {
+                    let (stripe, at) = (me.slot() / STRIPE, me.slot() % STRIPE);
+                    loads[stripe].push((at, f(me, hits)));
+                    if loads[stripe].len() == LOAD {
+                        deliver(stripe, &mut loads[stripe]);
+                    }
+                });
+                loads.iter_mut().enumerate().for_each(|(stripe, load)| deliver(stripe, load));
+            },
+        );
+        drop(stripes);
         self.complete(results, f)
     }
 
-    fn blanks<T>(&self) -> Vec<Option<T>> {
-        std::iter::repeat_with(|| None).take(self.0.manager.values.len()).collect()
-    }
-
-    /// Occupants of a grid that was removed but never evicted are in no live row, and get their
-    /// result here.
+    /// Occupants of a grid that was removed but never evicted are in no live row. They get their
+    /// result here, as having no neighbours.
     fn complete<T>(
         &self,
         results: Vec<Option<T>>,
         mut f: impl FnMut(Hit<'w, O>, NearbyHits<'_, 'w, O>) -> T,
     ) -> Vec<T> {
-        let results = results.into_iter().enumerate();
+        let mut alone = |slot| {
+            let (lane, values) = (self.sweep.store.home_lane(slot), self.values);
+            let origin = lane.position();
+            f(Hit::new(lane, origin, values), NearbyHits::new(&[], &[], origin, values))
+        };
         results
-            .map(|(slot, result)| result.unwrap_or_else(|| self.0.visit_alone(slot, &mut f)))
+            .into_iter()
+            .enumerate()
+            .map(|(slot, result)| result.unwrap_or_else(|| alone(slot)))
             .collect()
     }
 }
 
 impl<O> fmt::Debug for Neighborhoods<'_, O> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Neighborhoods").field(&self.0).finish()
+        f.debug_tuple("Neighborhoods").field(&self.sweep).finish()
     }
 }

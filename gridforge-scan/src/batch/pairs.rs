@@ -26,11 +26,14 @@ use crate::{GroupId, Hit, OccupantManager};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[must_use = "a query does nothing until it is given an ending"]
-pub struct Pairs<'w, O>(Sweep<'w, O>);
+pub struct Pairs<'w, O> {
+    sweep: Sweep<'w>,
+    values: &'w [O],
+}
 
 impl<'w, O> Pairs<'w, O> {
     pub(crate) fn new(manager: &'w OccupantManager<O>, world: &'w GridWorld, radius: f32) -> Self {
-        Self(Sweep::new(manager, world, radius))
+        Self { sweep: Sweep::new(&manager.store, world, radius), values: &manager.values }
     }
 
     /// Keeps the pairs in which both are in any of `groups`.
@@ -46,33 +49,32 @@ impl<'w, O> Pairs<'w, O> {
         first: impl IntoIterator<Item = GroupId>,
         second: impl IntoIterator<Item = GroupId>,
     ) -> Self {
-        self.0.subjects = self.0.subjects.narrowed(first);
-        self.0.others = self.0.others.narrowed(second);
+        self.sweep.subjects = self.sweep.subjects.narrowed(first);
+        self.sweep.others = self.sweep.others.narrowed(second);
         self
     }
 
     /// Calls `f` with each pair. Each hit's offset is from the other.
+    #[inline]
     pub fn for_each(mut self, mut f: impl FnMut(Hit<'w, O>, Hit<'w, O>)) {
         let _span = tracing::trace_span!("pairs").entered();
-        let (first, second) = (self.0.subjects, self.0.others);
-        self.0.is_one_way = first == second;
-        let mut scratch = Scratch::default();
-        for row in self.0.rows() {
-            self.0.row(row, &mut scratch, &mut |a, hits| {
-                // Two who fit either side find each other, and only the lower id reports it.
-                if first != second && second.contains(a.group()) {
-                    let is_ours = |b: &Hit<O>| !first.contains(b.group()) || a.id() < b.id();
-                    hits.filter(is_ours).for_each(|b| f(a.seen_from(b.position()), b));
-                } else {
-                    hits.for_each(|b| f(a.seen_from(b.position()), b));
+        let (first, second) = (self.sweep.subjects, self.sweep.others);
+        self.sweep.is_one_way = first == second;
+        let is_one_way = self.sweep.is_one_way;
+        self.sweep.visit(&self.sweep.rows(), self.values, &mut Scratch::default(), |a, hits| {
+            // Two who fit either side find each other, and only the lower id reports it.
+            let is_mutual = !is_one_way && second.contains(a.group());
+            for b in hits {
+                if !(is_mutual && first.contains(b.group()) && a.id() > b.id()) {
+                    f(a.seen_from(b.position()), b);
                 }
-            });
-        }
+            }
+        });
     }
 }
 
 impl<O> fmt::Debug for Pairs<'_, O> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Pairs").field(&self.0).finish()
+        f.debug_tuple("Pairs").field(&self.sweep).finish()
     }
 }

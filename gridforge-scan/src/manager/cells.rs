@@ -135,8 +135,7 @@ impl<'w, O> ScanCell<'w, O> {
     }
 
     fn lanes(&self) -> impl ExactSizeIterator<Item = LaneRef<'w>> + use<'w, O> {
-        let row = self.row;
-        row.offsets(self.cell, self.cell).map(move |offset| row.lane(offset))
+        self.row.cell_lanes(self.cell)
     }
 }
 

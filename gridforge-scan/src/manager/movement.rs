@@ -74,6 +74,7 @@ impl<O: VoxelOccupant> OccupantManager<O> {
         self.guarded(world, 0, |this, current| {
             for slot in 0..this.values.len() {
                 *current = slot;
+                this.store.prefetch_after(slot);
                 if let ((), Err(reason)) = this.edit(world, slot, &mut edit) {
                     refused.push((this.store.entries.homes[slot].id, reason));
                 }
@@ -143,7 +144,7 @@ impl<O: VoxelOccupant> OccupantManager<O> {
         };
         if stays && group == entry.group {
             entry.index = index;
-            row.set_position(entry.offset as usize, position, voxel_tag(index));
+            row.set_position(entry.cell.into(), entry.rank as usize, position, voxel_tag(index));
         }
         stays && group == entry.group
     }

@@ -1,5 +1,11 @@
+use smallvec::SmallVec;
+
 use crate::GroupId;
-use crate::store::group_bit;
+use crate::kernel::{SetBits, equal_lanes};
+use crate::store::{Block, group_bit};
+
+/// Up to this many groups are compared with a whole block each, which beats a test of each lane.
+const FEW: usize = 4;
 
 /// A set of groups.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,6 +32,25 @@ impl GroupSet {
     #[inline]
     pub fn contains(&self, group: GroupId) -> bool {
         self.0[usize::from(group / 64)] & group_bit(group) != 0
+    }
+
+    /// Clears the bits of the lanes that are in none of the groups.
+    pub fn narrow(&self, blocks: &[&Block], masks: &mut [u8]) {
+        let members = self
+            .0
+            .iter()
+            .enumerate()
+            .flat_map(|(nth, &word)| SetBits(word).map(move |bit| (nth * 64 + bit) as u8));
+        if members.clone().nth(FEW).is_some() {
+            let pairs = blocks.iter().zip(masks);
+            return pairs
+                .for_each(|(block, mask)| *mask &= block.mask(|lane| self.contains(lane.group())));
+        }
+        let few: SmallVec<[u8; FEW]> = members.collect();
+        for (block, mask) in blocks.iter().zip(masks) {
+            let groups = block.groups.map(u16::from);
+            *mask &= few.iter().fold(0, |any, &group| any | equal_lanes(&groups, group.into()));
+        }
     }
 
     /// The set as a row records it.

@@ -4,13 +4,10 @@ use std::fmt;
 use std::iter::FusedIterator;
 use std::ops::Range;
 
-use gridforge_trace::shape::{Aabb, Shape};
-
+use super::cursor::Cursor;
 use super::region::Area;
-use super::spans::Spans;
-use super::visit::Batch;
-use crate::kernel::Probe;
-use crate::store::{Block, LaneRef, VoxelLanes};
+use crate::kernel::SetBits;
+use crate::store::{LaneRef, VoxelLanes};
 use crate::{Hit, Scan, ScanFilter, ScanRegion};
 
 /// The hits of a [`Scan`], in the order that [`Scan::for_each`] gives them. Filters run only as far
@@ -25,14 +22,7 @@ pub struct ScanIter<'w, O, R, F> {
 enum Source<'w> {
     Nothing,
     Voxel(VoxelLanes<'w>),
-    Space {
-        spans: Spans<'w>,
-        /// What is left of the last span.
-        span: &'w [Block],
-        probe: Probe<Aabb>,
-        batch: Batch<'w>,
-        unread: Range<usize>,
-    },
+    Space { cursor: Cursor<'w>, words: Range<usize>, bits: SetBits },
 }
 
 impl<'w, O, R: ScanRegion, F: ScanFilter<O>> IntoIterator for Scan<'w, O, R, F> {
@@ -42,23 +32,15 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> IntoIterator for Scan<'w, O, R, F> 
     #[inline]
     fn into_iter(self) -> Self::IntoIter {
         let store = &self.sieve.manager.store;
-        let space = |bounds, target, limit| Source::Space {
-            spans: Spans::new(&store.rows, self.sieve.world, bounds, self.groups.row_mask()),
-            span: &[],
-            probe: Probe { target, limit },
-            batch: Batch::new(),
-            unread: 0..0,
-        };
-        let source = match self.region.area() {
+        let source = match self.region.area().map(Area::in_space) {
             None => Source::Nothing,
-            Some(Area::Voxel(voxel)) => {
+            Some(Err(voxel)) => {
                 Source::Voxel(store.voxel_lanes(voxel.grid(), voxel.world_index().index().into()))
             }
-            Some(Area::Box(bounds)) => space(bounds, bounds, 0.0),
-            // The distance to a box with no size is exactly that to its point.
-            Some(Area::Sphere(sphere)) => {
-                let center = Aabb { min: sphere.origin(), max: sphere.origin() };
-                space(sphere.bounds(), center, sphere.radius() * sphere.radius())
+            Some(Ok((bounds, test))) => {
+                let mut cursor = Cursor::new(store.level, test);
+                cursor.start(store, self.sieve.world, &bounds, &self.rules);
+                Source::Space { cursor, words: 0..0, bits: SetBits(0) }
             }
         };
         ScanIter { scan: self, source }
@@ -68,27 +50,21 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> IntoIterator for Scan<'w, O, R, F> 
 impl<'w, O, R: ScanRegion, F> ScanIter<'w, O, R, F> {
     #[inline]
     fn next_lane(&mut self) -> Option<LaneRef<'w>> {
-        let (store, groups) = (&self.scan.sieve.manager.store, &self.scan.groups);
+        let (store, rules) = (&self.scan.sieve.manager.store, &self.scan.rules);
         match &mut self.source {
             Source::Nothing => None,
             Source::Voxel(lanes) => {
-                lanes.map(|lane| store.home_of(lane)).find(|home| groups.contains(home.group()))
+                lanes.map(|lane| store.home_of(lane)).find(|&home| rules.allows(home))
             }
-            Source::Space { spans, span, probe, batch, unread } => loop {
-                if let Some(nth) = unread.next() {
-                    return Some(batch.passed(nth));
+            Source::Space { cursor, words, bits } => loop {
+                if let Some(bit) = bits.next() {
+                    return Some(cursor.lane(words.start - 1, bit));
                 }
-                batch.take(span);
-                while !batch.is_full()
-                    && let Some((row, blocks)) = spans.next()
-                {
-                    *span = &row.blocks[blocks];
-                    batch.take(span);
+                match words.next() {
+                    Some(word) => *bits = cursor.passed(word),
+                    None if cursor.is_done() => return None,
+                    None => *words = 0..cursor.advance(rules),
                 }
-                if batch.is_empty() {
-                    return None;
-                }
-                *unread = 0..batch.sift(store.level, *probe, groups);
             },
         }
     }

@@ -1,17 +1,19 @@
 //! Single queries: one builder, whatever the region, the filters and the ending.
 //!
 //! A scan narrows in layers. [`spans`] goes from a box to the occupied stretches of rows in it,
-//! [`visit`] runs the kernel over those, [`region`] makes the exact test, and [`filter`] the rest.
+//! [`cursor`] runs the kernel and the [`rules`] over those, [`region`] makes the exact test, and
+//! [`filter`] runs user code.
 
+mod cursor;
 mod filter;
 mod groups;
 mod hit;
 mod iter;
 mod nearest;
 mod region;
+mod rules;
 mod scan;
 mod spans;
-mod visit;
 
 pub use filter::ScanFilter;
 pub(crate) use groups::GroupSet;
@@ -21,4 +23,4 @@ pub use nearest::Neighbor;
 pub use region::ScanRegion;
 pub(crate) use region::{InVoxel, warn_unusable};
 pub use scan::Scan;
-pub(crate) use spans::for_each_span;
+pub(crate) use spans::Search;

@@ -6,10 +6,10 @@ use glam::Vec3;
 use gridforge_core::GridWorld;
 use gridforge_trace::shape::{Shape, Sphere};
 
+use super::cursor::{Cursor, Test};
 use super::region::Area;
 use super::scan::Sieve;
-use super::visit::visit;
-use crate::kernel::Probe;
+use crate::kernel::{Probe, SimdLevel, count_smaller};
 use crate::store::{LaneRef, ROW_CELLS, Store, split_cell};
 use crate::{GlobalId, Hit, Scan, ScanFilter, ScanRegion};
 
@@ -71,11 +71,16 @@ impl Best<'_> {
         self.list.truncate(self.k);
     }
 
-    fn finish(mut self) {
+    fn finish(mut self, level: SimdLevel) {
         if self.list.len() > SMALL && self.list.len() > self.k {
             self.cut();
         }
-        if !sort_by_counting(self.list) {
+        let is_sorted = match self.list.len() {
+            ..=16 => sort_by_counting::<16>(level, self.list, self.k),
+            17..=SMALL => sort_by_counting::<SMALL>(level, self.list, self.k),
+            _ => false,
+        };
+        if !is_sorted {
             self.list.sort_unstable_by_key(Neighbor::rank);
         }
         self.list.truncate(self.k);
@@ -103,34 +108,28 @@ impl<'w, T> Shortlist<'w, T> for Best<'_> {
 
 const SMALL: usize = 32;
 
-/// Sorts a short list with no ties by counting, for each, how many are nearer. That has no branch
-/// to mispredict, and vectorises. Returns `false`, with the list untouched, for any other list.
+/// Puts the `k` nearest of at most `N` first, in order. Returns `false`, with the list untouched, if
+/// there is a tie.
 #[inline]
-fn sort_by_counting(list: &mut [Neighbor]) -> bool {
-    fn sort<const N: usize>(list: &mut [Neighbor]) -> bool {
-        let mut keys = [i32::MAX; N];
-        for (key, neighbor) in keys.iter_mut().zip(&*list) {
-            *key = neighbor.distance_squared.to_bits().cast_signed();
-        }
-        let mut ranks = [0u32; N];
-        for &key in &keys[..list.len()] {
-            for (rank, &other) in ranks.iter_mut().zip(&keys) {
-                *rank += u32::from(key < other);
-            }
-        }
-        let (mut sorted, mut taken) =
-            ([Neighbor { id: GlobalId::new(0), distance_squared: 0.0 }; N], 0u64);
-        for (&rank, &neighbor) in ranks.iter().zip(&*list) {
-            sorted[rank as usize % N] = neighbor;
-            taken |= 1 << rank;
-        }
-        let has_no_ties = taken == (1 << list.len()) - 1;
-        if has_no_ties {
-            list.copy_from_slice(&sorted[..list.len()]);
-        }
-        has_no_ties
+fn sort_by_counting<const N: usize>(level: SimdLevel, list: &mut [Neighbor], k: usize) -> bool {
+    let (mut keys, mut ids) = ([i32::MAX; N], [GlobalId::new(0); N]);
+    for ((key, id), neighbor) in keys.iter_mut().zip(&mut ids).zip(&*list) {
+        (*key, *id) = (neighbor.distance_squared.to_bits().cast_signed(), neighbor.id);
     }
-    list.len() <= SMALL && sort::<SMALL>(list)
+    let (ranks, len) = (count_smaller(level, &keys, list.len()), list.len());
+    let (mut order, mut total) = ([0u8; N], 0);
+    for (nth, &rank) in ranks[..len].iter().enumerate() {
+        order[rank as usize % N] = nth as u8;
+        total += rank as usize;
+    }
+    // Each two that differ add one to the total.
+    let has_no_ties = 2 * total + len == len * len;
+    for (neighbor, nth) in list.iter_mut().zip(order).take(if has_no_ties { k } else { 0 }) {
+        let nth = usize::from(nth) % N;
+        *neighbor =
+            Neighbor { id: ids[nth], distance_squared: f32::from_bits(keys[nth].cast_unsigned()) };
+    }
+    has_no_ties
 }
 
 impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
@@ -152,7 +151,7 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
             nearest.reserve(room.min(self.sieve.manager.values.len()));
             let mut best = Best { list: nearest, k, room, limit: f32::INFINITY };
             self.search(k, &mut best);
-            best.finish();
+            best.finish(self.sieve.manager.store.level);
         }
     }
 
@@ -170,7 +169,7 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
         };
         let Some(hull) = world.hull().filter(|hull| hull.intersects(&bounds)) else { return };
         let bounds = bounds.clamped_to(&hull);
-        let Self { region, groups, sieve } = self;
+        let Self { region, rules, sieve } = self;
 
         let gap = origin.distance(bounds.closest_point(origin));
         let width = bounds.min.distance(bounds.max);
@@ -178,11 +177,13 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
             first_step(store, world, bounds.closest_point(origin), k).unwrap_or(width / 1024.0);
         let mut covered = -1.0;
         loop {
-            let is_last = !(step < width && gap + step < reach && step > 0.0);
+            let is_last = !(step < width && gap + step * 1.5 < reach && step > 0.0);
             let ring = Sphere::new(origin, if is_last { reach } else { gap + step });
             let probe = Probe { target: origin, limit: ring.radius() * ring.radius() };
             let before = best.len();
-            visit(store, world, ring.bounds().clamped_to(&bounds), probe, groups, |lane| {
+            let mut cursor = Cursor::new(store.level, Test::Near(probe));
+            cursor.start(store, world, &ring.bounds().clamped_to(&bounds), rules);
+            cursor.drain(rules, |lane| {
                 if is_sphere || bounds.contains(lane.position()) && region.confirms(lane.position())
                 {
                     offer(sieve, lane, covered, best);
@@ -192,7 +193,7 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
                 return;
             }
             covered = probe.limit;
-            step *= if best.len() == before { 3.0 } else { 1.6 };
+            step *= if best.len() == before { 4.0 } else { 1.6 };
         }
     }
 }
@@ -223,10 +224,19 @@ fn first_step(store: &Store, world: &GridWorld, point: Vec3, k: usize) -> Option
     let (grid, index) = world.owner(point)?;
     let overlay = grid.overlay();
     let (place, cell) = split_cell(overlay.cell_of(index));
-    let first = cell.saturating_sub(1).min(ROW_CELLS - 3);
-    let crowd =
-        store.rows.find(grid.id(), place).map_or(0, |row| row.offsets(first, first + 2).len());
-    let cells_needed = (1.7 * k as f32 + 2.0) * 3.0 / (crowd as f32 + 1.0);
+    let (table, first) = (store.rows.table(grid.id())?, cell.saturating_sub(1).min(ROW_CELLS - 3));
+    let crowd = table
+        .get(place)
+        .map_or(0, |row| (first..first + 3).map(|cell| store.rows[row].cell_len(cell)).sum());
+    // How many cells one occupant has to itself.
+    let room = match crowd {
+        0 | 1 => {
+            let side = table.spacing_around(place) as f32;
+            side * side
+        }
+        _ => 3.0 / (crowd as f32 + 1.0),
+    };
+    let cells_needed = (1.7 * k as f32 + 2.0) * room;
     // Square roots only: they are the same on every platform, and a cube root is not.
     let radius = if overlay.cells().min_element() == 1 {
         (cells_needed / PI).sqrt()

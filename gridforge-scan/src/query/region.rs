@@ -2,6 +2,9 @@ use glam::Vec3;
 use gridforge_core::{Aabb, Voxel};
 use gridforge_trace::shape::{Shape, Sphere};
 
+use super::cursor::Test;
+use crate::kernel::Probe;
+
 /// Where a [`Scan`](crate::Scan) looks: any [`Shape`], or a voxel. Name it to pass scans to your
 /// own functions. This trait is sealed; for a region of your own, implement [`Shape`].
 pub trait ScanRegion: Region {}
@@ -16,6 +19,24 @@ pub enum Area<'a> {
     /// The kernel tests the box, and the shape does the rest.
     Box(Aabb),
     Voxel(Voxel<'a>),
+}
+
+impl<'a> Area<'a> {
+    /// Where to look and what the kernel tests there, or else the voxel.
+    #[inline(always)]
+    pub(super) fn in_space(self) -> Result<(Aabb, Test), Voxel<'a>> {
+        match self {
+            Self::Sphere(sphere) => Ok((
+                sphere.bounds(),
+                Test::Near(Probe {
+                    target: sphere.origin(),
+                    limit: sphere.radius() * sphere.radius(),
+                }),
+            )),
+            Self::Box(bounds) => Ok((bounds, Test::Within(bounds))),
+            Self::Voxel(voxel) => Err(voxel),
+        }
+    }
 }
 
 pub trait Region {

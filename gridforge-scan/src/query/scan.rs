@@ -6,14 +6,13 @@ use std::marker::PhantomData;
 use glam::Vec3;
 use gridforge_core::GridWorld;
 use gridforge_trace::GridTracer;
-use gridforge_trace::shape::{Shape, Sphere};
-use smallvec::SmallVec;
+use gridforge_trace::shape::Sphere;
 
+use super::cursor::Cursor;
 use super::filter::{Keep, OfType, Unfiltered};
 use super::region::Area;
-use super::visit::visit;
-use super::{GroupSet, warn_unusable};
-use crate::kernel::Probe;
+use super::rules::Rules;
+use super::warn_unusable;
 use crate::store::LaneRef;
 use crate::{GlobalId, GroupId, Hit, OccupantManager, ScanFilter, ScanRegion, VoxelOccupant};
 
@@ -57,29 +56,22 @@ use crate::{GlobalId, GroupId, Hit, OccupantManager, ScanFilter, ScanRegion, Vox
 #[must_use = "a scan does nothing until it is given an ending"]
 pub struct Scan<'w, O, R = Sphere, F = Unfiltered> {
     pub(super) region: R,
-    pub(super) groups: GroupSet,
+    pub(super) rules: Rules,
     pub(super) sieve: Sieve<'w, O, F>,
 }
 
-/// What a candidate goes through after the region and the groups.
+/// Turns a lane that passed the region and the rules into a hit, if it passes the filters.
 pub(super) struct Sieve<'w, O, F> {
     pub manager: &'w OccupantManager<O>,
     pub world: &'w GridWorld,
     pub origin: Vec3,
-    /// 0 for none; NaN lets nothing through.
-    min_range: f32,
-    except: SmallVec<[GlobalId; 4]>,
     filter: F,
 }
 
 impl<'w, O, F: ScanFilter<O>> Sieve<'w, O, F> {
     #[inline(always)]
     pub fn pass(&mut self, lane: LaneRef<'w>) -> Option<Hit<'w, F::Target>> {
-        let hit = Hit::new(lane, self.origin, &self.manager.values);
-        let is_far_enough =
-            self.min_range == 0.0 || hit.distance_squared() >= self.min_range * self.min_range;
-        let is_excepted = self.except.iter().any(|&id| id == hit.id());
-        if is_far_enough && !is_excepted { self.filter.select(self.world, hit) } else { None }
+        self.filter.select(self.world, Hit::new(lane, self.origin, &self.manager.values))
     }
 }
 
@@ -87,29 +79,26 @@ impl<'w, O, R: ScanRegion> Scan<'w, O, R> {
     #[inline]
     pub(crate) fn new(manager: &'w OccupantManager<O>, world: &'w GridWorld, region: R) -> Self {
         let origin = region.measured_from();
-        let sieve = Sieve {
-            manager,
-            world,
-            origin,
-            min_range: 0.0,
-            except: SmallVec::new(),
-            filter: Unfiltered,
-        };
-        Self { region, groups: GroupSet::ALL, sieve }
+        Self {
+            region,
+            rules: Rules::new(origin),
+            sieve: Sieve { manager, world, origin, filter: Unfiltered },
+        }
     }
 }
 
 impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
     /// Keeps the occupants in any of `groups`. This is the cheapest filter.
     #[inline]
-    pub fn groups(self, groups: impl IntoIterator<Item = GroupId>) -> Self {
-        Self { groups: self.groups.narrowed(groups), ..self }
+    pub fn groups(mut self, groups: impl IntoIterator<Item = GroupId>) -> Self {
+        self.rules.groups = self.rules.groups.narrowed(groups);
+        self
     }
 
     /// Leaves out one occupant, such as the one who is looking.
     #[inline]
     pub fn except(mut self, id: impl Into<GlobalId>) -> Self {
-        self.sieve.except.push(id.into());
+        self.rules.except.push(id.into());
         self
     }
 
@@ -121,8 +110,8 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
         if range.is_nan() {
             warn_unusable("its minimum range is NaN");
         }
-        if range.is_nan() || range > self.sieve.min_range {
-            self.sieve.min_range = range;
+        if range.is_nan() || range > self.rules.min_range {
+            self.rules.min_range = range;
         }
         self
     }
@@ -201,52 +190,41 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
 
     /// Whether an occupant that is not a hit would be one, were the region `margin` larger.
     pub(crate) fn nearly_finds(&mut self, id: GlobalId, margin: f32) -> bool {
-        let Self { region, groups, sieve } = self;
+        let Self { region, rules, sieve } = self;
         let store = &sieve.manager.store;
         let Some(slot) = store.entries.slot(id) else { return false };
-        let (lane, min_range) = (store.home_lane(slot), sieve.min_range);
+        let (lane, min_range) = (store.home_lane(slot), rules.min_range);
         let is_live = sieve.world.grid(store.voxel_of(&store.entries.homes[slot]).grid()).is_some();
         // Anyone in range was refused by a filter, which must not be asked again.
-        let is_in_range = region.keeps(lane.position(), 0.0)
-            && lane.position().distance_squared(sieve.origin) >= min_range * min_range
+        let was_asked = region.keeps(lane.position(), 0.0)
+            && rules.allows(lane)
             && !matches!(region.area(), Some(Area::Voxel(_)));
-        if !is_live
-            || is_in_range
-            || !groups.contains(lane.group())
-            || !region.keeps(lane.position(), margin)
-        {
-            return false;
-        }
-        sieve.min_range = if min_range <= margin { 0.0 } else { min_range - margin };
-        let passes = sieve.pass(lane).is_some();
-        sieve.min_range = min_range;
-        passes
+        rules.min_range = if min_range <= margin { 0.0 } else { min_range - margin };
+        let is_near = region.keeps(lane.position(), margin) && rules.allows(lane);
+        rules.min_range = min_range;
+        is_live && is_near && !was_asked && sieve.pass(lane).is_some()
     }
 
-    /// Calls `f` with the home of each occupant in the region and the groups.
+    /// Calls `f` with the home of each occupant that is in the region and passes the rules.
     #[inline(always)]
     pub(super) fn for_each_lane(&mut self, mut f: impl FnMut(&mut Sieve<'w, O, F>, LaneRef<'w>)) {
-        let Self { region, groups, sieve } = self;
-        let (store, world) = (&sieve.manager.store, sieve.world);
-        match region.area() {
+        let Self { region, rules, sieve } = self;
+        let store = &sieve.manager.store;
+        match region.area().map(Area::in_space) {
             None => {}
-            Some(Area::Sphere(sphere)) => {
-                let probe =
-                    Probe { target: sphere.origin(), limit: sphere.radius() * sphere.radius() };
-                visit(store, world, sphere.bounds(), probe, groups, |lane| f(sieve, lane));
-            }
-            Some(Area::Box(bounds)) => {
-                visit(store, world, bounds, Probe { target: bounds, limit: 0.0 }, groups, |lane| {
+            Some(Ok((bounds, test))) => {
+                let mut cursor = Cursor::new(store.level, test);
+                cursor.start(store, sieve.world, &bounds, rules);
+                cursor.drain(rules, |lane| {
                     if region.confirms(lane.position()) {
                         f(sieve, lane);
                     }
                 });
             }
-            Some(Area::Voxel(voxel)) => {
+            Some(Err(voxel)) => {
                 for lane in store.voxel_lanes(voxel.grid(), voxel.world_index().index().into()) {
-                    let home = store.home_of(lane);
-                    if groups.is_all() || groups.contains(home.group()) {
-                        f(sieve, home);
+                    if rules.allows(store.home_of(lane)) {
+                        f(sieve, store.home_of(lane));
                     }
                 }
             }
@@ -263,9 +241,12 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
 
     #[inline]
     fn wrap_filter<G>(self, wrap: impl FnOnce(F) -> G) -> Scan<'w, O, R, G> {
-        let Sieve { manager, world, origin, min_range, except, filter } = self.sieve;
-        let sieve = Sieve { manager, world, origin, min_range, except, filter: wrap(filter) };
-        Scan { region: self.region, groups: self.groups, sieve }
+        let Sieve { manager, world, origin, filter } = self.sieve;
+        Scan {
+            region: self.region,
+            rules: self.rules,
+            sieve: Sieve { manager, world, origin, filter: wrap(filter) },
+        }
     }
 }
 

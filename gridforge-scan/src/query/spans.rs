@@ -1,132 +1,129 @@
-//! From a box in the world to the occupied stretches of rows in it.
+//! From a box in the world to the *spans* in it: the occupied stretches of rows.
 
 use std::ops::Range;
 
 use glam::IVec3;
 use gridforge_core::internal::{GridsTouching, IndexBox, Within};
-use gridforge_core::{Aabb, Grid, GridWorld};
+use gridforge_core::{Aabb, GridId, GridWorld};
 
-use crate::kernel::LANES;
 use crate::store::{ROW_CELLS, Row, RowTable, Rows, split_cell};
 
-/// The scan cells of one grid that a box covers.
+/// Up to this many places are tried one by one. For more, the table lists the occupied ones, which
+/// costs more to start but bounds the work by what the grid holds.
+const FEW_PLACES: u64 = 32;
+
+/// What a query asks of the rows.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Search<'w> {
+    pub rows: &'w Rows,
+    pub world: &'w GridWorld,
+    pub bounds: Aabb,
+    /// Rows with none of these [`Row::groups`] are passed by.
+    pub groups: u64,
+}
+
+/// The scan cells of one grid that a search covers.
 #[derive(Clone, Copy, Debug)]
 struct Window<'w> {
-    rows: &'w Rows,
     table: &'w RowTable,
     places: IndexBox,
     /// The first covered cell in the first rows along x, and the last in the last.
     cells: (usize, usize),
-    groups: u64,
 }
 
-impl<'w> Window<'w> {
+impl<'w> Search<'w> {
     #[inline(always)]
-    fn new(rows: &'w Rows, grid: &Grid, bounds: &Aabb, groups: u64) -> Option<Self> {
-        let table = rows.table(grid.id())?;
-        let cells = grid.overlay().cells_of(grid.geometry().indices_near(bounds));
+    fn window(&self, grid: GridId) -> Option<Window<'w>> {
+        let table = self.rows.table(grid)?;
+        let cells = table.cells_near(self.world, &self.bounds)?;
         let ((min, first), (max, last)) = (split_cell(cells.min), split_cell(cells.max));
-        Some(Self { rows, table, places: IndexBox { min, max }, cells: (first, last), groups })
+        Some(Window { table, places: IndexBox { min, max }, cells: (first, last) })
     }
 
-    /// Whether to try each place, rather than ask the table which ones are occupied. Asking costs
-    /// more to start, but bounds the work by what the grid holds.
-    #[inline]
-    fn is_small(&self) -> bool {
-        self.places.volume() <= 32
-    }
-
-    /// The row at `place` and its blocks that hold the covered cells. The first and last block may
-    /// hold others too, which the kernel's test is just as right for.
     #[inline(always)]
-    fn span(&self, place: IVec3) -> Option<(&'w Row, Range<usize>)> {
-        let row = &self.rows[self.table.get(place)?];
-        let first = if place.x == self.places.min.x { self.cells.0 } else { 0 };
-        let last = if place.x == self.places.max.x { self.cells.1 } else { ROW_CELLS - 1 };
-        let lanes = row.offsets(first, last);
-        (row.groups & self.groups != 0 && !lanes.is_empty())
-            .then(|| (row, lanes.start / LANES..lanes.end.div_ceil(LANES)))
+    fn span(&self, window: &Window, x: i32, row: &'w Row) -> Option<(&'w Row, Range<usize>)> {
+        let first = if x == window.places.min.x { window.cells.0 } else { 0 };
+        let last = if x == window.places.max.x { window.cells.1 } else { ROW_CELLS - 1 };
+        (row.groups & self.groups != 0).then(|| (row, row.span(first, last)))
     }
-}
 
-/// Calls `f` with each row that may hold one of `groups` within `bounds`, and the blocks to test.
-#[inline(always)]
-pub(crate) fn for_each_span<'w>(
-    rows: &'w Rows,
-    world: &GridWorld,
-    bounds: Aabb,
-    groups: u64,
-    mut f: impl FnMut(&'w Row, Range<usize>),
-) {
-    for grid in world.grids_touching(bounds) {
-        let Some(window) = Window::new(rows, grid, &bounds, groups) else { continue };
-        let mut places = Places::new(&window);
-        while let Some(place) = places.next(&window) {
-            if let Some((row, blocks)) = window.span(place) {
-                f(row, blocks);
+    /// The quick way for a small search: calls `f` with each span, in the order of [`Spans`].
+    /// Returns `false`, perhaps after some calls, if the search is not small.
+    #[inline(always)]
+    pub fn each_if_small(&self, mut f: impl FnMut(&'w Row, Range<usize>)) -> bool {
+        let (mut is_small, rows) = (true, self.rows.as_slice());
+        self.world.each_grid_touching(&self.bounds, |grid| {
+            let Some(window) = self.window(grid) else { return };
+            if window.places.volume() > FEW_PLACES {
+                is_small = false;
+                return;
             }
-        }
+            window.table.each_in(window.places, |x, row| {
+                if let Some((row, blocks)) = self.span(&window, x, &rows[row as usize]) {
+                    f(row, blocks);
+                }
+            });
+        });
+        is_small
+    }
+
+    pub fn spans(self) -> Spans<'w> {
+        Spans { grids: self.world.grids_touching(self.bounds), search: self, current: None }
     }
 }
 
-/// The places of a window that are worth a look.
+/// The place after `place`, in the order of [`RowTable::each_in`].
+#[inline(always)]
+fn after(range: IndexBox, place: IVec3) -> Option<IVec3> {
+    if place.z < range.max.z {
+        Some(place.with_z(place.z + 1))
+    } else if place.y < range.max.y {
+        Some(IVec3::new(place.x, place.y + 1, range.min.z))
+    } else {
+        (place.x < range.max.x).then(|| range.min.with_x(place.x + 1))
+    }
+}
+
 #[derive(Clone, Debug)]
 enum Places<'w> {
     Each(Option<IVec3>),
     Occupied(Within<'w>),
 }
 
-impl<'w> Places<'w> {
-    #[inline(always)]
-    fn new(window: &Window<'w>) -> Self {
-        if window.is_small() {
-            Self::Each(Some(window.places.min))
-        } else {
-            Self::Occupied(window.table.within(window.places))
-        }
-    }
-
-    #[inline(always)]
-    fn next(&mut self, window: &Window) -> Option<IVec3> {
-        match self {
-            Self::Each(next) => next.inspect(|&place| *next = window.places.after(place)),
-            Self::Occupied(places) => places.next(),
-        }
-    }
-}
-
-/// The spans of [`for_each_span`], in the same order, one at a time.
+/// The spans of a search of any size, one at a time.
 #[derive(Clone, Debug)]
-pub(super) struct Spans<'w> {
-    rows: &'w Rows,
-    bounds: Aabb,
-    groups: u64,
+pub(crate) struct Spans<'w> {
+    search: Search<'w>,
     grids: GridsTouching<'w>,
     current: Option<(Window<'w>, Places<'w>)>,
-}
-
-impl<'w> Spans<'w> {
-    #[inline]
-    pub fn new(rows: &'w Rows, world: &'w GridWorld, bounds: Aabb, groups: u64) -> Self {
-        Self { rows, bounds, groups, grids: world.grids_touching(bounds), current: None }
-    }
 }
 
 impl<'w> Iterator for Spans<'w> {
     type Item = (&'w Row, Range<usize>);
 
-    #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         loop {
-            if let Some((window, places)) = &mut self.current {
-                while let Some(place) = places.next(window) {
-                    if let Some(span) = window.span(place) {
-                        return Some(span);
+            while let Some((window, places)) = &mut self.current {
+                let place = match places {
+                    Places::Each(next) => {
+                        next.inspect(|&place| *next = after(window.places, place))
                     }
+                    Places::Occupied(places) => places.next(),
+                };
+                let Some(place) = place else { break };
+                if let Some(row) = window.table.get(place)
+                    && let Some(span) = self.search.span(window, place.x, &self.search.rows[row])
+                {
+                    return Some(span);
                 }
             }
-            let window = Window::new(self.rows, self.grids.next()?, &self.bounds, self.groups);
-            self.current = window.map(|window| (window, Places::new(&window)));
+            self.current = self.search.window(self.grids.next()?.id()).map(|window| {
+                if window.places.volume() > FEW_PLACES {
+                    (window, Places::Occupied(window.table.within(window.places)))
+                } else {
+                    (window, Places::Each(Some(window.places.min)))
+                }
+            });
         }
     }
 }

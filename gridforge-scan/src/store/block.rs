@@ -1,6 +1,8 @@
+use std::mem::offset_of;
+
 use glam::{IVec3, Vec3};
 
-use crate::kernel::{LANES, Points};
+use crate::kernel::{LANES, Points, prefetch};
 use crate::{GlobalId, GroupId};
 
 /// Says whose registration a lane holds: a home, by its occupant's slot, or an extra one.
@@ -75,6 +77,29 @@ impl Block {
         owners: [Owner(0); LANES],
     };
 
+    /// A bit for each lane that passes `test`.
+    #[inline(always)]
+    pub fn mask(&self, test: impl Fn(LaneRef) -> bool) -> u8 {
+        (0..LANES).fold(0, |mask, lane| mask | u8::from(test(LaneRef::new(self, lane))) << lane)
+    }
+
+    /// Starts loading what a move writes.
+    #[inline(always)]
+    pub fn prefetch_positions(&self) {
+        prefetch(&self.points);
+        prefetch(&self.tags);
+    }
+
+    /// Starts loading what a scan reads of the first few blocks. The processor sees the rest coming.
+    #[inline(always)]
+    pub fn prefetch_first(blocks: &[Self]) {
+        for block in [0, 1, 2].map(|nth| blocks.as_ptr().wrapping_add(nth).cast::<u8>()) {
+            for line in [0, offset_of!(Self, tags), offset_of!(Self, ids)] {
+                prefetch(block.wrapping_add(line));
+            }
+        }
+    }
+
     #[inline]
     pub fn set(&mut self, at: usize, lane: Lane) {
         self.points.set(at, lane.position);
@@ -83,23 +108,41 @@ impl Block {
     }
 }
 
+impl AsRef<Points> for Block {
+    #[inline(always)]
+    fn as_ref(&self) -> &Points {
+        &self.points
+    }
+}
+
 /// Points at one lane. Its fields are read on demand, so that unused ones cost no cache miss.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct LaneRef<'w> {
     block: &'w Block,
-    lane: u8,
+    lane: usize,
 }
 
 impl<'w> LaneRef<'w> {
     /// Lane `number`, modulo 8, of `block`.
     #[inline]
     pub fn new(block: &'w Block, number: usize) -> Self {
-        Self { block, lane: number as u8 }
+        Self { block, lane: number }
+    }
+
+    /// Lane `number`, counted through all of `blocks`.
+    #[inline(always)]
+    pub fn among(blocks: &[&'w Block], number: usize) -> Self {
+        Self::new(blocks[number / LANES], number)
+    }
+
+    #[inline]
+    pub fn block(self) -> &'w Block {
+        self.block
     }
 
     #[inline]
     fn at(self) -> usize {
-        usize::from(self.lane) % LANES
+        self.lane % LANES
     }
 
     #[inline]

@@ -17,7 +17,8 @@ pub(crate) struct Entry {
     /// The voxel, in the grid of the row.
     pub index: IVec3,
     pub row: u32,
-    pub offset: u32,
+    /// The lane's place in its cell.
+    pub rank: u32,
     /// Makes the ticket.
     pub serial: u32,
     /// A copy of the lane's, so that an update need not read the lane.

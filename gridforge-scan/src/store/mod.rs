@@ -53,7 +53,7 @@ impl Store {
     #[inline]
     pub fn home_lane(&self, slot: usize) -> LaneRef<'_> {
         let entry = &self.entries.homes[slot];
-        self.rows[entry.row].lane(entry.offset as usize)
+        self.rows[entry.row].lane(entry.cell.into(), entry.rank as usize)
     }
 
     /// The home lane of whoever `lane` registers.
@@ -84,43 +84,46 @@ impl Store {
         (entry.index, entry.row, entry.cell) = (index, row, cell as u8);
         let lane =
             Lane { position, tag: voxel_tag(index), group: entry.group, id: entry.id, owner };
-        self.rows[row]
-            .insert(cell, lane, |owner, offset| self.entries[owner].offset = offset as u32);
+        entry.rank = self.rows[row].push(cell, lane) as u32;
     }
 
     /// Takes away an entry's lane.
     #[inline]
     pub fn unplace(&mut self, owner: Owner) {
-        let Entry { row, offset, cell, .. } = self.entries[owner];
-        let moved = |owner, offset| self.entries[owner].offset = offset as u32;
-        self.rows[row].remove(offset as usize, cell.into(), moved);
-        if self.rows[row].len() == 0 {
+        let Entry { row, rank, cell, group, .. } = self.entries[owner];
+        let moved = self.rows[row].swap_remove(cell.into(), rank as usize, group);
+        self.entries[moved].rank = rank;
+        if self.rows[row].is_empty() {
             self.rows.release(row);
         }
     }
 
-    /// Moves a home to a voxel, with the least work that its distance allows.
+    /// Moves a home to a voxel.
+    #[inline]
     pub fn relocate(&mut self, slot: usize, grid: &Grid, index: IVec3, position: Vec3) {
-        let (place, cell) = split_cell(grid.overlay().cell_of(index));
-        let (owner, entry) = (Owner::home(slot), &mut self.entries.homes[slot]);
-        let row = &mut self.rows[entry.row];
-        if (row.grid, row.place) != (grid.id(), place) {
-            self.unplace(owner);
-            return self.place(owner, grid, index, position);
+        let entry = &mut self.entries.homes[slot];
+        let (row, cell) = (&mut self.rows[entry.row], usize::from(entry.cell));
+        if row.grid == grid.id() && row.cell(cell) == grid.overlay().cell_of(index) {
+            entry.index = index;
+            return row.set_position(cell, entry.rank as usize, position, voxel_tag(index));
         }
-        let (offset, from) = (entry.offset as usize, usize::from(entry.cell));
-        (entry.index, entry.cell) = (index, cell as u8);
-        let lane =
-            Lane { position, tag: voxel_tag(index), group: entry.group, id: entry.id, owner };
-        row.shift(offset, from, cell, lane, |owner, offset| {
-            self.entries[owner].offset = offset as u32;
-        });
+        self.unplace(Owner::home(slot));
+        self.place(Owner::home(slot), grid, index, position);
+    }
+
+    /// Starts loading what moves of the homes a little after `slot` will need.
+    #[inline(always)]
+    pub fn prefetch_after(&self, slot: usize) {
+        if let Some(far) = self.entries.homes.get(slot + 16) {
+            self.rows[far.row].prefetch();
+            self.home_lane(slot + 8).block().prefetch_positions();
+        }
     }
 
     pub fn set_group(&mut self, slot: usize, group: GroupId) {
         let entry = &mut self.entries.homes[slot];
         if std::mem::replace(&mut entry.group, group) != group {
-            self.rows[entry.row].set_group(entry.offset as usize, group);
+            self.rows[entry.row].set_group(entry.cell.into(), entry.rank as usize, group);
         }
     }
 
@@ -129,7 +132,11 @@ impl Store {
     pub fn swap_remove(&mut self, slot: usize) {
         self.unplace(Owner::home(slot));
         if let Some(moved) = self.entries.swap_remove_home(slot) {
-            self.rows[moved.row].set_owner(moved.offset as usize, Owner::home(slot));
+            self.rows[moved.row].set_owner(
+                moved.cell.into(),
+                moved.rank as usize,
+                Owner::home(slot),
+            );
         }
     }
 }

@@ -30,6 +30,12 @@ impl Rows {
         self.tables.get(grid.slot()).filter(|table| table.grid == Some(grid))
     }
 
+    /// All rows, by their index.
+    #[inline]
+    pub fn as_slice(&self) -> &[Row] {
+        &self.rows
+    }
+
     /// The row at a place in a grid, if it is occupied.
     #[inline]
     pub fn find(&self, grid: GridId, place: IVec3) -> Option<&Row> {
@@ -53,7 +59,7 @@ impl Rows {
 
     /// Every occupied row, leftovers included, in no useful order.
     pub fn all(&self) -> impl Iterator<Item = &Row> {
-        self.rows.iter().filter(|row| row.len() > 0)
+        self.rows.iter().filter(|row| !row.is_empty())
     }
 
     /// The row at a place in a grid, which the caller is about to add a lane to.

@@ -1,20 +1,38 @@
-use glam::IVec3;
-use gridforge_core::internal::{BitTree, IndexBox, KeyTable, Within};
-use gridforge_core::{Grid, GridId};
+use glam::{IVec3, Vec3, Vec3A};
+use gridforge_core::internal::{BitTree, IndexBox, KeyTable, Within, floor};
+use gridforge_core::{Aabb, Grid, GridId, GridWorld};
 
 use super::split_cell;
 
 /// Finds the occupied rows of one grid: by place, or all those in a range of places.
 #[derive(Debug, Default)]
+#[repr(C, align(64))]
 pub(crate) struct RowTable {
+    /// A position times `scale`, plus `low` or `high`, is its cell, give or take rounding. Having
+    /// this here saves a scan the cache misses of a visit to the grid.
+    scale: Vec3A,
+    low: Vec3A,
+    high: Vec3A,
+    last_cell: Vec3A,
     /// `None` while the table is unused.
     pub grid: Option<GridId>,
     dimensions: IVec3,
+    is_hex: bool,
     by_key: KeyTable,
     places: BitTree,
 }
 
-gridforge_core::impl_reusing_clone!(RowTable { grid, dimensions, by_key, places });
+gridforge_core::impl_reusing_clone!(RowTable {
+    scale,
+    low,
+    high,
+    last_cell,
+    grid,
+    dimensions,
+    is_hex,
+    by_key,
+    places
+});
 
 impl RowTable {
     /// Empties the table and gives it to `grid`.
@@ -23,6 +41,37 @@ impl RowTable {
         self.dimensions = Self::dimensions_for(grid);
         self.by_key.reset(IndexBox::below(self.dimensions).volume());
         self.places.reset(self.dimensions);
+
+        let (geometry, overlay) = (grid.geometry(), grid.overlay());
+        let scale = (geometry.voxel_size() * overlay.size() as f32).recip();
+        let error = 4.0 * geometry.rounding_error(grid.bounds().magnitude());
+        let [low, high] = [-error, error].map(|error| ((error - grid.bounds().min) * scale).into());
+        (self.scale, self.low, self.high) = (scale.into(), low, high);
+        (self.last_cell, self.is_hex) =
+            ((overlay.cells() - 1).as_vec3a(), geometry.hex().is_some());
+    }
+
+    /// A range with every scan cell that holds a point of `area`, which must touch the grid.
+    #[inline(always)]
+    pub fn cells_near(&self, world: &GridWorld, area: &Aabb) -> Option<IndexBox> {
+        let cell = |corner: Vec3, offset: Vec3A| {
+            floor((Vec3A::from(corner) * self.scale + offset).max(Vec3A::ZERO).min(self.last_cell))
+        };
+        if self.is_hex {
+            return self.hex_cells_near(world, area);
+        }
+        Some(IndexBox { min: cell(area.min, self.low), max: cell(area.max, self.high) })
+    }
+
+    #[inline(never)]
+    fn hex_cells_near(&self, world: &GridWorld, area: &Aabb) -> Option<IndexBox> {
+        let grid = world.grid(self.grid?)?;
+        Some(grid.overlay().cells_of(grid.geometry().indices_near(area)))
+    }
+
+    /// How many rows away from `place` the next occupied ones are, very roughly.
+    pub fn spacing_around(&self, place: IVec3) -> i32 {
+        self.places.spacing_around(place)
     }
 
     fn dimensions_for(grid: &Grid) -> IVec3 {
@@ -50,6 +99,29 @@ impl RowTable {
     #[inline]
     pub fn get(&self, place: IVec3) -> Option<u32> {
         self.by_key.get(self.key(place))
+    }
+
+    /// Calls `f` with the x and the row of each occupied place in `range`: along z, then y, then x.
+    #[inline(always)]
+    pub fn each_in(&self, range: IndexBox, mut f: impl FnMut(i32, u32)) {
+        let (get, stride) = (self.by_key.reader(), self.key(IVec3::Z));
+        let (mut column, depth) = (range.min, range.max.z - range.min.z);
+        loop {
+            let mut key = self.key(column);
+            for _ in 0..depth + 1 {
+                if let Some(row) = get(key) {
+                    f(column.x, row);
+                }
+                key += stride;
+            }
+            if column.y < range.max.y {
+                column.y += 1;
+            } else if column.x < range.max.x {
+                column = range.min.with_x(column.x + 1);
+            } else {
+                return;
+            }
+        }
     }
 
     pub fn insert(&mut self, place: IVec3, row: u32) {

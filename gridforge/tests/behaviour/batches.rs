@@ -100,7 +100,11 @@ fn batches_scans_and_nearest_agree_with_brute_force(
         .for_each(|a, b| assert!(rare_pairs.insert((a.id().min(b.id()), a.id().max(b.id())))));
     assert_eq!(
         rare_pairs.len() * 2,
-        all.iter().zip(&rare).filter(|(it, _)| it.group == 200).map(|(_, near)| near.len()).sum::<usize>()
+        all.iter()
+            .zip(&rare)
+            .filter(|(it, _)| it.group == 200)
+            .map(|(_, near)| near.len())
+            .sum::<usize>()
     );
 }
 
