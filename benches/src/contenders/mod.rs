@@ -69,9 +69,37 @@ impl Work {
     }
 }
 
-/// Where an occupant that was at `position` is put when it is added anew: across the scene.
-fn respawn(position: Vec3) -> Vec3 {
-    Vec3::new(position.z, position.y, position.x)
+/// A tick's new positions and the centres of its scans, which contenders are given for free.
+struct Plan {
+    old: Vec<Vec3>,
+    new: Vec<Vec3>,
+    /// In a batch, sorted by cell.
+    centers: Vec<Vec3>,
+}
+
+impl Plan {
+    fn new(scene: &Scene) -> Self {
+        Self { old: scene.positions.clone(), new: scene.positions.clone(), centers: Vec::new() }
+    }
+
+    fn advance(&mut self, scene: &Scene, work: Work, round: usize) {
+        for id in work.changed(round, self.new.len()) {
+            let old = self.new[id];
+            self.old[id] = old;
+            self.new[id] = match work.change {
+                // Somewhere else entirely.
+                Change::Replace(_) => Vec3::new(old.z, old.y, old.x),
+                _ => scene.bounds.closest_point(old + scene.velocities[id]),
+            };
+        }
+        self.centers = work.scanners(round, self.new.len()).map(|id| self.new[id]).collect();
+        if matches!(work.scans, Scans::Batch | Scans::Pairs) {
+            let cell = |center: &Vec3| {
+                [center.z, center.y, center.x].map(|v| (v / work.radius).floor() as i32)
+            };
+            self.centers.sort_by_cached_key(cell);
+        }
+    }
 }
 
 /// An index of points, by their place in a list.
@@ -108,27 +136,14 @@ pub fn peers(scene: &Scene, work: Work) -> Vec<Entrant<'_>> {
     entrants
 }
 
-/// The peer gets its new positions, and in a batch its queries sorted by cell, for free.
 fn entrant<'a>(mut peer: impl Peer + 'a, scene: &'a Scene, work: Work) -> Entrant<'a> {
-    let mut new = scene.positions.clone();
+    let (mut plan, count) = (Plan::new(scene), scene.positions.len());
+    let is_rare: Vec<_> = (0..count).map(|id| Scene::group(id) == 1).collect();
     Box::new(move |round, clock| {
-        let (old, count) = (new.clone(), new.len());
-        for id in work.changed(round, count) {
-            new[id] = match work.change {
-                Change::Replace(_) => respawn(old[id]),
-                _ => scene.bounds.closest_point(old[id] + scene.velocities[id]),
-            };
-        }
-        let mut centers: Vec<_> = work.scanners(round, count).map(|id| new[id]).collect();
-        if matches!(work.scans, Scans::Batch | Scans::Pairs) {
-            centers.sort_by_cached_key(|center| {
-                [center.z, center.y, center.x].map(|v| (v / work.radius).floor() as i32)
-            });
-        }
-        let is_rare: Vec<_> = (0..count).map(|id| Scene::group(id) == 1).collect();
-        let scan = |peer: &_| scan_all(peer, &centers, work, &is_rare);
-        clock.time(|| peer.update(work.change, work.changed(round, count), &old, &new));
-        if let Change::Replace(_) = work.change { scan(&peer) } else { clock.time(|| scan(&peer)) }
+        plan.advance(scene, work, round);
+        clock.time(|| peer.update(work.change, work.changed(round, count), &plan.old, &plan.new));
+        let scan = || scan_all(&peer, &plan.centers, work, &is_rare);
+        if let Change::Replace(_) = work.change { scan() } else { clock.time(scan) }
     })
 }
 

@@ -1,51 +1,47 @@
 use gridforge::prelude::*;
 use gridforge_benches::{Scene, Walkers};
 
-use super::{Change, Scans, Work, respawn};
+use super::{Change, Plan, Scans, Work};
 use crate::race::{Answer, Entrant};
 
-/// GridForge, through the facade. Unlike the peers it also pays for working out the new positions.
+/// GridForge, through the facade. When all move, it also pays for working out the new positions.
 pub fn entrant(scene: &Scene, work: Work) -> Entrant<'_> {
-    let mut world = scene.world();
+    let (mut world, mut plan) = (scene.world(), Plan::new(scene));
     Box::new(move |round, clock| {
-        clock.time(|| change(&mut world, scene, work, round));
-        let scan = || scan(&world, work, round);
+        plan.advance(scene, work, round);
+        clock.time(|| change(&mut world, scene, work, &plan, round));
+        let scan = || scan(&world, work, &plan.centers);
         if let Change::Replace(_) = work.change { scan() } else { clock.time(scan) }
     })
 }
 
-fn change(world: &mut Walkers, scene: &Scene, work: Work, round: usize) {
-    let changed = work.changed(round, scene.positions.len()).map(|id| id as u64);
+fn change(world: &mut Walkers, scene: &Scene, work: Work, plan: &Plan, round: usize) {
+    let changed = work.changed(round, scene.positions.len());
     match work.change {
         Change::MoveAll => scene.advance(world),
         Change::MoveSome(_) => changed.for_each(|id| {
-            let it = world.occupant(id).unwrap();
-            world.move_to(id, scene.bounds.closest_point(it.position + it.data)).unwrap();
+            world.move_to(id as u64, plan.new[id]).unwrap();
         }),
         Change::Replace(_) => {
-            let removed: Vec<_> = changed.map(|id| world.deregister(id).unwrap()).collect();
-            for mut it in removed {
-                it.position = respawn(it.position);
-                world.register(it).unwrap();
+            changed.clone().for_each(|id| assert!(world.deregister(id as u64).is_some()));
+            for id in changed {
+                world
+                    .register(Occupant::new(id as u64, plan.new[id]).with_data(Vec3::ZERO))
+                    .unwrap();
             }
         }
     }
 }
 
-fn scan(world: &Walkers, work: Work, round: usize) -> Answer {
+fn scan(world: &Walkers, work: Work, centers: &[Vec3]) -> Answer {
     let (mut answer, radius) = (Answer::default(), work.radius);
-    let scanners =
-        work.scanners(round, world.occupants().len()).map(|id| world.occupant(id as u64).unwrap());
     match work.scans {
-        Scans::Each(1) => world.occupants().for_each(|it| {
-            world.scan_radius(it.position, radius).for_each(|hit| answer.add(hit.id().get()));
+        Scans::Each(_) => centers.iter().for_each(|&center| {
+            world.scan_radius(center, radius).for_each(|hit| answer.add(hit.id().get()));
         }),
-        Scans::Each(_) => scanners.for_each(|it| {
-            world.scan_radius(it.position, radius).for_each(|hit| answer.add(hit.id().get()));
-        }),
-        Scans::ForRareGroup(_) => scanners.for_each(|it| {
+        Scans::ForRareGroup(_) => centers.iter().for_each(|&center| {
             world
-                .scan_radius(it.position, radius)
+                .scan_radius(center, radius)
                 .groups([1])
                 .for_each(|hit| answer.add(hit.id().get()));
         }),

@@ -46,8 +46,8 @@ pub fn crowds(report: &mut Report) -> anyhow::Result<()> {
     let plane = || Scene::plane(CROWD);
     for (kind, work) in [("tick", TICK), ("batch", BATCH)] {
         compare(report, &format!("{kind}, plane 100k"), 11, plane, work)?;
-        compare(report, &format!("{kind}, volume 100k"), 5, || Scene::volume(CROWD), work)?;
-        compare(report, &format!("{kind}, clustered 100k"), 7, || Scene::clustered(CROWD), work)?;
+        compare(report, &format!("{kind}, volume 100k"), 3, || Scene::volume(CROWD), work)?;
+        compare(report, &format!("{kind}, clustered 100k"), 5, || Scene::clustered(CROWD), work)?;
         compare(report, &format!("{kind}, tiled 100k"), 7, || Scene::tiled(CROWD), work)?;
         compare(report, &format!("{kind}, plane 1M"), 3, || Scene::plane(10 * CROWD), work)?;
     }
@@ -91,7 +91,7 @@ pub fn cliffs(report: &mut Report) -> anyhow::Result<()> {
             compare(
                 report,
                 &format!("room scan, radius 0.05, cells of {cells}, {kind}"),
-                3,
+                1,
                 scene,
                 Work { scans, radius: 0.05, ..TICK },
             )?;

@@ -1,4 +1,4 @@
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
 /// An axis-aligned box in world units.
 ///
@@ -75,5 +75,35 @@ impl Aabb {
 
     pub(crate) fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+}
+
+/// A box in SIMD registers, for the path that every query takes.
+#[derive(Clone, Copy, Debug)]
+pub struct WideBox {
+    /// The lowest corner.
+    pub min: Vec3A,
+    /// The highest corner.
+    pub max: Vec3A,
+}
+
+impl WideBox {
+    #[inline(always)]
+    pub(crate) fn intersects(&self, other: &Self) -> bool {
+        (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
+    }
+}
+
+impl From<Aabb> for WideBox {
+    #[inline(always)]
+    fn from(Aabb { min, max }: Aabb) -> Self {
+        Self { min: min.into(), max: max.into() }
+    }
+}
+
+impl From<WideBox> for Aabb {
+    #[inline(always)]
+    fn from(WideBox { min, max }: WideBox) -> Self {
+        Self { min: min.into(), max: max.into() }
     }
 }

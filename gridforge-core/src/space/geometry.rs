@@ -1,6 +1,6 @@
 //! Where one grid's voxels are.
 
-use glam::{DVec3, IVec2, IVec3, Vec3, Vec3A, Vec3Swizzles};
+use glam::{BVec3, DVec3, IVec2, IVec3, Vec3, Vec3A, Vec3Swizzles};
 
 use super::lattice::{Lattice, REACH, rounding_error};
 use super::{Aabb, Contact, HexLattice, IndexBox, Prism};
@@ -20,6 +20,7 @@ pub struct Geometry {
     lattice: Lattice,
     dimensions: IVec3,
     hex: Option<HexLattice>,
+    unevenness: Vec3,
 }
 
 impl Geometry {
@@ -34,8 +35,23 @@ impl Geometry {
             snapped.max,
         );
         let Aabb { min, max } = snapped.union(given);
+        let magnitude = Aabb { min, max }.magnitude();
+        // Multiples of a power of two are exact, which leaves only the rounding of `f64`.
+        let is_even = BVec3::from(size.to_array().map(|size| size.to_bits() << 9 == 0))
+            & min.cmpeq(snapped.min)
+            & max.cmpeq(snapped.max);
+        let unevenness =
+            Vec3::select(is_even, magnitude / (1u64 << 40) as f32, rounding_error(magnitude, size));
         let sure_max = (lowest_max - error).into();
-        Ok(Self { min: min.into(), max: max.into(), sure_max, lattice, dimensions, hex: None })
+        Ok(Self {
+            min: min.into(),
+            max: max.into(),
+            sure_max,
+            lattice,
+            dimensions,
+            hex: None,
+            unevenness,
+        })
     }
 
     pub(crate) fn hexes(hex: HexLattice, floor: f32, dimensions: IVec3) -> Result<Self, GridError> {
@@ -43,7 +59,15 @@ impl Geometry {
         let size = Vec3::new(radius, hex.layout.layer_height(), radius);
         let lattice = Lattice::new(Vec3::Y * floor, size, IVec3::ZERO, dimensions);
         let (min, max) = (lattice.planes(IVec3::ZERO).into(), lattice.planes(dimensions).into());
-        let mut geometry = Self { min, max, sure_max: max, lattice, dimensions, hex: Some(hex) };
+        let mut geometry = Self {
+            min,
+            max,
+            sure_max: max,
+            lattice,
+            dimensions,
+            hex: Some(hex),
+            unevenness: Vec3::ZERO,
+        };
         let Aabb { min, max } = geometry.prism_of(geometry.indices()).bounds();
         if let Some(corner) = [min, max].into_iter().find(|c| c.abs().cmpgt(size * REACH).any()) {
             return Err(GridError::TooFarFromOrigin { corner });
@@ -102,6 +126,12 @@ impl Geometry {
     /// How far off a plane the coordinates of `point` can be and still count as on it.
     pub fn rounding_error(&self, point: Vec3) -> Vec3 {
         rounding_error(point, self.voxel_size())
+    }
+
+    /// How far the planes of a box grid stray from even spacing.
+    #[inline]
+    pub fn unevenness(&self) -> Vec3 {
+        self.unevenness
     }
 
     /// The lower planes of the voxel at `index`, which may be one past the last. On a hex grid

@@ -9,7 +9,7 @@ mod lattice;
 mod overlay;
 mod prism;
 
-pub use aabb::Aabb;
+pub use aabb::{Aabb, WideBox};
 pub use direction::VoxelDirection;
 pub use geometry::Geometry;
 pub use hex::{HexLattice, HexLayout};

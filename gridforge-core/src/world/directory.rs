@@ -13,7 +13,7 @@ use glam::{IVec3, Vec3, Vec3A};
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
-use crate::space::{IndexBox, floor};
+use crate::space::{IndexBox, WideBox, floor};
 use crate::{Aabb, Grid, GridId};
 
 /// Testing this many grids is quicker than hashing.
@@ -21,7 +21,7 @@ const FEW: usize = 4;
 
 #[derive(Clone, Copy, Debug)]
 struct Member {
-    bounds: Aabb,
+    bounds: WideBox,
     first_bucket: IVec3,
     id: GridId,
 }
@@ -69,12 +69,12 @@ impl Class {
 
     /// The buckets to look in for `area`, or `None` if testing every member is quicker.
     #[inline(always)]
-    fn buckets_near(&self, area: &Aabb) -> Option<IndexBox> {
+    fn buckets_near(&self, area: &WideBox) -> Option<IndexBox> {
         if self.members.len() <= FEW {
             return None;
         }
         let (low, high) = (Vec3A::from(self.hull().min), Vec3A::from(self.hull().max));
-        let [min, max] = [area.min, area.max].map(|corner| Vec3A::from(corner).max(low).min(high));
+        let [min, max] = [area.min, area.max].map(|corner| corner.max(low).min(high));
         let slack = min.abs() * (1.0 / (1 << 20) as f32)
             + Vec3A::from(self.bucket_size) * (1.0 / (1 << 16) as f32);
         let range = IndexBox { min: self.bucket((min - slack).max(low)), max: self.bucket(max) };
@@ -90,7 +90,7 @@ impl Class {
     #[inline]
     fn hull(&self) -> &Aabb {
         self.hull.get_or_init(|| {
-            let bounds = self.members.iter().map(|member| member.bounds);
+            let bounds = self.members.iter().map(|member| member.bounds.into());
             bounds.reduce(Aabb::union).expect("a class has members")
         })
     }
@@ -110,7 +110,8 @@ impl Directory {
         });
         let class = &mut self.classes[at];
         let buckets = class.buckets_of(grid);
-        let member = Member { bounds: grid.bounds(), first_bucket: buckets.min, id: grid.id };
+        let member =
+            Member { bounds: grid.bounds().into(), first_bucket: buckets.min, id: grid.id };
         let place = |members: &[Member]| members.partition_point(|other| other.id < member.id);
         class.members.insert(place(&class.members), member);
         for bucket in buckets.points() {
@@ -118,7 +119,7 @@ impl Directory {
             members.insert(place(members), member);
         }
         if let Some(hull) = class.hull.get_mut() {
-            *hull = hull.union(member.bounds);
+            *hull = hull.union(grid.bounds());
         }
     }
 
@@ -146,22 +147,24 @@ impl Directory {
 
     /// Calls `f` with the grids of [`touching`](Self::touching), in the same order, but faster.
     #[inline(always)]
-    pub fn each_touching(&self, area: &Aabb, mut f: impl FnMut(GridId)) {
+    pub fn each_touching(&self, area: &WideBox, mut f: impl FnMut(GridId)) {
         for class in &self.classes {
-            let mut sweep =
-                class.buckets_near(area).map(|range| Sweep { class, range, bucket: range.min });
-            loop {
-                for member in
-                    sweep.map_or(&class.members[..], |sweep| class.members_in(sweep.bucket))
-                {
-                    if member.is_found(area, sweep) {
+            let Some(range) = class.buckets_near(area) else {
+                for member in &class.members {
+                    if member.is_found(area, None) {
                         f(member.id);
                     }
                 }
-                sweep = sweep.and_then(Sweep::next);
-                if sweep.is_none() {
-                    break;
+                continue;
+            };
+            let mut next = Some(Sweep { class, range, bucket: range.min });
+            while let Some(sweep) = next {
+                for member in class.members_in(sweep.bucket) {
+                    if member.is_found(area, next) {
+                        f(member.id);
+                    }
                 }
+                next = sweep.next();
             }
         }
     }
@@ -183,7 +186,11 @@ impl Directory {
     }
 
     #[inline]
-    pub fn touching<'w>(&'w self, slots: &'w [Option<Box<Grid>>], area: Aabb) -> GridsTouching<'w> {
+    pub fn touching<'w>(
+        &'w self,
+        slots: &'w [Option<Box<Grid>>],
+        area: WideBox,
+    ) -> GridsTouching<'w> {
         GridsTouching { slots, area, classes: self.classes.iter(), members: [].iter(), sweep: None }
     }
 }
@@ -206,7 +213,7 @@ impl Sweep<'_> {
 impl Member {
     /// A grid in several buckets is reported from the first one that the sweep meets.
     #[inline(always)]
-    fn is_found(&self, area: &Aabb, sweep: Option<Sweep>) -> bool {
+    fn is_found(&self, area: &WideBox, sweep: Option<Sweep>) -> bool {
         self.bounds.intersects(area)
             && sweep.is_none_or(|sweep| self.first_bucket.max(sweep.range.min) == sweep.bucket)
     }
@@ -216,7 +223,7 @@ impl Member {
 #[derive(Clone, Debug)]
 pub struct GridsTouching<'w> {
     slots: &'w [Option<Box<Grid>>],
-    area: Aabb,
+    area: WideBox,
     classes: slice::Iter<'w, Class>,
     members: slice::Iter<'w, Member>,
     /// Set while `members` are those of a bucket, not of a whole class.

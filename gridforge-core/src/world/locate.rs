@@ -20,11 +20,17 @@ impl GridWorld {
     #[doc(hidden)]
     #[inline(always)]
     pub fn owner(&self, point: Vec3) -> Option<(&Grid, IVec3)> {
-        let sure = self.directory.find_at(point, |id| {
+        self.sure_owner(point).or_else(|| self.settle_claims(point))
+    }
+
+    /// The [`owner`](Self::owner), unless `point` is on a rim where another grid could have a claim.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn sure_owner(&self, point: Vec3) -> Option<(&Grid, IVec3)> {
+        self.directory.find_at(point, |id| {
             let grid = self.grid_in_slot(id.slot())?;
             Some((grid, grid.geometry().sure_index(point)?))
-        });
-        sure.or_else(|| self.settle_claims(point))
+        })
     }
 
     /// Chooses among the grids that have `point` on their rim. It goes by their shapes and places,

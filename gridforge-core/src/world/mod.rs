@@ -16,6 +16,7 @@ pub use state::{GridState, WorldState};
 
 use crate::events::Channel;
 use crate::grid::Extent;
+use crate::space::WideBox;
 use crate::{Aabb, Grid, GridConfiguration, GridError, GridEvent, GridId, Subscription};
 use crate::{Voxel, WorldVoxelIndex};
 use directory::Directory;
@@ -162,12 +163,12 @@ impl GridWorld {
     /// The grids whose bounds share a point with `area`, once each.
     #[inline]
     pub fn grids_touching(&self, area: Aabb) -> GridsTouching<'_> {
-        self.directory.touching(&self.slots, area)
+        self.directory.touching(&self.slots, area.into())
     }
 
     /// Calls `f` with the handles of `grids_touching`, in the same order.
     #[inline(always)]
-    pub fn each_grid_touching(&self, area: &Aabb, f: impl FnMut(GridId)) {
+    pub fn each_grid_touching(&self, area: &WideBox, f: impl FnMut(GridId)) {
         self.directory.each_touching(area, f);
     }
 

@@ -187,7 +187,7 @@ impl<'w> Sweep<'w> {
         blocks.clear();
         blocks.extend(&home.blocks[own.clone()]);
         let Some(radius) = self.radius else { return };
-        let bounds = area.grown(Sphere::new(Vec3::ZERO, radius).bounds().max);
+        let bounds = area.grown(Sphere::new(Vec3::ZERO, radius).bounds().max).into();
         let search = Search {
             rows: &self.store.rows,
             world: self.world,
@@ -206,7 +206,10 @@ impl<'w> Sweep<'w> {
             // The next cell's surroundings reach a little further along each row.
             Block::prefetch_first(&row.blocks[span.end..]);
         };
-        if !search.each_if_small(|row, span| add(blocks, row, span)) {
+        if !search.each_if_small(
+            #[inline(always)]
+            |row, span| add(blocks, row, span),
+        ) {
             blocks.truncate(own.len());
             search.spans().for_each(|(row, span)| add(blocks, row, span));
         }

@@ -5,6 +5,7 @@ use std::fmt;
 use glam::{IVec3, Vec3};
 use gridforge_core::{Grid, GridId, GridWorld, WorldVoxelIndex};
 
+use crate::kernel::prefetch;
 use crate::store::Owner;
 use crate::{GlobalId, OccupantError, OccupantManager, Rejected, VoxelOccupant};
 
@@ -119,6 +120,7 @@ impl<O> OccupantManager<O> {
     pub fn deregister(&mut self, id: impl Into<GlobalId>) -> Option<O> {
         let id = id.into();
         let slot = self.store.entries.slot(id)?;
+        prefetch(&self.values[slot]);
         self.events.left(id, self.store.voxel_of(&self.store.entries.homes[slot]));
         while self.store.entries.has_extras() {
             let Some(voxel) = self.store.entries.extras_of(id).next() else { break };

@@ -4,6 +4,7 @@
 //! it is small enough to inline and keep the caller's state in registers.
 
 use glam::Vec3;
+use gridforge_core::internal::WideBox;
 use gridforge_core::{Aabb, GridWorld};
 
 use super::rules::Rules;
@@ -14,7 +15,7 @@ use crate::store::{Block, LaneRef, Store};
 /// How many blocks are tested at a time.
 const BATCH: usize = 32;
 /// How many spans are found ahead of the kernel, so that their memory is fetched all at once.
-const AHEAD: usize = 16;
+const AHEAD: usize = 18;
 
 /// What the kernel tests.
 #[derive(Clone, Copy, Debug)]
@@ -46,16 +47,25 @@ impl<'w> Cursor<'w> {
 
     /// Points the cursor at the rows within `bounds`.
     #[inline(never)]
-    pub fn start(&mut self, store: &'w Store, world: &'w GridWorld, bounds: &Aabb, rules: &Rules) {
+    pub fn start(
+        &mut self,
+        store: &'w Store,
+        world: &'w GridWorld,
+        bounds: &WideBox,
+        rules: &Rules,
+    ) {
         let search =
             Search { rows: &store.rows, world, bounds: *bounds, groups: rules.groups.row_mask() };
         let mut found = 0;
-        let is_small = search.each_if_small(|row, blocks| {
-            let span = &row.blocks[blocks];
-            Block::prefetch_first(span);
-            self.spans[found % AHEAD] = Some(span);
-            found += 1;
-        });
+        let is_small = search.each_if_small(
+            #[inline(always)]
+            |row, blocks| {
+                let span = &row.blocks[blocks];
+                Block::prefetch_first(span);
+                self.spans[found.min(AHEAD - 1)] = Some(span);
+                found += 1;
+            },
+        );
         if is_small && found <= AHEAD {
             self.end = found;
         } else {

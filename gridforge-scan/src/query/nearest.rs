@@ -8,7 +8,7 @@ use gridforge_trace::shape::{Shape, Sphere};
 
 use super::cursor::{Cursor, Test};
 use super::region::Area;
-use super::scan::Sieve;
+use super::scan::{Sieve, for_each_lane};
 use crate::kernel::{Probe, SimdLevel, count_smaller};
 use crate::store::{LaneRef, ROW_CELLS, Store, split_cell};
 use crate::{GlobalId, Hit, Scan, ScanFilter, ScanRegion};
@@ -164,7 +164,9 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
             Some(Area::Sphere(sphere)) => (sphere.bounds(), sphere.radius(), true),
             Some(Area::Box(bounds)) => (bounds, f32::INFINITY, false),
             Some(Area::Voxel(_)) => {
-                return self.for_each_lane(|sieve, lane| offer(sieve, lane, -1.0, best));
+                return for_each_lane(&self.region, &self.rules, &mut self.sieve, |sieve, lane| {
+                    offer(sieve, lane, -1.0, best)
+                });
             }
         };
         let Some(hull) = world.hull().filter(|hull| hull.intersects(&bounds)) else { return };
@@ -182,7 +184,7 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
             let probe = Probe { target: origin, limit: ring.radius() * ring.radius() };
             let before = best.len();
             let mut cursor = Cursor::new(store.level, Test::Near(probe));
-            cursor.start(store, world, &ring.bounds().clamped_to(&bounds), rules);
+            cursor.start(store, world, &ring.bounds().clamped_to(&bounds).into(), rules);
             cursor.drain(rules, |lane| {
                 if is_sphere || bounds.contains(lane.position()) && region.confirms(lane.position())
                 {

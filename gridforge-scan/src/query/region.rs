@@ -1,4 +1,5 @@
 use glam::Vec3;
+use gridforge_core::internal::WideBox;
 use gridforge_core::{Aabb, Voxel};
 use gridforge_trace::shape::{Shape, Sphere};
 
@@ -24,16 +25,16 @@ pub enum Area<'a> {
 impl<'a> Area<'a> {
     /// Where to look and what the kernel tests there, or else the voxel.
     #[inline(always)]
-    pub(super) fn in_space(self) -> Result<(Aabb, Test), Voxel<'a>> {
+    pub(super) fn in_space(self) -> Result<(WideBox, Test), Voxel<'a>> {
         match self {
             Self::Sphere(sphere) => Ok((
-                sphere.bounds(),
+                sphere.bounds().into(),
                 Test::Near(Probe {
                     target: sphere.origin(),
                     limit: sphere.radius() * sphere.radius(),
                 }),
             )),
-            Self::Box(bounds) => Ok((bounds, Test::Within(bounds))),
+            Self::Box(bounds) => Ok((bounds.into(), Test::Within(bounds))),
             Self::Voxel(voxel) => Err(voxel),
         }
     }

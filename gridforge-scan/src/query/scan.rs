@@ -161,15 +161,19 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
 
     /// Calls `f` with each hit. This is the fastest ending, and it does not allocate.
     #[inline]
-    pub fn for_each(mut self, mut f: impl FnMut(Hit<'w, F::Target>)) {
-        self.for_each_lane(|sieve, lane| sieve.pass(lane).map_or((), &mut f));
+    pub fn for_each(self, mut f: impl FnMut(Hit<'w, F::Target>)) {
+        // Taken apart, so that only the rules need an address and the rest stays in registers.
+        let Self { region, rules, mut sieve } = self;
+        for_each_lane(&region, &rules, &mut sieve, |sieve, lane| {
+            sieve.pass(lane).map_or((), &mut f)
+        });
     }
 
     /// The number of hits.
     #[inline]
-    pub fn count(mut self) -> usize {
+    pub fn count(self) -> usize {
         let mut count = 0;
-        self.for_each_lane(|sieve, lane| count += usize::from(sieve.pass(lane).is_some()));
+        self.for_each(|_| count += 1);
         count
     }
 
@@ -180,7 +184,7 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
 
     pub(crate) fn collect_ids(&mut self, ids: &mut Vec<GlobalId>) {
         ids.clear();
-        self.for_each_lane(|sieve, lane| {
+        for_each_lane(&self.region, &self.rules, &mut self.sieve, |sieve, lane| {
             if let Some(hit) = sieve.pass(lane) {
                 ids.push(hit.id());
             }
@@ -205,32 +209,6 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
         is_live && is_near && !was_asked && sieve.pass(lane).is_some()
     }
 
-    /// Calls `f` with the home of each occupant that is in the region and passes the rules.
-    #[inline(always)]
-    pub(super) fn for_each_lane(&mut self, mut f: impl FnMut(&mut Sieve<'w, O, F>, LaneRef<'w>)) {
-        let Self { region, rules, sieve } = self;
-        let store = &sieve.manager.store;
-        match region.area().map(Area::in_space) {
-            None => {}
-            Some(Ok((bounds, test))) => {
-                let mut cursor = Cursor::new(store.level, test);
-                cursor.start(store, sieve.world, &bounds, rules);
-                cursor.drain(rules, |lane| {
-                    if region.confirms(lane.position()) {
-                        f(sieve, lane);
-                    }
-                });
-            }
-            Some(Err(voxel)) => {
-                for lane in store.voxel_lanes(voxel.grid(), voxel.world_index().index().into()) {
-                    if rules.allows(store.home_of(lane)) {
-                        f(sieve, store.home_of(lane));
-                    }
-                }
-            }
-        }
-    }
-
     #[inline]
     fn keep<P: FnMut(&GridWorld, Hit<'_, F::Target>) -> bool>(
         self,
@@ -246,6 +224,36 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
             region: self.region,
             rules: self.rules,
             sieve: Sieve { manager, world, origin, filter: wrap(filter) },
+        }
+    }
+}
+
+/// Calls `f` with the home of each occupant that is in the region and passes the rules.
+#[inline(always)]
+pub(super) fn for_each_lane<'w, O, F>(
+    region: &impl ScanRegion,
+    rules: &Rules,
+    sieve: &mut Sieve<'w, O, F>,
+    mut f: impl FnMut(&mut Sieve<'w, O, F>, LaneRef<'w>),
+) {
+    let store = &sieve.manager.store;
+    match region.area().map(Area::in_space) {
+        None => {}
+        Some(Ok((bounds, test))) => {
+            let mut cursor = Cursor::new(store.level, test);
+            cursor.start(store, sieve.world, &bounds, rules);
+            cursor.drain(rules, |lane| {
+                if region.confirms(lane.position()) {
+                    f(sieve, lane);
+                }
+            });
+        }
+        Some(Err(voxel)) => {
+            for lane in store.voxel_lanes(voxel.grid(), voxel.world_index().index().into()) {
+                if rules.allows(store.home_of(lane)) {
+                    f(sieve, store.home_of(lane));
+                }
+            }
         }
     }
 }

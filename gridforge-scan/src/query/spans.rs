@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use glam::IVec3;
-use gridforge_core::internal::{GridsTouching, IndexBox, Within};
-use gridforge_core::{Aabb, GridId, GridWorld};
+use gridforge_core::internal::{GridsTouching, IndexBox, WideBox, Within};
+use gridforge_core::{GridId, GridWorld};
 
 use crate::store::{ROW_CELLS, Row, RowTable, Rows, split_cell};
 
@@ -17,7 +17,7 @@ const FEW_PLACES: u64 = 32;
 pub(crate) struct Search<'w> {
     pub rows: &'w Rows,
     pub world: &'w GridWorld,
-    pub bounds: Aabb,
+    pub bounds: WideBox,
     /// Rows with none of these [`Row::groups`] are passed by.
     pub groups: u64,
 }
@@ -52,23 +52,27 @@ impl<'w> Search<'w> {
     #[inline(always)]
     pub fn each_if_small(&self, mut f: impl FnMut(&'w Row, Range<usize>)) -> bool {
         let (mut is_small, rows) = (true, self.rows.as_slice());
-        self.world.each_grid_touching(&self.bounds, |grid| {
-            let Some(window) = self.window(grid) else { return };
-            if window.places.volume() > FEW_PLACES {
-                is_small = false;
-                return;
-            }
-            window.table.each_in(window.places, |x, row| {
-                if let Some((row, blocks)) = self.span(&window, x, &rows[row as usize]) {
-                    f(row, blocks);
+        self.world.each_grid_touching(
+            &self.bounds,
+            #[inline(always)]
+            |grid| {
+                let Some(window) = self.window(grid) else { return };
+                if window.places.volume() > FEW_PLACES {
+                    is_small = false;
+                    return;
                 }
-            });
-        });
+                window.table.each_in(window.places, |x, row| {
+                    if let Some((row, blocks)) = self.span(&window, x, &rows[row as usize]) {
+                        f(row, blocks);
+                    }
+                });
+            },
+        );
         is_small
     }
 
     pub fn spans(self) -> Spans<'w> {
-        Spans { grids: self.world.grids_touching(self.bounds), search: self, current: None }
+        Spans { grids: self.world.grids_touching(self.bounds.into()), search: self, current: None }
     }
 }
 

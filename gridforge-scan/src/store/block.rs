@@ -54,26 +54,30 @@ pub(crate) struct Lane {
     pub owner: Owner,
 }
 
-/// Eight lanes, field by field. A move writes the first two cache lines, a scan reads those and
-/// the third, and only a hit that asks for its occupant needs the fourth.
+/// Stands for an id that does not fit in 32 bits.
+const LONG_ID: u32 = u32::MAX;
+
+/// Eight lanes, field by field, in four cache lines. Scans are limited by memory, so all that the
+/// usual one needs is in the first two.
 #[derive(Clone, Copy, Debug)]
 #[repr(C, align(64))]
 pub(crate) struct Block {
     pub points: Points,
+    short_ids: [u32; LANES],
+    /// Only set where the short id is [`LONG_ID`].
+    long_ids: [GlobalId; LANES],
     pub tags: [u16; LANES],
     pub groups: [GroupId; LANES],
-    padding: [u8; 8],
-    pub ids: [GlobalId; LANES],
     pub owners: [Owner; LANES],
 }
 
 impl Block {
     pub const EMPTY: Self = Self {
         points: Points::NOWHERE,
+        short_ids: [0; LANES],
+        long_ids: [GlobalId::new(0); LANES],
         tags: [0; LANES],
         groups: [0; LANES],
-        padding: [0; 8],
-        ids: [GlobalId::new(0); LANES],
         owners: [Owner(0); LANES],
     };
 
@@ -83,20 +87,20 @@ impl Block {
         (0..LANES).fold(0, |mask, lane| mask | u8::from(test(LaneRef::new(self, lane))) << lane)
     }
 
-    /// Starts loading what a move writes.
+    /// Starts loading what a change to a lane writes.
     #[inline(always)]
-    pub fn prefetch_positions(&self) {
+    pub fn prefetch(&self) {
         prefetch(&self.points);
+        prefetch(&self.short_ids);
         prefetch(&self.tags);
     }
 
-    /// Starts loading what a scan reads of the first few blocks. The processor sees the rest coming.
+    /// Starts loading what a scan reads of the first few blocks, whether or not there are as many.
     #[inline(always)]
     pub fn prefetch_first(blocks: &[Self]) {
-        for block in [0, 1, 2].map(|nth| blocks.as_ptr().wrapping_add(nth).cast::<u8>()) {
-            for line in [0, offset_of!(Self, tags), offset_of!(Self, ids)] {
-                prefetch(block.wrapping_add(line));
-            }
+        for block in [0, 1, 2, 3].map(|nth| blocks.as_ptr().wrapping_add(nth)) {
+            prefetch(block);
+            prefetch(block.wrapping_byte_add(offset_of!(Self, short_ids)));
         }
     }
 
@@ -104,7 +108,11 @@ impl Block {
     pub fn set(&mut self, at: usize, lane: Lane) {
         self.points.set(at, lane.position);
         (self.tags[at], self.groups[at]) = (lane.tag, lane.group);
-        (self.ids[at], self.owners[at]) = (lane.id, lane.owner);
+        (self.short_ids[at], self.owners[at]) =
+            (lane.id.get().min(LONG_ID.into()) as u32, lane.owner);
+        if self.short_ids[at] == LONG_ID {
+            self.long_ids[at] = lane.id;
+        }
     }
 }
 
@@ -157,7 +165,16 @@ impl<'w> LaneRef<'w> {
 
     #[inline]
     pub fn id(self) -> GlobalId {
-        self.block.ids[self.at()]
+        #[cold]
+        fn unusual() {}
+
+        match self.block.short_ids[self.at()] {
+            LONG_ID => {
+                unusual();
+                self.block.long_ids[self.at()]
+            }
+            short => GlobalId::new(short.into()),
+        }
     }
 
     #[inline]

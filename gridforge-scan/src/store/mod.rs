@@ -21,7 +21,7 @@ pub(crate) use rows::Rows;
 pub(crate) use table::RowTable;
 pub(crate) use voxel::VoxelLanes;
 
-use crate::kernel::SimdLevel;
+use crate::kernel::{SimdLevel, prefetch};
 use crate::{GlobalId, GroupId};
 
 #[derive(Debug, Default)]
@@ -116,7 +116,7 @@ impl Store {
     pub fn prefetch_after(&self, slot: usize) {
         if let Some(far) = self.entries.homes.get(slot + 16) {
             self.rows[far.row].prefetch();
-            self.home_lane(slot + 8).block().prefetch_positions();
+            self.home_lane(slot + 8).block().prefetch();
         }
     }
 
@@ -130,6 +130,10 @@ impl Store {
     /// Removes a home that has no extra registrations. The last one takes its slot.
     #[inline]
     pub fn swap_remove(&mut self, slot: usize) {
+        // The last home is about to be told its new slot, and the one before it is next in line.
+        if let Some(next) = self.entries.homes.len().checked_sub(2) {
+            prefetch(&self.home_lane(next).block().owners);
+        }
         self.unplace(Owner::home(slot));
         if let Some(moved) = self.entries.swap_remove_home(slot) {
             self.rows[moved.row].set_owner(

@@ -35,10 +35,10 @@ pub(crate) struct Row {
     pub blocks: Vec<Block>,
     /// The groups in the row, so that a scan for a rare one can pass it by.
     pub groups: u64,
-    pub grid: GridId,
-    pub place: IVec3,
     /// The first block of each cell, and last, the number of blocks.
     starts: [u32; ROW_CELLS + 1],
+    pub grid: GridId,
+    pub place: IVec3,
     /// The number of lanes in use in each cell.
     lens: [u32; ROW_CELLS],
 }
@@ -140,6 +140,7 @@ impl Row {
     /// Removes a lane of `group`. The cell's last lane takes its rank, and its owner is returned.
     #[inline]
     pub fn swap_remove(&mut self, cell: usize, rank: usize, group: GroupId) -> Owner {
+        self.lane(cell, rank).block().prefetch();
         self.lens[cell] -= 1;
         let len = self.cell_len(cell);
         let last = self.lane(cell, len).read();
@@ -158,7 +159,7 @@ impl Row {
         let (old, len) = (self.span(cell, cell), self.blocks.len());
         let (end, total) = (old.start + blocks, len + blocks - old.len());
         // Doubling would leave a third of all blocks unused.
-        let roomy = total + total / 8;
+        let roomy = total + (total + 4) / 8;
         if total > self.blocks.capacity() {
             self.blocks.reserve_exact(roomy - len);
         }

@@ -1,6 +1,6 @@
-use glam::{IVec3, Vec3, Vec3A};
-use gridforge_core::internal::{BitTree, IndexBox, KeyTable, Within, floor};
-use gridforge_core::{Aabb, Grid, GridId, GridWorld};
+use glam::{IVec3, Vec3A};
+use gridforge_core::internal::{BitTree, IndexBox, KeyTable, WideBox, Within, floor};
+use gridforge_core::{Grid, GridId, GridWorld};
 
 use super::split_cell;
 
@@ -53,9 +53,9 @@ impl RowTable {
 
     /// A range with every scan cell that holds a point of `area`, which must touch the grid.
     #[inline(always)]
-    pub fn cells_near(&self, world: &GridWorld, area: &Aabb) -> Option<IndexBox> {
-        let cell = |corner: Vec3, offset: Vec3A| {
-            floor((Vec3A::from(corner) * self.scale + offset).max(Vec3A::ZERO).min(self.last_cell))
+    pub fn cells_near(&self, world: &GridWorld, area: &WideBox) -> Option<IndexBox> {
+        let cell = |corner: Vec3A, offset: Vec3A| {
+            floor((corner * self.scale + offset).max(Vec3A::ZERO).min(self.last_cell))
         };
         if self.is_hex {
             return self.hex_cells_near(world, area);
@@ -64,9 +64,9 @@ impl RowTable {
     }
 
     #[inline(never)]
-    fn hex_cells_near(&self, world: &GridWorld, area: &Aabb) -> Option<IndexBox> {
+    fn hex_cells_near(&self, world: &GridWorld, area: &WideBox) -> Option<IndexBox> {
         let grid = world.grid(self.grid?)?;
-        Some(grid.overlay().cells_of(grid.geometry().indices_near(area)))
+        Some(grid.overlay().cells_of(grid.geometry().indices_near(&(*area).into())))
     }
 
     /// How many rows away from `place` the next occupied ones are, very roughly.

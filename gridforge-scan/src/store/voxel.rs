@@ -5,7 +5,7 @@ use gridforge_core::Grid;
 
 use super::{Block, LaneRef, Store, TAGGED_CELL_SIZE, split_cell, voxel_tag};
 use crate::OccupantError;
-use crate::kernel::{LANES, equal_lanes, prefetch};
+use crate::kernel::{LANES, equal_lanes};
 
 /// How many blocks are compared at a time. Two hold nearly every cell of a usual size, so the loop
 /// over them rarely turns twice.
@@ -66,7 +66,7 @@ impl VoxelLanes<'_> {
         let mut matches = 0;
         for step in 0..STRIDE {
             let block = &self.blocks[step.min(last)];
-            prefetch(&block.ids);
+            block.prefetch();
             matches |= u32::from(equal_lanes(&block.tags, voxel_tag(self.index))) << (step * LANES);
         }
         self.matches = matches & ((1 << self.len.min(STRIDE * LANES)) - 1);

@@ -117,8 +117,9 @@ impl<'w> Walk<'w> {
     pub fn start_run(&self, segment: &Segment, horizon: f64) -> Option<Run> {
         let is_plain = self.grid.geometry().hex().is_none() && !self.grid.is_sparse();
         let can_run = is_plain && self.tie == 0 && !self.contested.any() && self.at != self.goal;
-        can_run
-            .then(|| Run::new(segment, self.grid, self.inside, self.index_of(self.goal), horizon))
+        can_run.then(|| {
+            Run::between(segment, self.grid, self.inside, self.index_of(self.goal), horizon)
+        })?
     }
 
     pub fn resume_from(&mut self, index: IVec3) {
