@@ -16,7 +16,8 @@ impl Answer {
     #[inline(always)]
     pub fn add(&mut self, id: u64) {
         self.count += 1;
-        self.sum = self.sum.wrapping_add(black_box(id));
+        self.sum = self.sum.wrapping_add(id);
+        black_box(id);
     }
 
     pub fn of(ids: impl Iterator<Item = u64>) -> Self {

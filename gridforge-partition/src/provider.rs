@@ -108,7 +108,7 @@ impl PartitionProvider {
     /// All values of type `T`, for inner loops and for iterating.
     #[inline]
     pub fn view<'w, T: VoxelPartition>(&'w self, world: &'w GridWorld) -> PartitionView<'w, T> {
-        PartitionView { world, column: self.column() }
+        PartitionView::new(world, self.column())
     }
 
     /// All values of type `T`, to change in place.

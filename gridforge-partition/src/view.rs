@@ -5,6 +5,7 @@ use gridforge_core::{GridWorld, WorldVoxelIndex};
 
 use crate::VoxelPartition;
 use crate::column::Column;
+use crate::page::Pages;
 
 /// The partitions of one type. It finds the type once, which suits inner loops.
 ///
@@ -25,15 +26,33 @@ use crate::column::Column;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct PartitionView<'w, T> {
-    pub(crate) world: &'w GridWorld,
-    pub(crate) column: Option<&'w Column<T>>,
+    world: &'w GridWorld,
+    column: Option<&'w Column<T>>,
+    /// The values, if all are in one dense grid that is known to be live.
+    only: Option<&'w Pages<T>>,
 }
 
 impl<'w, T: VoxelPartition> PartitionView<'w, T> {
+    #[inline]
+    pub(crate) fn new(world: &'w GridWorld, column: Option<&'w Column<T>>) -> Self {
+        let only = match column.map(|column| &column.grids[..]) {
+            Some([Some(pages)])
+                if world.grid(pages.grid()).is_some_and(|grid| !grid.is_sparse()) =>
+            {
+                Some(&**pages)
+            }
+            _ => None,
+        };
+        Self { world, column, only }
+    }
+
     /// The value on a voxel.
     #[inline]
     pub fn get(&self, voxel: WorldVoxelIndex) -> Option<&'w T> {
-        self.column?.get(voxel).filter(|_| exists(self.world, voxel))
+        match self.only {
+            Some(pages) => pages.get(voxel),
+            None => self.column?.get(voxel).filter(|_| exists(self.world, voxel)),
+        }
     }
 
     /// Every value with its voxel: grid by grid, and in each along x, then y, then z.
@@ -56,7 +75,7 @@ impl<T: VoxelPartition> PartitionViewMut<'_, T> {
     /// The value on a voxel.
     #[inline]
     pub fn get(&self, voxel: WorldVoxelIndex) -> Option<&T> {
-        PartitionView { world: self.world, column: self.column.as_deref() }.get(voxel)
+        self.column.as_ref()?.get(voxel).filter(|_| exists(self.world, voxel))
     }
 
     /// The value on a voxel, to change.

@@ -34,16 +34,18 @@ const MAX_DENSE_VOXELS: u64 = 1 << 32;
 /// # Ok::<(), GridError>(())
 /// ```
 #[derive(Debug)]
+// What a move reads comes first, in as few cache lines as it can.
+#[repr(C, align(64))]
 pub struct Grid {
     pub(crate) id: GridId,
-    geometry: Geometry,
-    overlay: Overlay,
-    pub(crate) extent: Extent,
-    scan_cell_size: u32,
     voxel_capacity: Option<u32>,
+    scan_cell_size: u32,
     /// The voxels that exist, unless all do.
-    pub(crate) sparse: Option<BitTree>,
+    pub(crate) sparse: Option<Box<BitTree>>,
+    overlay: Overlay,
     pub(crate) obstacles: Obstacles,
+    geometry: Geometry,
+    pub(crate) extent: Extent,
     pub(crate) version: u64,
 }
 
@@ -77,7 +79,7 @@ impl Grid {
                 grid.check_in_bounds(index)?;
                 tree.insert(index.into());
             }
-            grid.sparse = Some(tree);
+            grid.sparse = Some(Box::new(tree));
         }
         Ok(grid)
     }
@@ -127,7 +129,7 @@ impl Grid {
 
     /// How many voxels exist.
     pub fn voxel_count(&self) -> u64 {
-        self.sparse.as_ref().map_or(self.geometry.indices().volume(), BitTree::count)
+        self.sparse.as_deref().map_or(self.geometry.indices().volume(), BitTree::count)
     }
 
     /// A counter that goes up whenever a voxel or an obstacle of this grid comes or goes.
@@ -175,7 +177,7 @@ impl Grid {
     }
 
     pub fn sparse_voxels(&self) -> Option<&BitTree> {
-        self.sparse.as_ref()
+        self.sparse.as_deref()
     }
 
     #[inline]

@@ -147,12 +147,12 @@ impl Directory {
 
     /// Calls `f` with the grids of [`touching`](Self::touching), in the same order, but faster.
     #[inline(always)]
-    pub fn each_touching(&self, area: &WideBox, mut f: impl FnMut(GridId)) {
+    pub fn each_touching<'w>(&'w self, area: &WideBox, mut f: impl FnMut(&'w GridId)) {
         for class in &self.classes {
             let Some(range) = class.buckets_near(area) else {
                 for member in &class.members {
                     if member.is_found(area, None) {
-                        f(member.id);
+                        f(&member.id);
                     }
                 }
                 continue;
@@ -161,7 +161,7 @@ impl Directory {
             while let Some(sweep) = next {
                 for member in class.members_in(sweep.bucket) {
                     if member.is_found(area, next) {
-                        f(member.id);
+                        f(&member.id);
                     }
                 }
                 next = sweep.next();

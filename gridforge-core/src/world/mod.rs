@@ -168,7 +168,7 @@ impl GridWorld {
 
     /// Calls `f` with the handles of `grids_touching`, in the same order.
     #[inline(always)]
-    pub fn each_grid_touching(&self, area: &WideBox, f: impl FnMut(GridId)) {
+    pub fn each_grid_touching<'w>(&'w self, area: &WideBox, f: impl FnMut(&'w GridId)) {
         self.directory.each_touching(area, f);
     }
 

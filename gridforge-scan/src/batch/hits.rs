@@ -1,36 +1,50 @@
 use std::fmt;
-use std::iter::{FusedIterator, Zip};
+use std::iter::FusedIterator;
 use std::slice;
 
 use glam::Vec3;
 
 use crate::Hit;
-use crate::kernel::{LANES, SetBits};
+use crate::kernel::Crowd;
 use crate::store::{Block, LaneRef};
 
 /// The others within range of one occupant, as [`Neighborhoods`](crate::Neighborhoods) gives them.
 ///
 /// It knows its length, and is cheap to clone for a second pass.
 pub struct NearbyHits<'a, 'w, O> {
-    /// The current word of masks and its blocks, then the others.
-    bits: SetBits,
-    blocks: &'a [&'w Block; 8],
-    words: Zip<slice::Iter<'a, [u8; 8]>, slice::Iter<'a, [&'w Block; 8]>>,
+    /// Places in the crowd, whose arrays follow.
+    places: slice::Iter<'a, u32>,
+    axes: [&'a [f32]; 3],
+    short_ids: &'a [u32],
+    numbers: &'a [u32],
+    /// What `numbers` count the lanes of.
+    blocks: &'a [&'w Block],
     origin: Vec3,
     values: &'w [O],
 }
 
 impl<'a, 'w, O> NearbyHits<'a, 'w, O> {
-    /// The lanes of `blocks` that `masks` marks. Both lengths are multiples of 8.
+    /// None of `crowd`.
     #[inline(always)]
-    pub(super) fn new(
-        blocks: &'a [&'w Block],
-        masks: &'a [u8],
-        origin: Vec3,
-        values: &'w [O],
-    ) -> Self {
-        let words = masks.as_chunks().0.iter().zip(blocks.as_chunks().0);
-        Self { bits: SetBits(0), blocks: &[&Block::EMPTY; 8], words, origin, values }
+    pub(super) fn new(crowd: &'a Crowd, blocks: &'a [&'w Block], values: &'w [O]) -> Self {
+        // Cut to one length, so that one bounds check serves them all.
+        let ([x, y, z], len) = (&crowd.axes, crowd.len);
+        let (short_ids, numbers) = (&crowd.short_ids[..len], &crowd.numbers[..len]);
+        Self {
+            places: [].iter(),
+            axes: [&x[..len], &y[..len], &z[..len]],
+            short_ids,
+            numbers,
+            blocks,
+            origin: Vec3::ZERO,
+            values,
+        }
+    }
+
+    /// Those at `places` of the same crowd, measured from `origin`.
+    #[inline(always)]
+    pub(super) fn around(&self, origin: Vec3, places: &'a [u32]) -> Self {
+        Self { places: places.iter(), origin, ..*self }
     }
 }
 
@@ -39,24 +53,23 @@ impl<'w, O> Iterator for NearbyHits<'_, 'w, O> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Hit<'w, O>> {
-        loop {
-            if let Some(bit) = self.bits.next() {
-                return Some(Hit::new(
-                    LaneRef::new(self.blocks[bit / LANES % 8], bit),
-                    self.origin,
-                    self.values,
-                ));
-            }
-            let (&word, blocks) = self.words.next()?;
-            (self.bits, self.blocks) = (SetBits(u64::from_le_bytes(word)), blocks);
-        }
+        let (place, [x, y, z]) = (*self.places.next()? as usize, self.axes);
+        let (lane, position) = (
+            LaneRef::among(self.blocks, self.numbers[place]),
+            Vec3::new(x[place], y[place], z[place]),
+        );
+        Some(Hit::with_copies(
+            lane,
+            lane.id_from(self.short_ids[place]),
+            position,
+            self.origin,
+            self.values,
+        ))
     }
 
     #[inline]
     fn size_hint(&self) -> (usize, Option<usize>) {
-        let words = self.words.clone().map(|(&word, _)| u64::from_le_bytes(word));
-        let len = words.chain([self.bits.0]).map(|word| word.count_ones() as usize).sum();
-        (len, Some(len))
+        self.places.size_hint()
     }
 
     #[inline]
@@ -71,7 +84,7 @@ impl<O> FusedIterator for NearbyHits<'_, '_, O> {}
 
 impl<O> Clone for NearbyHits<'_, '_, O> {
     fn clone(&self) -> Self {
-        Self { words: self.words.clone(), ..*self }
+        Self { places: self.places.clone(), ..*self }
     }
 }
 

@@ -3,7 +3,8 @@ use std::fmt;
 use gridforge_core::GridWorld;
 
 use super::NearbyHits;
-use super::sweep::{Scratch, Sweep};
+use super::sweep::Sweep;
+use crate::kernel::Crowd;
 use crate::{GroupId, Hit, OccupantManager};
 
 /// A pass over every occupant and the others within a radius of it.
@@ -48,7 +49,7 @@ impl<'w, O> Neighborhoods<'w, O> {
     #[inline]
     pub fn for_each(self, f: impl FnMut(Hit<'w, O>, NearbyHits<'_, 'w, O>)) {
         let _span = tracing::trace_span!("neighborhoods").entered();
-        self.sweep.visit(&self.sweep.rows(), self.values, &mut Scratch::default(), f);
+        self.sweep.visit(&self.sweep.rows(), self.values, f);
     }
 
     /// Collects what `f` returns for each occupant, in the order of `occupants()`.
@@ -86,7 +87,7 @@ impl<'w, O> Neighborhoods<'w, O> {
         rows.par_chunks(rows.len().div_ceil(16 * rayon::current_num_threads()).max(1)).for_each(
             |rows| {
                 let mut loads: Vec<_> = stripes.iter().map(|_| Vec::new()).collect();
-                self.sweep.visit(rows, self.values, &mut Scratch::default(), |me, hits| {
+                self.sweep.visit(rows, self.values, |me, hits| {
                     let (stripe, at) = (me.slot() / STRIPE, me.slot() % STRIPE);
                     loads[stripe].push((at, f(me, hits)));
                     if loads[stripe].len() == LOAD {
@@ -110,7 +111,7 @@ impl<'w, O> Neighborhoods<'w, O> {
         let mut alone = |slot| {
             let (lane, values) = (self.sweep.store.home_lane(slot), self.values);
             let origin = lane.position();
-            f(Hit::new(lane, origin, values), NearbyHits::new(&[], &[], origin, values))
+            f(Hit::new(lane, origin, values), NearbyHits::new(&Crowd::default(), &[], values))
         };
         results
             .into_iter()

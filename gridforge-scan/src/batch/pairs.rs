@@ -2,7 +2,7 @@ use std::fmt;
 
 use gridforge_core::GridWorld;
 
-use super::sweep::{Scratch, Sweep};
+use super::sweep::Sweep;
 use crate::{GroupId, Hit, OccupantManager};
 
 /// A pass over every two occupants within a radius of each other, each unordered pair once.
@@ -61,13 +61,15 @@ impl<'w, O> Pairs<'w, O> {
         let (first, second) = (self.sweep.subjects, self.sweep.others);
         self.sweep.is_one_way = first == second;
         let is_one_way = self.sweep.is_one_way;
-        self.sweep.visit(&self.sweep.rows(), self.values, &mut Scratch::default(), |a, hits| {
+        self.sweep.visit(&self.sweep.rows(), self.values, |a, hits| {
             // Two who fit either side find each other, and only the lower id reports it.
             let is_mutual = !is_one_way && second.contains(a.group());
-            for b in hits {
-                if !(is_mutual && first.contains(b.group()) && a.id() > b.id()) {
-                    f(a.seen_from(b.position()), b);
-                }
+            let mut report = |b: Hit<'w, O>| f(a.seen_from(b.position()), b);
+            if is_mutual {
+                hits.filter(|b| !first.contains(b.group()) || a.id() < b.id())
+                    .for_each(&mut report);
+            } else {
+                hits.for_each(report);
             }
         });
     }

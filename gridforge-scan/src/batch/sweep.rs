@@ -7,14 +7,17 @@ use gridforge_core::{Aabb, GridWorld};
 use gridforge_trace::shape::{Shape, Sphere};
 
 use super::NearbyHits;
-use super::split::{LEAF, Splitter};
 use crate::Hit;
-use crate::kernel::{LANES, sift_each};
+use crate::kernel::{Crowd, LANES, Probe};
 use crate::query::{GroupSet, Search, warn_unusable};
 use crate::store::{Block, LaneRef, ROW_CELLS, Row, Store};
 
 /// How many subjects are tested before any is visited, so that the visits' lengths are known early.
-const CHUNK: usize = 16;
+/// A larger group is halved, like a k-d tree, for as long as that makes its surroundings smaller.
+const CHUNK: usize = 24;
+
+/// An occupant to visit: its lane, counted through the blocks of its cell, and its position.
+type Subject = (u32, Vec3);
 
 /// What a pass is looking for.
 #[derive(Clone, Copy)]
@@ -31,30 +34,20 @@ pub(super) struct Sweep<'w> {
     pub is_one_way: bool,
 }
 
-/// An occupant to visit.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Subject {
-    /// Its lane, counted through the blocks of its surroundings.
-    pub number: usize,
-    pub position: Vec3,
-}
-
 /// One thread's progress through a row, in memory that it reuses.
 #[derive(Debug, Default)]
 pub(super) struct Scratch<'w> {
     next_cell: usize,
-    /// The current cell's blocks, then those around it, then empty ones up to a multiple of 8.
+    /// The current cell's blocks, then those around it.
     blocks: Vec<&'w Block>,
-    /// How many of `blocks` are real.
-    block_count: usize,
-    /// For each of `blocks`, the lanes in a group that may be found. Empty if all may.
-    allowed: Vec<u8>,
     subjects: Vec<Subject>,
-    /// The subjects being visited.
-    chunk: Range<usize>,
-    /// For each of those, a mask for each of `blocks`.
-    masks: Vec<u8>,
-    splitter: Splitter<'w>,
+    /// Who is in range of the whole cell, then of the half of it being visited, and so on.
+    crowds: Vec<Crowd>,
+    /// Subjects still to visit, with the depth of their crowd, and whether that is gathered yet.
+    tasks: Vec<(Range<usize>, usize, bool)>,
+    /// The neighbours of the current chunk, as places in its crowd, and where each one's end.
+    found: Vec<u32>,
+    ends: [usize; CHUNK],
 }
 
 impl<'w> Sweep<'w> {
@@ -80,81 +73,101 @@ impl<'w> Sweep<'w> {
             .collect()
     }
 
-    /// Calls `f` with each subject in `rows` and its neighbours.
+    /// Calls `f` with each subject in `rows` and its neighbours. Only this much is generic.
     #[inline(always)]
     pub fn visit<O>(
         &self,
         rows: &[&'w Row],
         values: &'w [O],
-        scratch: &mut Scratch<'w>,
         mut f: impl FnMut(Hit<'w, O>, NearbyHits<'_, 'w, O>),
     ) {
+        let mut scratch = Scratch::default();
         for row in rows {
             scratch.next_cell = 0;
-            while self.next_chunk(row, scratch) {
-                let (blocks, mut masks) = (&scratch.blocks[..], &scratch.masks[..]);
-                for &Subject { number, position } in &scratch.subjects[scratch.chunk.clone()] {
-                    let me = Hit::new(LaneRef::among(blocks, number), position, values);
-                    f(me, NearbyHits::new(blocks, masks, position, values));
-                    masks = &masks[blocks.len()..];
+            while let Some((chunk, depth)) = self.next_chunk(row, &mut scratch) {
+                let (blocks, mut start) = (&scratch.blocks[..], 0);
+                let nobody = NearbyHits::new(&scratch.crowds[depth], blocks, values);
+                for (&(number, position), &end) in scratch.subjects[chunk].iter().zip(&scratch.ends)
+                {
+                    f(
+                        Hit::new(LaneRef::among(blocks, number), position, values),
+                        nobody.around(position, &scratch.found[start..end]),
+                    );
+                    start = end;
                 }
             }
         }
     }
 
-    /// Works out the masks of the next subjects of `row`, and returns whether there were any.
-    #[inline(never)]
-    fn next_chunk(&self, row: &'w Row, scratch: &mut Scratch<'w>) -> bool {
-        let (level, limit) = (self.store.level, self.radius.map_or(-1.0, |radius| radius * radius));
-        while scratch.chunk.end == scratch.subjects.len() {
-            if !scratch.splitter.next_leaf(level, limit, &mut scratch.subjects, &mut scratch.blocks)
-            {
-                let Some(cell) =
-                    (scratch.next_cell..ROW_CELLS).find(|&cell| row.cell_len(cell) > 0)
-                else {
-                    return false;
-                };
-                scratch.next_cell = cell + 1;
-                self.open_cell(row, cell, scratch);
-            }
-            self.prepare(scratch);
-        }
-        let Scratch { blocks, block_count, allowed, subjects, chunk, masks, .. } = scratch;
-        *chunk = chunk.end..subjects.len().min(chunk.end + CHUNK);
-        let subjects = &subjects[chunk.clone()];
-        masks.clear();
-        masks.resize(subjects.len() * blocks.len(), 0);
-        let centers = subjects.iter().map(|subject| subject.position);
-        sift_each(
-            level,
-            centers.zip(masks.chunks_mut(blocks.len())),
-            limit,
-            &blocks[..*block_count],
-        );
-        for (subject, masks) in subjects.iter().zip(masks.chunks_mut(blocks.len())) {
-            let (block, lane) = (subject.number / LANES, subject.number % LANES);
-            if self.is_one_way {
-                masks[..block].iter_mut().for_each(|mask| *mask = 0);
-            }
-            masks[block] &= if self.is_one_way { 0xfe << lane } else { !(1 << lane) };
-            masks.iter_mut().zip(&*allowed).for_each(|(mask, allowed)| *mask &= allowed);
-        }
-        true
+    fn probe<T>(&self, target: T) -> Probe<T> {
+        Probe { target, limit: self.radius.map_or(-1.0, |radius| radius * radius) }
     }
 
+    /// Finds the neighbours of the next subjects of `row`, and returns those with their crowd's depth.
+    #[inline(never)]
+    fn next_chunk(&self, row: &'w Row, scratch: &mut Scratch<'w>) -> Option<(Range<usize>, usize)> {
+        loop {
+            let Some((mut range, depth, is_gathered)) = scratch.tasks.pop() else {
+                let cell = (scratch.next_cell..ROW_CELLS).find(|&cell| row.cell_len(cell) > 0)?;
+                scratch.next_cell = cell + 1;
+                self.open_cell(row, cell, scratch);
+                continue;
+            };
+            let Scratch { subjects, crowds, tasks, found, ends, .. } = scratch;
+            if !is_gathered {
+                let area = around(&subjects[range.clone()]);
+                if depth > 0 {
+                    crowds.resize_with(crowds.len().max(depth + 1), Crowd::default);
+                    let [whole, part] =
+                        crowds.get_disjoint_mut([depth - 1, depth]).expect("both exist");
+                    part.gather(self.store.level, self.probe(area), whole.blocks());
+                }
+                let size = area.max - area.min;
+                if range.len() > CHUNK
+                    && self.radius.is_some_and(|radius| size.max_element() > radius * 0.5)
+                {
+                    let middle =
+                        range.start + halve(&mut subjects[range.clone()], size.max_position());
+                    tasks.extend([
+                        (middle..range.end, depth + 1, false),
+                        (range.start..middle, depth + 1, false),
+                    ]);
+                    continue;
+                }
+                if depth > 0 {
+                    subjects[range.clone()].sort_unstable_by_key(|subject| subject.0);
+                }
+            }
+            if range.len() > CHUNK {
+                tasks.push((range.start + CHUNK..range.end, depth, true));
+                range.end = range.start + CHUNK;
+            }
+            let (crowd, limit) = (&crowds[depth], self.probe(()).limit);
+            found.resize(found.len().max(range.len() * (crowd.len + LANES)), 0);
+            let centers = subjects[range.clone()].iter().copied().zip(ends);
+            if self.is_one_way {
+                crowd.neighbors::<true>(self.store.level, centers, limit, found);
+            } else {
+                crowd.neighbors::<false>(self.store.level, centers, limit, found);
+            }
+            return Some((range, depth));
+        }
+    }
+
+    /// Lists a cell's subjects and gathers their crowd.
     #[inline]
     fn open_cell(&self, row: &'w Row, cell: usize, scratch: &mut Scratch<'w>) {
-        let Scratch { blocks, subjects, splitter, .. } = scratch;
+        let Scratch { blocks, subjects, crowds, tasks, .. } = scratch;
         let own = row.span(cell, cell);
-        let lane = |number| LaneRef::new(&row.blocks[own.start + number / LANES], number);
+        let own_blocks = &row.blocks[own.clone()];
+        let lane =
+            |number: u32| LaneRef::new(&own_blocks[number as usize / LANES], number as usize);
         subjects.clear();
-        subjects.extend(
-            (0..row.cell_len(cell))
-                .map(|number| Subject { number, position: lane(number).position() }),
-        );
+        subjects
+            .extend((0..row.cell_len(cell) as u32).map(|number| (number, lane(number).position())));
         if self.store.entries.has_extras() || !self.subjects.is_all() {
-            subjects.retain(|it| {
-                lane(it.number).owner().is_home() && self.subjects.contains(lane(it.number).group())
+            subjects.retain(|&(it, _)| {
+                lane(it).owner().is_home() && self.subjects.contains(lane(it).group())
             });
         }
         if subjects.is_empty() {
@@ -162,27 +175,29 @@ impl<'w> Sweep<'w> {
         }
         let area = around(subjects);
         self.surround(row, own, area, blocks);
-        if subjects.len() > 4 * LEAF
-            && self.radius.is_some_and(|radius| (area.max - area.min).max_element() > 4.0 * radius)
-        {
-            splitter.start(subjects, blocks);
+        crowds.resize_with(crowds.len().max(2), Crowd::default);
+        let [crowd, unfiltered] = crowds.first_chunk_mut().expect("both exist");
+        let candidates = blocks.iter().enumerate().map(|(nth, block)| block.candidates(nth));
+        if self.others.is_all() {
+            crowd.gather(self.store.level, self.probe(area), candidates);
+        } else {
+            unfiltered.gather(self.store.level, self.probe(area), candidates);
+            for (x, &number) in
+                unfiltered.axes[0].iter_mut().zip(&unfiltered.numbers[..unfiltered.len])
+            {
+                *x = if self.others.contains(LaneRef::among(blocks, number).group()) {
+                    *x
+                } else {
+                    f32::NAN
+                };
+            }
+            crowd.gather(self.store.level, self.probe(area), unfiltered.blocks());
         }
-    }
-
-    /// Readies new subjects and blocks for their first chunk.
-    #[inline]
-    fn prepare(&self, scratch: &mut Scratch<'w>) {
-        (scratch.chunk, scratch.block_count) = (0..0, scratch.blocks.len());
-        scratch.allowed.clear();
-        if !self.others.is_all() {
-            scratch.allowed.resize(scratch.block_count, u8::MAX);
-            self.others.narrow(&scratch.blocks, &mut scratch.allowed);
-        }
-        scratch.blocks.extend([&Block::EMPTY; 8]);
-        scratch.blocks.truncate(scratch.block_count.next_multiple_of(8));
+        tasks.push((0..subjects.len(), 0, subjects.len() <= CHUNK));
     }
 
     /// Lists the blocks `own` of `home`, then all others that can be in range of `area`.
+    #[inline]
     fn surround(&self, home: &'w Row, own: Range<usize>, area: Aabb, blocks: &mut Vec<&'w Block>) {
         blocks.clear();
         blocks.extend(&home.blocks[own.clone()]);
@@ -195,7 +210,7 @@ impl<'w> Sweep<'w> {
             groups: self.others.row_mask(),
         };
         let order = |row: &Row| (row.grid.slot(), row.place.z, row.place.y, row.place.x);
-        let add = |blocks: &mut Vec<_>, row: &'w Row, span: Range<usize>| {
+        let mut add = |row: &'w Row, span: Range<usize>| {
             if std::ptr::eq(row, home) {
                 let before = if self.is_one_way { own.start } else { span.start.min(own.start) };
                 blocks.extend(&row.blocks[before..own.start]);
@@ -206,12 +221,8 @@ impl<'w> Sweep<'w> {
             // The next cell's surroundings reach a little further along each row.
             Block::prefetch_first(&row.blocks[span.end..]);
         };
-        if !search.each_if_small(
-            #[inline(always)]
-            |row, span| add(blocks, row, span),
-        ) {
-            blocks.truncate(own.len());
-            search.spans().for_each(|(row, span)| add(blocks, row, span));
+        if !search.each_if_small(&mut add) {
+            search.spans().for_each(|(row, span)| add(row, span));
         }
     }
 }
@@ -224,12 +235,19 @@ impl std::fmt::Debug for Sweep<'_> {
 
 /// The box around some subjects.
 #[inline]
-pub(super) fn around(subjects: &[Subject]) -> Aabb {
-    let (min, max) = subjects
-        .iter()
-        .map(|subject| Vec3A::from(subject.position))
-        .fold((Vec3A::INFINITY, Vec3A::NEG_INFINITY), |(min, max), point| {
-            (min.min(point), max.max(point))
-        });
+fn around(subjects: &[Subject]) -> Aabb {
+    let points = subjects.iter().map(|subject| Vec3A::from(subject.1));
+    let (min, max) = points.fold((Vec3A::INFINITY, Vec3A::NEG_INFINITY), |(min, max), point| {
+        (min.min(point), max.max(point))
+    });
     Aabb { min: min.into(), max: max.into() }
+}
+
+/// Moves the lower half along `axis` to the front, and returns its size. With no ties, who is in
+/// which half does not depend on the standard library's algorithm.
+fn halve(subjects: &mut [Subject], axis: usize) -> usize {
+    let middle = subjects.len() / 2;
+    subjects
+        .select_nth_unstable_by(middle, |a, b| a.1[axis].total_cmp(&b.1[axis]).then(a.0.cmp(&b.0)));
+    middle
 }

@@ -8,14 +8,12 @@ use gridforge_core::internal::WideBox;
 use gridforge_core::{Aabb, GridWorld};
 
 use super::rules::Rules;
-use super::spans::{Search, Spans};
-use crate::kernel::{LANES, Probe, SetBits, SimdLevel, sift_spans};
+use super::spans::{FEW_SPANS, Search, Spans};
+use crate::kernel::{LANES, Probe, SetBits, SimdLevel, sift};
 use crate::store::{Block, LaneRef, Store};
 
 /// How many blocks are tested at a time.
 const BATCH: usize = 32;
-/// How many spans are found ahead of the kernel, so that their memory is fetched all at once.
-const AHEAD: usize = 18;
 
 /// What the kernel tests.
 #[derive(Clone, Copy, Debug)]
@@ -29,7 +27,7 @@ pub(super) struct Cursor<'w> {
     level: SimdLevel,
     test: Test,
     /// The spans found and not yet tested are `spans[next..end]`; `rest` has any others.
-    spans: [Option<&'w [Block]>; AHEAD],
+    spans: [Option<&'w [Block]>; FEW_SPANS],
     next: usize,
     end: usize,
     rest: Option<Spans<'w>>,
@@ -41,7 +39,7 @@ pub(super) struct Cursor<'w> {
 impl<'w> Cursor<'w> {
     #[inline(always)]
     pub fn new(level: SimdLevel, test: Test) -> Self {
-        let (spans, blocks) = ([None; AHEAD], [&Block::EMPTY; BATCH]);
+        let (spans, blocks) = ([None; FEW_SPANS], [&Block::EMPTY; BATCH]);
         Self { level, test, spans, next: 0, end: 0, rest: None, blocks, masks: [0; BATCH] }
     }
 
@@ -62,11 +60,11 @@ impl<'w> Cursor<'w> {
             |row, blocks| {
                 let span = &row.blocks[blocks];
                 Block::prefetch_first(span);
-                self.spans[found.min(AHEAD - 1)] = Some(span);
+                self.spans[found] = Some(span);
                 found += 1;
             },
         );
-        if is_small && found <= AHEAD {
+        if is_small {
             self.end = found;
         } else {
             self.rest = Some(search.spans());
@@ -88,9 +86,9 @@ impl<'w> Cursor<'w> {
         let Self { level, blocks, masks, .. } = self;
         let spans = &mut self.spans[self.next..self.end];
         let len = match &self.test {
-            Test::Near(probe) => sift_spans(*level, probe, spans, blocks, masks),
+            Test::Near(probe) => sift(*level, probe, spans, blocks, masks),
             &Test::Within(target) => {
-                sift_spans(*level, &Probe { target, limit: 0.0 }, spans, blocks, masks)
+                sift(*level, &Probe { target, limit: 0.0 }, spans, blocks, masks)
             }
         };
         let unfinished = || spans.iter().position(|span| span.is_some_and(|left| !left.is_empty()));
@@ -108,7 +106,7 @@ impl<'w> Cursor<'w> {
             Block::prefetch_first(slot.insert(&row.blocks[blocks]));
             self.end += 1;
         }
-        if self.end < AHEAD {
+        if self.end < FEW_SPANS {
             self.rest = None;
         }
     }

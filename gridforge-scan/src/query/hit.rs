@@ -10,6 +10,9 @@ use crate::{GlobalId, GroupId};
 /// Its id, position and group come from the index and are cheap. Only
 /// [`occupant`](Self::occupant) reaches for the occupant itself.
 pub struct Hit<'w, T> {
+    // Copies that a caller does not read are optimised away.
+    id: GlobalId,
+    position: Vec3,
     lane: LaneRef<'w>,
     origin: Vec3,
     /// All occupants by slot, or after `of_type` just this one, with `slot_mask` zero.
@@ -20,18 +23,26 @@ pub struct Hit<'w, T> {
 impl<'w, T> Hit<'w, T> {
     #[inline]
     pub(crate) fn new(lane: LaneRef<'w>, origin: Vec3, values: &'w [T]) -> Self {
-        Self { lane, origin, values, slot_mask: usize::MAX }
+        Self::with_copies(lane, lane.id(), lane.position(), origin, values)
+    }
+
+    /// A hit whose id and position are already at hand.
+    #[inline(always)]
+    pub(crate) fn with_copies(
+        lane: LaneRef<'w>,
+        id: GlobalId,
+        position: Vec3,
+        origin: Vec3,
+        values: &'w [T],
+    ) -> Self {
+        Self { id, position, lane, origin, values, slot_mask: usize::MAX }
     }
 
     /// The same hit, with `value` as its occupant.
     #[inline]
     pub(crate) fn showing<U>(self, value: &'w U) -> Hit<'w, U> {
-        Hit {
-            lane: self.lane,
-            origin: self.origin,
-            values: std::slice::from_ref(value),
-            slot_mask: 0,
-        }
+        let Self { id, position, lane, origin, .. } = self;
+        Hit { id, position, lane, origin, values: std::slice::from_ref(value), slot_mask: 0 }
     }
 
     /// The same hit, measured from `origin`.
@@ -49,13 +60,13 @@ impl<'w, T> Hit<'w, T> {
     /// The id that the occupant is registered under.
     #[inline]
     pub fn id(&self) -> GlobalId {
-        self.lane.id()
+        self.id
     }
 
     /// Its position.
     #[inline]
     pub fn position(&self) -> Vec3 {
-        self.lane.position()
+        self.position
     }
 
     /// Its group.

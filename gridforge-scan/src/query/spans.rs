@@ -12,6 +12,10 @@ use crate::store::{ROW_CELLS, Row, RowTable, Rows, split_cell};
 /// costs more to start but bounds the work by what the grid holds.
 const FEW_PLACES: u64 = 32;
 
+/// A search with up to this many spans, in up to this many grids, is small.
+pub(super) const FEW_SPANS: usize = 18;
+const FEW_GRIDS: usize = 8;
+
 /// What a query asks of the rows.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Search<'w> {
@@ -28,7 +32,16 @@ struct Window<'w> {
     table: &'w RowTable,
     places: IndexBox,
     /// The first covered cell in the first rows along x, and the last in the last.
-    cells: (usize, usize),
+    cells: (u8, u8),
+}
+
+impl Window<'_> {
+    /// The first and last covered cell in the rows at `x`.
+    #[inline(always)]
+    fn cells_at(&self, x: i32) -> (u8, u8) {
+        let first = if x == self.places.min.x { self.cells.0 } else { 0 };
+        (first, if x == self.places.max.x { self.cells.1 } else { ROW_CELLS as u8 - 1 })
+    }
 }
 
 impl<'w> Search<'w> {
@@ -37,38 +50,52 @@ impl<'w> Search<'w> {
         let table = self.rows.table(grid)?;
         let cells = table.cells_near(self.world, &self.bounds)?;
         let ((min, first), (max, last)) = (split_cell(cells.min), split_cell(cells.max));
-        Some(Window { table, places: IndexBox { min, max }, cells: (first, last) })
+        Some(Window { table, places: IndexBox { min, max }, cells: (first as u8, last as u8) })
     }
 
     #[inline(always)]
-    fn span(&self, window: &Window, x: i32, row: &'w Row) -> Option<(&'w Row, Range<usize>)> {
-        let first = if x == window.places.min.x { window.cells.0 } else { 0 };
-        let last = if x == window.places.max.x { window.cells.1 } else { ROW_CELLS - 1 };
-        (row.groups & self.groups != 0).then(|| (row, row.span(first, last)))
+    fn span(&self, row: &'w Row, (first, last): (u8, u8)) -> Option<(&'w Row, Range<usize>)> {
+        (row.groups & self.groups != 0).then(|| (row, row.span(first.into(), last.into())))
     }
 
-    /// The quick way for a small search: calls `f` with each span, in the order of [`Spans`].
-    /// Returns `false`, perhaps after some calls, if the search is not small.
+    /// If the search is small, calls `f` with each span in the order of [`Spans`] and returns `true`.
+    ///
+    /// It goes in stages, each of which starts loading all that the next will read, so that the
+    /// cache misses overlap.
     #[inline(always)]
     pub fn each_if_small(&self, mut f: impl FnMut(&'w Row, Range<usize>)) -> bool {
-        let (mut is_small, rows) = (true, self.rows.as_slice());
+        let (mut grids, mut grid_count) = ([None; FEW_GRIDS], 0);
         self.world.each_grid_touching(
             &self.bounds,
             #[inline(always)]
             |grid| {
-                let Some(window) = self.window(grid) else { return };
-                if window.places.volume() > FEW_PLACES {
-                    is_small = false;
-                    return;
-                }
-                window.table.each_in(window.places, |x, row| {
-                    if let Some((row, blocks)) = self.span(&window, x, &rows[row as usize]) {
-                        f(row, blocks);
-                    }
-                });
+                self.rows.prefetch_table(*grid);
+                grids[grid_count % FEW_GRIDS] = Some(grid);
+                grid_count += 1;
             },
         );
-        is_small
+        let Some(grids) = grids.get(..grid_count) else { return false };
+
+        let (mut found, mut count, rows) = ([(0, (0, 0)); FEW_SPANS], 0, self.rows.as_slice());
+        for &grid in grids {
+            let Some(window) = grid.and_then(|&grid| self.window(grid)) else { continue };
+            if window.places.volume() > FEW_PLACES {
+                return false;
+            }
+            window.table.each_in(window.places, |x, row| {
+                Row::prefetch(rows.as_ptr().wrapping_add(row as usize));
+                found[count.min(FEW_SPANS - 1)] = (row, window.cells_at(x));
+                count += 1;
+            });
+        }
+        let Some(found) = found.get(..count) else { return false };
+
+        for &(row, cells) in found {
+            if let Some((row, blocks)) = self.span(&rows[row as usize], cells) {
+                f(row, blocks);
+            }
+        }
+        true
     }
 
     pub fn spans(self) -> Spans<'w> {
@@ -116,7 +143,8 @@ impl<'w> Iterator for Spans<'w> {
                 };
                 let Some(place) = place else { break };
                 if let Some(row) = window.table.get(place)
-                    && let Some(span) = self.search.span(window, place.x, &self.search.rows[row])
+                    && let Some(span) =
+                        self.search.span(&self.search.rows[row], window.cells_at(place.x))
                 {
                     return Some(span);
                 }

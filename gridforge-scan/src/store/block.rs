@@ -2,7 +2,7 @@ use std::mem::offset_of;
 
 use glam::{IVec3, Vec3};
 
-use crate::kernel::{LANES, Points, prefetch};
+use crate::kernel::{Candidates, LANES, Points, prefetch};
 use crate::{GlobalId, GroupId};
 
 /// Says whose registration a lane holds: a home, by its occupant's slot, or an extra one.
@@ -81,6 +81,12 @@ impl Block {
         owners: [Owner(0); LANES],
     };
 
+    /// The lanes as the `nth` block of a batch query's candidates.
+    #[inline(always)]
+    pub fn candidates(&self, nth: usize) -> Candidates<'_> {
+        (self.points.axes(), &self.short_ids, ((nth * LANES) as u32, &[0, 1, 2, 3, 4, 5, 6, 7]))
+    }
+
     /// A bit for each lane that passes `test`.
     #[inline(always)]
     pub fn mask(&self, test: impl Fn(LaneRef) -> bool) -> u8 {
@@ -139,8 +145,9 @@ impl<'w> LaneRef<'w> {
 
     /// Lane `number`, counted through all of `blocks`.
     #[inline(always)]
-    pub fn among(blocks: &[&'w Block], number: usize) -> Self {
-        Self::new(blocks[number / LANES], number)
+    pub fn among(blocks: &[&'w Block], number: u32) -> Self {
+        // With no panic to keep, the look-up vanishes from callers that do not use it.
+        Self::new(blocks.get(number as usize / LANES).unwrap_or(&&Block::EMPTY), number as usize)
     }
 
     #[inline]
@@ -165,10 +172,16 @@ impl<'w> LaneRef<'w> {
 
     #[inline]
     pub fn id(self) -> GlobalId {
+        self.id_from(self.block.short_ids[self.at()])
+    }
+
+    /// The id, given a copy of the lane's short one.
+    #[inline]
+    pub fn id_from(self, short: u32) -> GlobalId {
         #[cold]
         fn unusual() {}
 
-        match self.block.short_ids[self.at()] {
+        match short {
             LONG_ID => {
                 unusual();
                 self.block.long_ids[self.at()]

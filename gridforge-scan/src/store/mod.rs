@@ -115,7 +115,7 @@ impl Store {
     #[inline(always)]
     pub fn prefetch_after(&self, slot: usize) {
         if let Some(far) = self.entries.homes.get(slot + 16) {
-            self.rows[far.row].prefetch();
+            Row::prefetch(&self.rows[far.row]);
             self.home_lane(slot + 8).block().prefetch();
         }
     }

@@ -64,9 +64,9 @@ impl Row {
 
     /// Starts loading what it takes to find a lane.
     #[inline(always)]
-    pub fn prefetch(&self) {
-        prefetch(&self.blocks);
-        prefetch(&self.starts[ROW_CELLS]);
+    pub fn prefetch(row: *const Self) {
+        prefetch(row);
+        prefetch(row.wrapping_byte_add(64));
     }
 
     /// The place in the grid of the row's `nth` cell.

@@ -4,6 +4,7 @@ use glam::IVec3;
 use gridforge_core::{Grid, GridId, GridWorld};
 
 use super::{Row, RowTable};
+use crate::kernel::prefetch;
 
 /// How many emptied rows, and how many emptied tables, keep their memory for the next use.
 const POOL_SIZE: usize = 64;
@@ -28,6 +29,14 @@ impl Rows {
     #[inline]
     pub fn table(&self, grid: GridId) -> Option<&RowTable> {
         self.tables.get(grid.slot()).filter(|table| table.grid == Some(grid))
+    }
+
+    /// Starts loading what a scan reads of a grid's table.
+    #[inline(always)]
+    pub fn prefetch_table(&self, grid: GridId) {
+        let table = self.tables.as_ptr().wrapping_add(grid.slot());
+        prefetch(table);
+        prefetch(table.wrapping_byte_add(64));
     }
 
     /// All rows, by their index.

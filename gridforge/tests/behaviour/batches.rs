@@ -117,3 +117,18 @@ fn an_unusable_radius_still_visits_everyone() {
         [[0, 0], [0, 0], [1, 1]]
     );
 }
+
+#[test]
+fn ids_of_any_width_come_back_from_every_query() {
+    let widths = [0, (1 << 32) - 2, (1 << 32) - 1, 1 << 32, u64::MAX];
+    let (mut world, grid) = cube(&widths.map(|id| (id, 1.5, 1.5)));
+    // Moving to another cell copies each of them to a new lane.
+    world.update_all(|it| it.position.x += 8.0);
+    assert_eq!(ids(world.scan_radius(at(9.0, 1.0), 2.0)), widths);
+    assert_eq!(ids(world.scan_voxel(voxel(grid, 9, 1))), widths);
+    assert_eq!(nearest(world.scan_radius(at(9.0, 1.0), 2.0).except(0), 9), widths[1..]);
+    world.neighborhoods(1.0).for_each(|me, hits| {
+        let everyone: BTreeSet<_> = hits.chain([me]).map(|hit| hit.id().get()).collect();
+        assert!(everyone.into_iter().eq(widths));
+    });
+}

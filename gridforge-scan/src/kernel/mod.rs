@@ -9,16 +9,21 @@
 //! 3. The masks of consecutive blocks lie side by side, so the caller reads eight as one `u64`
 //!    and visits its [`SetBits`]. That is one loop to mispredict for every 64 candidates.
 //!
-//! Unused lanes hold NaN, which is in range of nothing, so there is no tail to handle.
+//! Unused lanes hold NaN, which is in range of nothing, so there is no tail to handle. Batch
+//! queries go one step further, in [`crowd`].
 //!
 //! The code is written once, and `fearless_simd` compiles it for each instruction set and picks one
 //! at run time. It uses the operations of `Vec3::distance_squared` in the same order, with no fused
 //! multiply-add, so every level gives the same bits as scalar code.
 
+mod crowd;
+
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x8, u16x8};
+use fearless_simd::{Level, dispatch, f32x8, mask32x8, u16x8};
 use glam::Vec3;
 use gridforge_core::Aabb;
+
+pub(crate) use crowd::{Candidates, Crowd};
 
 /// How many occupants are tested at once.
 pub(crate) const LANES: usize = 8;
@@ -28,15 +33,13 @@ pub(crate) const LANES: usize = 8;
 #[repr(C, align(32))]
 pub(crate) struct Points([[f32; LANES]; 3]);
 
-impl AsRef<Points> for Points {
-    #[inline(always)]
-    fn as_ref(&self) -> &Points {
-        self
-    }
-}
-
 impl Points {
     pub const NOWHERE: Self = Self([[f32::NAN; LANES]; 3]);
+
+    #[inline(always)]
+    pub fn axes(&self) -> [&[f32; LANES]; 3] {
+        [&self.0[0], &self.0[1], &self.0[2]]
+    }
 
     #[inline]
     pub fn get(&self, lane: usize) -> Vec3 {
@@ -79,61 +82,22 @@ pub(crate) struct Probe<T> {
 
 impl<T: Target> Probe<T> {
     #[inline(always)]
-    fn test<S: Simd>(&self, simd: S, points: &Points) -> u8 {
-        let (x, y, z) =
-            (self.gap(simd, points, 0), self.gap(simd, points, 1), self.gap(simd, points, 2));
-        (x * x + y * y + z * z).simd_le(self.limit).to_bitmask() as u8
+    fn accepts<S: Simd>(&self, simd: S, [x, y, z]: [&[f32; LANES]; 3]) -> mask32x8<S> {
+        let (x, y, z) = (self.gap(simd, x, 0), self.gap(simd, y, 1), self.gap(simd, z, 2));
+        (x * x + y * y + z * z).simd_le(self.limit)
     }
 
     #[inline(always)]
-    fn gap<S: Simd>(&self, simd: S, points: &Points, axis: usize) -> f32x8<S> {
-        let values = f32x8::load_array_ref(simd, &points.0[axis]);
+    fn gap<S: Simd>(&self, simd: S, values: &[f32; LANES], axis: usize) -> f32x8<S> {
+        let values = f32x8::load_array_ref(simd, values);
         self.target.closest(simd, axis, values) - values
     }
 }
 
-/// Writes the mask that `probe` gives for each of `blocks`.
-#[inline]
-pub(crate) fn sift(
-    level: SimdLevel,
-    probe: Probe<impl Target>,
-    blocks: &[impl AsRef<Points>],
-    masks: &mut [u8],
-) {
-    dispatch!(level.0, simd => sift_with(simd, probe, blocks, masks));
-}
-
-/// [`sift`] around each of several centres, each with its own part of `masks`.
-#[inline]
-pub(crate) fn sift_each<'a>(
-    level: SimdLevel,
-    centers: impl Iterator<Item = (Vec3, &'a mut [u8])>,
-    limit: f32,
-    blocks: &[impl AsRef<Points>],
-) {
-    dispatch!(level.0, simd => {
-        for (target, masks) in centers {
-            sift_with(simd, Probe { target, limit }, blocks, masks);
-        }
-    });
-}
-
+/// Takes blocks from the front of `spans` into `listed` until that is full, writes the mask that
+/// `probe` gives for each, and returns how many it took.
 #[inline(always)]
-fn sift_with<S: Simd>(
-    simd: S,
-    probe: Probe<impl Target>,
-    blocks: &[impl AsRef<Points>],
-    masks: &mut [u8],
-) {
-    for (block, mask) in blocks.iter().zip(masks) {
-        *mask = probe.test(simd, block.as_ref());
-    }
-}
-
-/// [`sift`] over several spans, which also lists their blocks in `listed`. It uses up the spans
-/// until that is full, and returns how many blocks it took.
-#[inline(always)]
-pub(crate) fn sift_spans<'w, B: AsRef<Points>, const N: usize>(
+pub(crate) fn sift<'w, B: AsRef<Points>, const N: usize>(
     level: SimdLevel,
     probe: &Probe<impl Target>,
     spans: &mut [Option<&'w [B]>],
@@ -146,7 +110,7 @@ pub(crate) fn sift_spans<'w, B: AsRef<Points>, const N: usize>(
             let blocks = span.unwrap_or_default();
             let (taken, left) = blocks.split_at(blocks.len().min(N - len));
             for ((block, listed), mask) in taken.iter().zip(&mut listed[len..]).zip(&mut masks[len..]) {
-                (*listed, *mask) = (block, probe.test(simd, block.as_ref()));
+                (*listed, *mask) = (block, probe.accepts(simd, block.as_ref().axes()).to_bitmask() as u8);
             }
             (*span, len) = (Some(left), len + taken.len());
         }
@@ -167,13 +131,6 @@ impl Iterator for SetBits {
         self.0 &= self.0 - 1;
         Some(bit as usize)
     }
-}
-
-/// The numbers of the lanes that `masks` marks, whose length is a multiple of 8.
-#[inline(always)]
-pub(crate) fn marked(masks: &[u8]) -> impl Iterator<Item = usize> {
-    let words = masks.as_chunks().0.iter().enumerate();
-    words.flat_map(|(nth, &word)| SetBits(u64::from_le_bytes(word)).map(move |bit| nth * 64 + bit))
 }
 
 /// For each of the first `len` keys, how many of `keys` are smaller. That sorts a short list with
@@ -256,6 +213,18 @@ impl Default for SimdLevel {
 mod tests {
     use super::*;
 
+    impl AsRef<Points> for Points {
+        fn as_ref(&self) -> &Points {
+            self
+        }
+    }
+
+    fn accepted(level: SimdLevel, probe: Probe<impl Target>, blocks: &[Points]) -> Vec<usize> {
+        let mut masks = [0; 8];
+        sift(level, &probe, &mut [Some(blocks)], &mut [&blocks[0]; 8], &mut masks);
+        SetBits(u64::from_le_bytes(masks)).collect()
+    }
+
     #[test]
     fn every_level_agrees_with_scalar_code() {
         let mut rng = fastrand::Rng::with_seed(3);
@@ -273,11 +242,16 @@ mod tests {
                 .filter(|&n| at(n).distance_squared(area.closest_point(at(n))) <= 2.0)
                 .collect();
             for level in SimdLevel::available() {
-                let mut masks = [0; 8];
-                sift(level, Probe { target: center, limit }, &blocks, &mut masks);
-                assert!(marked(&masks).eq(near_point.iter().copied()), "{level:?}");
-                sift(level, Probe { target: area, limit: 2.0 }, &blocks, &mut masks);
-                assert!(marked(&masks).eq(near_box.iter().copied()), "{level:?}");
+                assert_eq!(
+                    accepted(level, Probe { target: center, limit }, &blocks),
+                    near_point,
+                    "{level:?}"
+                );
+                assert_eq!(
+                    accepted(level, Probe { target: area, limit: 2.0 }, &blocks),
+                    near_box,
+                    "{level:?}"
+                );
             }
         }
     }
