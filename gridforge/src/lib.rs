@@ -43,6 +43,8 @@
 
 #[cfg(feature = "bevy_0_20")]
 pub mod bevy;
+#[cfg(doctest)]
+mod manual;
 #[cfg(feature = "serde")]
 mod snapshot;
 mod voxel_ref;

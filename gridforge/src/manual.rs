@@ -1,0 +1,18 @@
+//! Compiles the code in the READMEs and the manual as doctests.
+
+macro_rules! pages {
+    ($($(#[$only_with:meta])? $name:ident: $path:literal,)+) => {
+        $($(#[$only_with])? #[doc = include_str!($path)] mod $name {})+
+    };
+}
+
+pages! {
+    readme: "../../README.md",
+    crate_readme: "../README.md",
+    concepts: "../../docs/concepts.md",
+    occupants: "../../docs/occupants.md",
+    partitions: "../../docs/partitions.md",
+    coverage: "../../docs/coverage.md",
+    #[cfg(feature = "serde")] determinism: "../../docs/determinism.md",
+    #[cfg(feature = "bevy_0_20")] bevy: "../../docs/bevy.md",
+}
