@@ -3,7 +3,8 @@
 
 use glam::{DVec2, IVec2, Vec3, Vec3Swizzles};
 
-use crate::Aabb;
+use super::lattice::REACH;
+use crate::{Aabb, VoxelIndex};
 
 const SQRT_3: f64 = 1.732_050_807_568_877_2;
 
@@ -64,7 +65,7 @@ impl HexLayout {
     /// From a grid's origin to the middle of the floor of one of its cells.
     ///
     /// To tile hex grids, add the offset of the cell where the next grid should begin.
-    pub fn offset(&self, index: crate::VoxelIndex) -> Vec3 {
+    pub fn offset(&self, index: VoxelIndex) -> Vec3 {
         let flat = self.to_plane(IVec2::new(index.x, index.z).as_dvec2()).as_vec2();
         Vec3::new(flat.x, index.y as f32 * self.layer_height, flat.y)
     }
@@ -124,7 +125,8 @@ impl HexLattice {
             let error = (base + layout.to_plane(first) - origin).abs().max_element();
             let magnitude = origin.abs().max(base.abs()).max_element();
             let tolerance = magnitude / f64::from(1 << 21) + radius / f64::from(1 << 13);
-            let in_reach = base.abs().max_element() <= radius * f64::from(super::lattice::REACH);
+            // An anchor from a snapshot can be anything, and this also refuses NaN.
+            let in_reach = base.abs().cmple(DVec2::splat(radius * f64::from(REACH))).all();
             (in_reach && error <= tolerance)
                 .then(|| HexAnchor { point, first: first.as_ivec2().into() })
         };
@@ -183,12 +185,12 @@ impl HexLattice {
     /// The lowest and highest cell that can reach into `area`.
     pub(crate) fn cells_near(&self, area: &Aabb) -> (IVec2, IVec2) {
         // A hexagon reaches 2/3 from its centre along either axial coordinate.
-        const REACH: f64 = 0.67;
+        const SPREAD: f64 = 0.67;
         let (min, max) = (area.min.xz().as_dvec2(), area.max.xz().as_dvec2());
         let corners = [min, max, min.with_x(max.x), max.with_x(min.x)].map(|p| self.axial(p));
         let low = corners.into_iter().fold(DVec2::INFINITY, DVec2::min);
         let high = corners.into_iter().fold(DVec2::NEG_INFINITY, DVec2::max);
-        ((low - REACH).ceil().as_ivec2(), (high + REACH).floor().as_ivec2())
+        ((low - SPREAD).ceil().as_ivec2(), (high + SPREAD).floor().as_ivec2())
     }
 
     /// The lowest and highest `q` of the cells in row `r` that can reach into `area`.

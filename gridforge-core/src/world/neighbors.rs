@@ -1,9 +1,10 @@
 //! Which voxels touch a voxel: by index inside its grid, by geometry across seams.
 
-use glam::IVec3;
+use glam::{IVec3, Vec3};
 
+use crate::collections::{BrickMask, brick_bit};
 use crate::space::{Contact, IndexBox};
-use crate::{Grid, GridWorld, VoxelDirection, WorldVoxelIndex};
+use crate::{Aabb, Grid, GridWorld, VoxelDirection, WorldVoxelIndex};
 
 impl GridWorld {
     /// Every voxel that touches this one, even at a corner: 26 inside a box grid, 20 inside a hex
@@ -40,26 +41,36 @@ impl GridWorld {
     ) -> impl Iterator<Item = WorldVoxelIndex> {
         let index = IVec3::from(voxel.index());
         let grid = self.voxel(voxel).map(|voxel| voxel.grid());
-        let grid = grid.filter(|grid| step.is_none_or(|step| step_contact(grid, step) >= least));
-        let steps =
-            IndexBox { min: step.unwrap_or(IVec3::NEG_ONE), max: step.unwrap_or(IVec3::ONE) };
-
-        let inside = grid.into_iter().flat_map(move |grid| {
-            let steps = steps.points().filter(move |&step| step_contact(grid, step) >= least);
-            steps
-                .map(move |step| index + step)
-                .filter(|&to| grid.has_voxel(to))
-                .map(|to| grid.handle(to))
+        let all = grid.map_or(0, |grid| {
+            STEPS[usize::from(grid.geometry().hex().is_some())][usize::from(least == Contact::Face)]
         });
-        let leaves = move |grid: &&Grid| {
-            let geometry = grid.geometry();
-            !(geometry.has_index(index + steps.min) && geometry.has_index(index + steps.max))
-        };
-        // Boxed, because the search is large and most voxels are not on a rim.
-        let across = grid.filter(leaves).into_iter();
-        inside.chain(
-            across.flat_map(move |grid| Box::new(self.across_seams(grid, index, least, step))),
-        )
+        let steps = all & step.map_or(u64::MAX, |step| brick_bit(step + 1));
+        let within = grid.map_or(0, |grid| {
+            let IndexBox { min, max } = grid.geometry().indices();
+            BrickMask::of_range(
+                IVec3::ZERO,
+                IndexBox { min: min - index + 1, max: max - index + 1 },
+            )
+            .bits
+        });
+
+        let inside =
+            BrickMask { brick: IVec3::ZERO, bits: steps & within }.filter_map(move |shifted| {
+                let to = index + shifted - 1;
+                grid.filter(|grid| grid.has_voxel(to)).map(|grid| grid.handle(to))
+            });
+        // Boxed, because the search is large and most voxels are not on a seam.
+        let across = grid.filter(|grid| steps & !within != 0 && self.has_other_near(grid, index));
+        let across = across.map(|grid| Box::new(self.across_seams(grid, index, least, step)));
+        inside.chain(across.into_iter().flatten())
+    }
+
+    fn has_other_near(&self, grid: &Grid, index: IVec3) -> bool {
+        let mut found = false;
+        self.each_grid_touching(&surroundings(grid, index).0.into(), |&other| {
+            found |= other != grid.id
+        });
+        found
     }
 
     fn across_seams<'w>(
@@ -70,9 +81,7 @@ impl GridWorld {
         step: Option<IVec3>,
     ) -> impl Iterator<Item = WorldVoxelIndex> + 'w {
         let geometry = grid.geometry();
-        let bounds = geometry.voxel_bounds(index);
-        let own_tolerance = geometry.seam_tolerance(&bounds);
-        let area = bounds.grown(own_tolerance * 2.0);
+        let (area, own_tolerance) = surroundings(grid, index);
         let others = self.grids_touching(area).filter(move |other| other.id != grid.id);
         others.flat_map(move |other| {
             let theirs = other.geometry();
@@ -95,16 +104,27 @@ impl GridWorld {
     }
 }
 
-/// How a voxel meets the one that is `step` away on the same lattice.
-fn step_contact(grid: &Grid, step: IVec3) -> Contact {
-    let sideways = match grid.geometry().hex() {
-        None => step.x.abs() + step.z.abs(),
-        Some(_) if step.x * step.z > 0 => return Contact::Apart,
-        Some(_) => step.x.abs().max(step.z.abs()),
-    };
-    match sideways + step.y.abs() {
-        0 => Contact::Apart,
-        1 => Contact::Face,
-        _ => Contact::Touch,
+/// A box that reaches everything that touches a voxel, and the voxel's tolerance for gaps.
+fn surroundings(grid: &Grid, index: IVec3) -> (Aabb, Vec3) {
+    let bounds = grid.geometry().voxel_bounds(index);
+    let tolerance = grid.geometry().seam_tolerance(&bounds);
+    (bounds.grown(tolerance * 2.0), tolerance)
+}
+
+/// For boxes and then hexes, the steps to all neighbours and then to those that share a face. Each
+/// step is a bit of a brick, with one added to each coordinate.
+const STEPS: [[u64; 2]; 2] = [steps(false), steps(true)];
+
+const fn steps(is_hex: bool) -> [u64; 2] {
+    let (mut all, mut faces, mut bit) = (0, 0, 0i32);
+    while bit < 64 {
+        let (x, y, z) = (bit % 4 - 1, bit / 4 % 4 - 1, bit / 16 - 1);
+        let sideways = if is_hex { (x != 0 || z != 0) as i32 } else { x.abs() + z.abs() };
+        if x < 2 && y < 2 && z < 2 && sideways + y.abs() > 0 && !(is_hex && x * z > 0) {
+            all |= 1 << bit;
+            faces |= ((sideways + y.abs() == 1) as u64) << bit;
+        }
+        bit += 1;
     }
+    [all, faces]
 }

@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use glam::Vec3;
+use glam::{IVec3, Vec3};
 use gridforge_core::GridWorld;
 use gridforge_trace::shape::{Shape, Sphere};
 
@@ -175,8 +175,8 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
 
         let gap = origin.distance(bounds.closest_point(origin));
         let width = bounds.min.distance(bounds.max);
-        let mut step =
-            first_step(store, world, bounds.closest_point(origin), k).unwrap_or(width / 1024.0);
+        let (mut step, cell_width) = first_step(store, world, bounds.closest_point(origin), k)
+            .unwrap_or((width / 1024.0, 0.0));
         let mut covered = -1.0;
         loop {
             let is_last = !(step < width && gap + step * 1.5 < reach && step > 0.0);
@@ -195,7 +195,8 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
                 return;
             }
             covered = probe.limit;
-            step *= if best.len() == before { 4.0 } else { 1.6 };
+            // If filters refused everyone, the crowd was no guide, and a ring within a cell saves little.
+            step = if best.len() == before { cell_width.max(step * 4.0) } else { step * 1.6 };
         }
     }
 }
@@ -220,9 +221,10 @@ fn offer<'w, O, F: ScanFilter<O>>(
     }
 }
 
-/// A radius that should hold somewhat more than `k`, going by the crowd in the cells near `point`.
+/// A radius that should hold somewhat more than `k`, going by the crowd in the cells near `point`,
+/// and the width of those cells.
 #[inline]
-fn first_step(store: &Store, world: &GridWorld, point: Vec3, k: usize) -> Option<f32> {
+fn first_step(store: &Store, world: &GridWorld, point: Vec3, k: usize) -> Option<(f32, f32)> {
     let (grid, index) = world.owner(point)?;
     let overlay = grid.overlay();
     let (place, cell) = split_cell(overlay.cell_of(index));
@@ -246,9 +248,9 @@ fn first_step(store: &Store, world: &GridWorld, point: Vec3, k: usize) -> Option
         let fourth_root = (cells_needed / (PI * 4.0 / 3.0)).sqrt().sqrt();
         fourth_root * fourth_root.sqrt()
     };
-    Some(
-        radius
-            * grid.geometry().voxel_size().x
-            * overlay.size().min(grid.geometry().dimensions().x) as f32,
-    )
+    let geometry = grid.geometry();
+    let cell_width = (geometry.voxel_size()
+        * geometry.dimensions().min(IVec3::splat(overlay.size())).as_vec3())
+    .max_element();
+    Some((radius * cell_width, cell_width))
 }

@@ -1,13 +1,12 @@
 use std::collections::BTreeMap;
-use std::hash::BuildHasher;
 use std::ops::{Index, IndexMut};
 
 use glam::IVec3;
 use gridforge_core::WorldVoxelIndex;
-use hashbrown::{DefaultHashBuilder, HashTable};
 use slab::Slab;
 
 use super::Owner;
+use super::slots::Slots;
 use crate::{GlobalId, GroupId};
 
 /// One registration, as the registry holds it. Its lane points back with an [`Owner`].
@@ -32,22 +31,18 @@ pub(crate) struct Entry {
 pub(crate) struct Entries {
     /// By slot, which is the occupant's place in `occupants()`.
     pub homes: Vec<Entry>,
-    /// Slots, hashed by the id in their entry.
-    slots: HashTable<u32>,
-    hasher: DefaultHashBuilder,
+    slots: Slots,
     extras: Slab<Entry>,
     /// Keys into `extras`. `None` sorts first, and only serves to start a range.
     extra_keys: BTreeMap<(GlobalId, Option<WorldVoxelIndex>), usize>,
 }
 
-gridforge_core::impl_reusing_clone!(Entries { homes, slots, hasher, extras, extra_keys });
+gridforge_core::impl_reusing_clone!(Entries { homes, slots, extras, extra_keys });
 
 impl Entries {
     #[inline]
     pub fn slot(&self, id: GlobalId) -> Option<usize> {
-        let found =
-            self.slots.find(self.hasher.hash_one(id), |&slot| self.homes[slot as usize].id == id);
-        found.map(|&slot| slot as usize)
+        self.slots.get(id, &self.homes).map(|slot| slot as usize)
     }
 
     /// Adds the home of an occupant whose id is new, in the next slot.
@@ -55,8 +50,7 @@ impl Entries {
     pub fn push_home(&mut self, entry: Entry) -> Owner {
         let owner = Owner::home(self.homes.len());
         self.homes.push(entry);
-        let hash = |&slot: &u32| self.hasher.hash_one(self.homes[slot as usize].id);
-        self.slots.insert_unique(self.hasher.hash_one(entry.id), owner.index() as u32, hash);
+        self.slots.insert_last(&self.homes);
         owner
     }
 
@@ -64,15 +58,9 @@ impl Entries {
     #[inline]
     pub fn swap_remove_home(&mut self, slot: usize) -> Option<&Entry> {
         let (removed, last) = (self.homes.swap_remove(slot), self.homes.len() as u32);
-        let hash = self.hasher.hash_one(removed.id);
-        self.slots
-            .find_entry(hash, |&other| other == slot as u32)
-            .expect("every home has a slot")
-            .remove();
+        self.slots.change(removed.id, slot as u32, None);
         let moved = self.homes.get(slot)?;
-        let hash = self.hasher.hash_one(moved.id);
-        *self.slots.find_mut(hash, |&other| other == last).expect("every home has a slot") =
-            slot as u32;
+        self.slots.change(moved.id, last, Some(slot as u32));
         Some(moved)
     }
 

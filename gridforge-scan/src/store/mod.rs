@@ -8,6 +8,7 @@ mod block;
 mod entries;
 mod row;
 mod rows;
+mod slots;
 mod table;
 mod voxel;
 

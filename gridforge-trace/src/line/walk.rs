@@ -66,6 +66,11 @@ impl<'w> Walk<'w> {
                 let mut point = segment.ends[end].as_dvec3();
                 if span[end] != segment.span[end] {
                     point = segment.point(span[end]);
+                    // Rounding must not carry it onto an end's height, which may be a plane's.
+                    let [from, to] = segment.ends.map(|end| f64::from(end.y));
+                    if from != to {
+                        point.y = point.y.clamp(from.min(to).next_up(), from.max(to).next_down());
+                    }
                     slabs[end][Y] = slabs_of(grid, round_down(point)).y;
                 }
                 let [a, b, c] = hex.strips(point.xz());
@@ -298,7 +303,11 @@ impl<'w> Walk<'w> {
             *slab = target[f].saturating_sub(self.step(f)).clamp(low, high);
         }
         if slabs != self.at && slabs != self.goal {
-            (self.at, self.inside, self.skipped_to) = (slabs, self.index_of(slabs), time);
+            (self.at, self.inside) = (slabs, self.index_of(slabs));
+            // Boxes that fall short are still in the gap, and their times can be too rough to go by.
+            if self.grid.geometry().hex().is_some() {
+                self.skipped_to = time;
+            }
         }
     }
 }

@@ -10,6 +10,7 @@ use crate::{
 #[non_exhaustive]
 pub struct RemovedGrid<O> {
     /// The occupants whose home was in the grid, by ascending id. They are no longer registered.
+    /// Some may stand on its maximum faces, so to keep them for its return, file them by grid.
     pub occupants: Vec<O>,
 }
 

@@ -105,6 +105,30 @@ fn a_line_from_far_away_is_as_exact(#[values(1e9, 1e30, f32::MAX)] far: f32) {
     assert_eq!(flat_line(&world, at(far, far), at(-far, -far)).len(), 16 + 2 * 15);
 }
 
+#[rstest]
+fn a_line_that_barely_leans_over_a_vast_length_is_the_same_reversed(
+    #[values(1e9, 1e19, 1e30)] far: f32,
+    #[values(0.0, 4.0, 4.5)] z: f32,
+    #[values(false, true)] is_hex: bool,
+) {
+    let config = if is_hex {
+        GridConfiguration::hex([0.0; 3], HexLayout::flat(1.0), [8, 2, 8])
+    } else {
+        cube_config()
+    };
+    let (world, _) = world_of::<Occupant>(config);
+    let ends = [
+        (at(3.0, z), at(0.35, -far)),
+        (at(3.0, z), Vec3::new(9.0, 7.0, far)),
+        (Vec3::new(-3.0, 2.0, z), at(far, 7.0)),
+    ];
+    for (near, far) in ends {
+        let [there, back] = [(near, far), (far, near)]
+            .map(|(a, b)| world.trace().line(a, b).collect::<BTreeSet<_>>());
+        assert!(there == back && world.locate(near).is_none_or(|end| there.contains(&end)));
+    }
+}
+
 #[test]
 fn a_line_in_a_maximum_face_is_in_whichever_grid_holds_it() {
     let (mut world, lower) = cube(&[]);

@@ -220,14 +220,22 @@ fn no_length_is_trusted() {
 #[test]
 fn a_tampered_body_with_a_valid_check_is_refused_or_sound() {
     let mut reasons = String::new();
-    for (at, change) in
-        (0..VERSION_1.len() - 28).flat_map(|at| [1, 2, 4, 0x40, 0x80].map(|change| (at, change)))
-    {
-        let mut body = VERSION_1[24..VERSION_1.len() - 4].to_vec();
-        body[at] ^= change;
+    let original = &VERSION_1[24..VERSION_1.len() - 4];
+    let bodies = (0..original.len() - 3).flat_map(|at| {
+        let word = u32::from_le_bytes(*original[at..].first_chunk().unwrap());
+        let floats = [f32::NAN, -f32::NAN, f32::INFINITY, f32::MIN, 1e-40].map(f32::to_bits);
+        let words = [1, 2, 4, 0x40, 0x80]
+            .map(|flip| word ^ flip)
+            .into_iter()
+            .chain(floats)
+            .chain([u32::MAX]);
+        words.map(move |word| [&original[..at], &word.to_le_bytes(), &original[at + 4..]].concat())
+    });
+    for body in bodies {
         match World::load(&schema(), &frame(body.len() as u64, &body)[..]) {
             Err(error) => reasons += &error.to_string(),
             Ok(mut world) => {
+                assert!(world.grids().all(|grid| grid.bounds().min.cmplt(grid.bounds().max).all()));
                 let hits: Vec<_> = world
                     .scan_radius(Vec3::ZERO, f32::INFINITY)
                     .into_iter()

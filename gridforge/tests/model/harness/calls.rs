@@ -18,7 +18,9 @@ fn assert_same<T: Debug>(found: T, expected: T) {
 
 impl Harness<'_> {
     pub(super) fn call(&mut self) {
+        // Small ids are found by index, large ones by hash, and the largest are stored apart.
         let id = self.dice.below(IDS) as u64;
+        let id = id * [1, 1, 1, 37, 1 << 40][id as usize % 5];
         match (self.dice.below(32), self.pick_voxel()) {
             (0..=1, _) | (_, None) => self.add_grid(),
             (2, Some(voxel)) if self.dice.one_in(3) => self.remove_grid(voxel.grid()),
