@@ -10,7 +10,7 @@ use gridforge::prelude::*;
 use gridforge::shape::{Capsule, Cone, Cylinder, Sphere};
 
 const TICKS: u64 = 600;
-const DIGEST: u64 = 0x4706_5329_4719_88c5;
+const DIGEST: u64 = 0xff67_7369_49b7_fe34;
 const CHECKSUM: u64 = 0xf2c7_017e_6da4_f716;
 
 type World = VoxelWorld<Occupant<[f32; 3]>>;

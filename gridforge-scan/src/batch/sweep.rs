@@ -10,13 +10,13 @@ use super::NearbyHits;
 use crate::Hit;
 use crate::kernel::{Crowd, LANES, Probe};
 use crate::query::{GroupSet, Search, warn_unusable};
-use crate::store::{Block, LaneRef, ROW_CELLS, Row, Store};
+use crate::store::{Block, LaneRef, ROW_CELLS, Row, RowTable, Store};
 
 /// How many subjects are tested before any is visited, so that the visits' lengths are known early.
 /// A larger group is halved, like a k-d tree, for as long as that makes its surroundings smaller.
 const CHUNK: usize = 24;
 
-/// An occupant to visit: its lane, counted through the blocks of its cell, and its position.
+/// An occupant to visit: its lane, counted through the blocks of its cells, and its position.
 type Subject = (u32, Vec3);
 
 /// What a pass is looking for.
@@ -38,10 +38,10 @@ pub(super) struct Sweep<'w> {
 #[derive(Debug, Default)]
 pub(super) struct Scratch<'w> {
     next_cell: usize,
-    /// The current cell's blocks, then those around it.
+    /// The current cells' blocks, then those around it.
     blocks: Vec<&'w Block>,
     subjects: Vec<Subject>,
-    /// Who is in range of the whole cell, then of the half of it being visited, and so on.
+    /// Who is in range of all the subjects, then of the half being visited, and so on.
     crowds: Vec<Crowd>,
     /// Subjects still to visit, with the depth of their crowd, and whether that is gathered yet.
     tasks: Vec<(Range<usize>, usize, bool)>,
@@ -109,8 +109,9 @@ impl<'w> Sweep<'w> {
         loop {
             let Some((mut range, depth, is_gathered)) = scratch.tasks.pop() else {
                 let cell = (scratch.next_cell..ROW_CELLS).find(|&cell| row.cell_len(cell) > 0)?;
-                scratch.next_cell = cell + 1;
-                self.open_cell(row, cell, scratch);
+                let cells = self.run_of_cells(row, cell);
+                scratch.next_cell = cells.end;
+                self.open_cells(row, cells, scratch);
                 continue;
             };
             let Scratch { subjects, crowds, tasks, found, ends, .. } = scratch;
@@ -154,17 +155,32 @@ impl<'w> Sweep<'w> {
         }
     }
 
-    /// Lists a cell's subjects and gathers their crowd.
+    /// The cells from `first` on that can share a crowd: they hold few, and are narrow for the radius.
     #[inline]
-    fn open_cell(&self, row: &'w Row, cell: usize, scratch: &mut Scratch<'w>) {
+    fn run_of_cells(&self, row: &Row, first: usize) -> Range<usize> {
+        let cells_per_unit = self.store.rows.table(row.grid).map_or(0.0, RowTable::cells_per_unit);
+        let widest = (2.0 * self.radius.unwrap_or(0.0) * cells_per_unit) as usize;
+        let (mut end, mut count) = (first + 1, row.cell_len(first));
+        while end < ROW_CELLS && end - first < widest && count + row.cell_len(end) <= CHUNK {
+            (end, count) = (end + 1, count + row.cell_len(end));
+        }
+        first..end
+    }
+
+    /// Lists the subjects of some cells and gathers their crowd.
+    #[inline]
+    fn open_cells(&self, row: &'w Row, cells: Range<usize>, scratch: &mut Scratch<'w>) {
         let Scratch { blocks, subjects, crowds, tasks, .. } = scratch;
-        let own = row.span(cell, cell);
+        let own = row.span(cells.start, cells.end - 1);
         let own_blocks = &row.blocks[own.clone()];
         let lane =
             |number: u32| LaneRef::new(&own_blocks[number as usize / LANES], number as usize);
         subjects.clear();
-        subjects
-            .extend((0..row.cell_len(cell) as u32).map(|number| (number, lane(number).position())));
+        for cell in cells {
+            let first = ((row.span(cell, cell).start - own.start) * LANES) as u32;
+            let numbers = first..first + row.cell_len(cell) as u32;
+            subjects.extend(numbers.map(|number| (number, lane(number).position())));
+        }
         if self.store.entries.has_extras() || !self.subjects.is_all() {
             subjects.retain(|&(it, _)| {
                 lane(it).owner().is_home() && self.subjects.contains(lane(it).group())

@@ -84,6 +84,12 @@ impl RowTable {
         self.grid == Some(grid.id()) && self.dimensions == Self::dimensions_for(grid)
     }
 
+    /// How many cells make a world unit along a row.
+    #[inline]
+    pub fn cells_per_unit(&self) -> f32 {
+        self.scale.x
+    }
+
     /// The number of occupied rows.
     #[inline]
     pub fn len(&self) -> usize {
