@@ -25,18 +25,18 @@ fn crowds(criterion: &mut Criterion) {
         };
         group.bench_function("locate", |b| b.iter(|| world.locate(point())));
         group.bench_function("scan_radius", |b| {
-            b.iter(|| world.scan_radius(point(), 8.0).for_each(touch))
+            b.iter(|| world.scan_radius(point(), 8.0).for_each(touch));
         });
         group.bench_function("scan cone", |b| {
-            b.iter(|| world.scan(Cone::new(point(), Vec3::X, 16.0, 0.5)).for_each(touch))
+            b.iter(|| world.scan(Cone::new(point(), Vec3::X, 16.0, 0.5)).for_each(touch));
         });
         group.bench_function("8 nearest", |b| {
-            b.iter(|| world.scan_radius(point(), f32::INFINITY).k_nearest_into(8, &mut nearest))
+            b.iter(|| world.scan_radius(point(), f32::INFINITY).k_nearest_into(8, &mut nearest));
         });
         group.bench_function("line", |b| b.iter(|| world.trace().line(point(), point()).count()));
         group.sample_size(20);
         group.bench_function("neighborhoods", |b| {
-            b.iter(|| world.neighborhoods(8.0).for_each(|_, hits| hits.for_each(touch)))
+            b.iter(|| world.neighborhoods(8.0).for_each(|_, hits| hits.for_each(touch)));
         });
         group
             .bench_function("pairs", |b| b.iter(|| world.pairs(8.0).for_each(|_, hit| touch(hit))));
@@ -45,7 +45,7 @@ fn crowds(criterion: &mut Criterion) {
                 || world.clone(),
                 |world| scene.advance(world),
                 criterion::BatchSize::PerIteration,
-            )
+            );
         });
     }
 }

@@ -1,6 +1,6 @@
 use glam::Vec3;
 
-use crate::{GridId, VoxelIndex, WorldVoxelIndex};
+use crate::{Aabb, GridId, VoxelIndex, WorldVoxelIndex};
 
 /// Why a grid, voxel, obstacle or blocker was refused. The world is unchanged.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -53,7 +53,7 @@ pub enum GridError {
         grid: GridId,
     },
     /// The voxel's grid is gone, or does not have it.
-    #[error("{voxel} does not exist")]
+    #[error("{voxel} does not exist, or its grid is no longer in the world")]
     NoSuchVoxel {
         /// The handle given.
         voxel: WorldVoxelIndex,
@@ -84,8 +84,11 @@ pub enum GridError {
     #[error("the obstacle token belongs to a blocker")]
     BlockerToken,
     /// A blocker would cover too many voxels, now or with the grid or voxel being added.
-    #[error("a blocker would cover more than the limit of 2^26 voxels")]
-    BlockerTooLarge,
+    #[error("the blocker from {} to {} would cover more than the limit of 2^26 voxels", .region.min, .region.max)]
+    BlockerTooLarge {
+        /// The blocker's region.
+        region: Aabb,
+    },
     /// All blockers together would cover too many voxels.
     #[error("the blockers together would cover more than the limit of 2^28 voxels")]
     TooManyBlockedVoxels,

@@ -22,6 +22,10 @@ impl<T: VoxelPartition> Column<T> {
         Self { grids: Vec::new(), grids_in_use: 0 }
     }
 
+    pub fn pages(&self, grid: GridId) -> Option<&Pages<T>> {
+        self.grids.get(grid.slot())?.as_deref().filter(|pages| pages.grid() == grid)
+    }
+
     #[inline]
     pub fn get(&self, voxel: WorldVoxelIndex) -> Option<&T> {
         self.grids.get(voxel.grid().slot())?.as_ref()?.get(voxel)
@@ -85,12 +89,7 @@ impl<T: VoxelPartition> AnyColumn for Column<T> {
 
     /// One value at a time, so that after a panic the rest are still attached.
     fn detach_grid(&mut self, world: &GridWorld, grid: GridId) {
-        let pages = self
-            .grids
-            .get(grid.slot())
-            .and_then(Option::as_ref)
-            .filter(|pages| pages.grid() == grid);
-        for voxel in pages.map(|pages| pages.voxels()).into_iter().flatten() {
+        for voxel in self.pages(grid).map(Pages::voxels).into_iter().flatten() {
             if let (Some(mut value), Some(view)) = (self.take(voxel), world.voxel(voxel)) {
                 notify_removed(&mut value, view);
             }

@@ -8,7 +8,7 @@ pub type CallbackError = Box<dyn std::error::Error + Send + Sync>;
 #[non_exhaustive]
 pub enum PartitionError {
     /// The voxel's grid is gone, or does not have it.
-    #[error("{voxel} does not exist")]
+    #[error("{voxel} does not exist, or its grid is no longer in the world")]
     NoSuchVoxel {
         /// The handle given.
         voxel: WorldVoxelIndex,

@@ -10,7 +10,8 @@ use crate::{PartitionError, PartitionRejected, PartitionView, PartitionViewMut, 
 /// The partitions of one [`GridWorld`], keyed by voxel and exact type.
 ///
 /// Before you remove a grid, call [`detach_grid`](Self::detach_grid). Otherwise its values are
-/// never served again, but their callbacks do not run.
+/// never served again, but their callbacks do not run. Likewise, check
+/// [`has_any`](Self::has_any) before you remove a sparse voxel, or its values return with it.
 ///
 /// ```
 /// # use gridforge_core::*;
@@ -19,13 +20,13 @@ use crate::{PartitionError, PartitionRejected, PartitionView, PartitionViewMut, 
 /// struct Ore(u32);
 /// impl VoxelPartition for Ore {}
 ///
-/// # let mut world = GridWorld::new();
-/// # world.add_grid(GridConfiguration::new([0.0; 3], [4.0; 3]))?;
-/// # let voxel = world.locate([1.0; 3]).unwrap();
+/// # let mut grids = GridWorld::new();
+/// # grids.add_grid(GridConfiguration::new([0.0; 3], [4.0; 3]))?;
+/// # let voxel = grids.locate([1.0; 3]).unwrap();
 /// let mut partitions = PartitionProvider::new();
-/// partitions.add(&world, voxel, Ore(10))?;
-/// partitions.get_mut::<Ore>(&world, voxel).unwrap().0 -= 3;
-/// assert_eq!(partitions.remove::<Ore>(&world, voxel).unwrap().0, 7);
+/// partitions.add(&grids, voxel, Ore(10))?;
+/// partitions.get_mut::<Ore>(&grids, voxel).unwrap().0 -= 3;
+/// assert_eq!(partitions.remove::<Ore>(&grids, voxel).unwrap().0, 7);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Default)]

@@ -1,7 +1,7 @@
 use std::any::type_name;
 use std::fmt;
 
-use gridforge_core::{GridWorld, WorldVoxelIndex};
+use gridforge_core::{GridId, GridWorld, WorldVoxelIndex};
 
 use crate::VoxelPartition;
 use crate::column::Column;
@@ -16,11 +16,11 @@ use crate::page::Pages;
 /// struct Cost(u8);
 /// impl VoxelPartition for Cost {}
 ///
-/// # let mut world = GridWorld::new();
-/// # world.add_grid(GridConfiguration::new([0.0; 3], [4.0; 3]))?;
-/// # let (voxel, mut partitions) = (world.locate([1.0; 3]).unwrap(), PartitionProvider::new());
-/// partitions.add(&world, voxel, Cost(3))?;
-/// let costs = partitions.view::<Cost>(&world);
+/// # let mut grids = GridWorld::new();
+/// # grids.add_grid(GridConfiguration::new([0.0; 3], [4.0; 3]))?;
+/// # let (voxel, mut partitions) = (grids.locate([1.0; 3]).unwrap(), PartitionProvider::new());
+/// partitions.add(&grids, voxel, Cost(3))?;
+/// let costs = partitions.view::<Cost>(&grids);
 /// assert_eq!(costs.get(voxel).map(|cost| cost.0), Some(3));
 /// assert_eq!(costs.iter().count(), 1);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
@@ -62,6 +62,15 @@ impl<'w, T: VoxelPartition> PartitionView<'w, T> {
             .flatten()
             .flat_map(|pages| pages.iter())
             .filter(move |&(voxel, _)| exists(world, voxel))
+    }
+
+    /// The part of [`iter`](Self::iter) that is in one grid, such as one about to be removed.
+    pub fn in_grid(
+        &self,
+        grid: GridId,
+    ) -> impl Iterator<Item = (WorldVoxelIndex, &'w T)> + use<'w, T> {
+        let (world, pages) = (self.world, self.column.and_then(|column| column.pages(grid)));
+        pages.into_iter().flat_map(Pages::iter).filter(move |&(voxel, _)| exists(world, voxel))
     }
 }
 

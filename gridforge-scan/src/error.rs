@@ -3,7 +3,7 @@ use gridforge_core::WorldVoxelIndex;
 
 use crate::GlobalId;
 
-/// Why a call about an occupant was refused. Nothing changed, and no event was sent.
+/// Why a call about an occupant was refused. Nobody moved, and no event was sent.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum OccupantError {
@@ -26,7 +26,7 @@ pub enum OccupantError {
         position: Vec3,
     },
     /// The voxel's grid is gone, or does not have it.
-    #[error("{voxel} does not exist")]
+    #[error("{voxel} does not exist, or its grid is no longer in the world")]
     NoSuchVoxel {
         /// The handle given.
         voxel: WorldVoxelIndex,

@@ -36,6 +36,13 @@ impl From<&GlobalId> for GlobalId {
     }
 }
 
+impl From<GlobalId> for u64 {
+    #[inline]
+    fn from(id: GlobalId) -> Self {
+        id.0
+    }
+}
+
 impl fmt::Display for GlobalId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
@@ -64,9 +71,8 @@ impl<T: Any> Upcast for T {
 /// Boxes implement the trait too, so `Box<dyn VoxelOccupant>` gives a world of mixed types.
 ///
 /// ```
-/// use gridforge_core::Vec3;
-/// use gridforge_scan::{GlobalId, VoxelOccupant};
-///
+/// # use gridforge_core::Vec3;
+/// # use gridforge_scan::{GlobalId, VoxelOccupant};
 /// struct Ship {
 ///     id: u64,
 ///     position: Vec3,
@@ -140,8 +146,7 @@ impl<T: VoxelOccupant + ?Sized> VoxelOccupant for Box<T> {
 /// A ready-made occupant, with room for your own data.
 ///
 /// ```
-/// use gridforge_scan::Occupant;
-///
+/// # use gridforge_scan::Occupant;
 /// let archer = Occupant::new(7, [1.0, 0.0, 2.0]).with_group(1).with_data(100);
 /// assert_eq!((archer.group, archer.data), (1, 100));
 /// ```
@@ -167,6 +172,12 @@ impl Occupant {
 }
 
 impl<T> Occupant<T> {
+    /// Its id. The field is private because it must not change.
+    #[inline]
+    pub fn id(&self) -> GlobalId {
+        self.id
+    }
+
     /// Sets its group.
     #[must_use]
     pub fn with_group(self, group: GroupId) -> Self {

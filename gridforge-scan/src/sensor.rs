@@ -8,21 +8,21 @@ use crate::{GlobalId, Scan, ScanFilter, ScanRegion};
 /// ```
 /// # use gridforge_core::*;
 /// # use gridforge_scan::*;
-/// # let mut world = GridWorld::new();
-/// # world.add_grid(GridConfiguration::new([0.0; 3], [32.0; 3]))?;
+/// # let mut grids = GridWorld::new();
+/// # grids.add_grid(GridConfiguration::new([0.0; 3], [32.0; 3]))?;
 /// # let mut units = OccupantManager::new();
 /// let mut sensor = Sensor::new().with_margin(1.0);
-/// units.register(&world, Occupant::new(7, [4.0, 0.0, 0.0]))?;
-/// sensor.update(units.scan_radius(&world, Vec3::ZERO, 5.0));
+/// units.register(&grids, Occupant::new(7, [4.0, 0.0, 0.0]))?;
+/// sensor.update(units.scan_radius(&grids, Vec3::ZERO, 5.0));
 /// assert_eq!(sensor.entered(), [GlobalId::new(7)]);
 ///
 /// // Out of range, but within the margin.
-/// units.move_to(&world, 7, [5.5, 0.0, 0.0])?;
-/// sensor.update(units.scan_radius(&world, Vec3::ZERO, 5.0));
+/// units.move_to(&grids, 7, [5.5, 0.0, 0.0])?;
+/// sensor.update(units.scan_radius(&grids, Vec3::ZERO, 5.0));
 /// assert!(sensor.left().is_empty());
 ///
 /// units.deregister(7);
-/// sensor.update(units.scan_radius(&world, Vec3::ZERO, 5.0));
+/// sensor.update(units.scan_radius(&grids, Vec3::ZERO, 5.0));
 /// assert_eq!(sensor.left(), [GlobalId::new(7)]);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```

@@ -13,5 +13,5 @@ fn walkers_meet_and_are_evicted_with_their_grid() {
     assert!(walkers.update_all(&world, |walker| walker.position.x /= 4.0).is_empty());
     let mut pairs = 0;
     walkers.pairs(&world, 1.0).for_each(|_, _| pairs += 1);
-    assert_eq!((pairs, walkers.evict(grid).len(), walkers.occupants().len()), (9, 10, 0));
+    assert_eq!((pairs, walkers.evict_grid(grid).len(), walkers.occupants().len()), (9, 10, 0));
 }

@@ -33,7 +33,7 @@ impl std::fmt::Debug for BlockerId {
 struct Blocker {
     id: BlockerId,
     region: Aabb,
-    /// At least the number of voxels it covers. Recounted only when it would break a limit.
+    /// At least the number of voxels it can cover. Recounted only when it would break a limit.
     voxels: u64,
 }
 
@@ -70,7 +70,7 @@ impl Blocker {
 fn count_covered(world: &GridWorld, region: Aabb) -> u64 {
     let mut total = 0;
     for patch in patches(world, Volume::Box(region)) {
-        total += patch.count(MAX_VOXELS_EACH);
+        total += patch.most_voxels(MAX_VOXELS_EACH);
         if total > MAX_VOXELS_EACH {
             break;
         }
@@ -78,14 +78,13 @@ fn count_covered(world: &GridWorld, region: Aabb) -> u64 {
     total
 }
 
-fn check_limits(mut counts: impl Iterator<Item = u64>) -> Result<(), GridError> {
-    let together =
-        counts.try_fold(0, |sum, count| (count <= MAX_VOXELS_EACH).then_some(sum + count));
-    match together {
-        None => Err(GridError::BlockerTooLarge),
-        Some(0..=MAX_VOXELS_TOGETHER) => Ok(()),
-        Some(_) => Err(GridError::TooManyBlockedVoxels),
-    }
+/// Checks blockers, each given as its region and its number of voxels.
+fn check_limits(blockers: impl IntoIterator<Item = (Aabb, u64)>) -> Result<(), GridError> {
+    let together = blockers.into_iter().try_fold(0, |sum, (region, voxels)| match voxels {
+        ..=MAX_VOXELS_EACH => Ok(sum + voxels),
+        _ => Err(GridError::BlockerTooLarge { region }),
+    })?;
+    if together > MAX_VOXELS_TOGETHER { Err(GridError::TooManyBlockedVoxels) } else { Ok(()) }
 }
 
 /// Boxes that stay blocked as grids and voxels come and go.
@@ -159,8 +158,9 @@ impl Blockers {
         config: GridConfiguration,
     ) -> Result<GridId, GridError> {
         let grid = world.plan_grid(config)?;
-        let gain =
-            |blocker: &Blocker| blocker.patch(world, &grid).map_or(0, |p| p.count(MAX_VOXELS_EACH));
+        let gain = |blocker: &Blocker| {
+            blocker.patch(world, &grid).map_or(0, |p| p.most_voxels(MAX_VOXELS_EACH))
+        };
         let gains: Vec<_> = self.blockers.iter().map(gain).collect();
         self.grow(world, &gains)?;
         let (bounds, id) = (grid.bounds(), world.commit_grid(grid));
@@ -195,13 +195,14 @@ impl Blockers {
         if grid.has_voxel(index) {
             return Ok(false);
         }
-        let covers =
-            |blocker: &Blocker| blocker.patch(world, grid).is_some_and(|p| p.covers(index));
-        let gains: Vec<_> =
-            self.blockers.iter().map(|blocker| u64::from(covers(blocker))).collect();
+        let patches: Vec<_> =
+            self.blockers.iter().map(|blocker| blocker.patch(world, grid)).collect();
+        let gain = |patch: &Option<Patch>| patch.is_some_and(|p| p.uncontested().covers(index));
+        let gains: Vec<_> = patches.iter().map(gain).map(u64::from).collect();
+        let covered: Vec<_> = patches.iter().map(|p| p.is_some_and(|p| p.covers(index))).collect();
         self.grow(world, &gains)?;
         world.add_voxel(voxel)?;
-        for (blocker, _) in self.blockers.iter().zip(gains).filter(|&(_, gain)| gain > 0) {
+        for (blocker, _) in self.blockers.iter().zip(covered).filter(|&(_, covers)| covers) {
             world.set_obstacle(voxel, blocker.id.token(), true);
         }
         Ok(true)
@@ -214,10 +215,12 @@ impl Blockers {
         }
         let region = Aabb::new(region.min, region.max);
         let voxels = count_covered(world, region);
-        check_limits([voxels].into_iter())?;
+        check_limits([(region, voxels)])?;
         if self.voxels + voxels > MAX_VOXELS_TOGETHER {
             self.recount(world);
-            check_limits(self.blockers.iter().map(|blocker| blocker.voxels).chain([voxels]))?;
+            check_limits(
+                self.blockers.iter().map(|b| (b.region, b.voxels)).chain([(region, voxels)]),
+            )?;
         }
         Ok((region, voxels))
     }
@@ -231,7 +234,9 @@ impl Blockers {
     /// Adds to each blocker's count, unless that breaks a limit.
     fn grow(&mut self, world: &GridWorld, gains: &[u64]) -> Result<(), GridError> {
         let check = |all: &Self| {
-            check_limits(all.blockers.iter().zip(gains).map(|(b, gain)| b.voxels + gain))
+            check_limits(
+                all.blockers.iter().zip(gains).map(|(b, gain)| (b.region, b.voxels + gain)),
+            )
         };
         if check(self).is_err() {
             self.recount(world);

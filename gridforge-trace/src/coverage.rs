@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use either::Either;
-use glam::{BVec3, DVec3, IVec3, Vec3, Vec3Swizzles};
+use glam::{BVec3, IVec3, Vec3, Vec3Swizzles};
 use gridforge_core::internal::{BrickMask, IndexBox};
 use gridforge_core::{Aabb, CellKey, Grid, GridId, GridWorld, WorldVoxelIndex};
 
+use crate::faces::Faces;
 use crate::shape::{Shape, Sphere};
 
 /// A shape whose voxels can be listed: an [`Aabb`] or a [`Sphere`]. This trait is sealed.
@@ -49,13 +50,6 @@ pub(crate) fn patches(world: &GridWorld, volume: Volume) -> impl Iterator<Item =
         shape.flaw().inspect(|flaw| tracing::warn!(?volume, "the shape covers nothing: {flaw}"));
     let grids = flaw.is_none().then(|| world.grids_touching(shape.bounds()));
     grids.into_iter().flatten().filter_map(move |grid| Patch::new(world, grid, volume))
-}
-
-/// Whether some of the stretch from `a` to `b`, which lies on maximum faces of `grid` along `axes`,
-/// has no other grid beyond it. The samples are the same in both directions.
-pub(crate) fn is_kept(world: &GridWorld, grid: &Grid, axes: BVec3, a: DVec3, b: DVec3) -> bool {
-    let inset = (b - a) / 64.0;
-    [(a + b) * 0.5, a + inset, b - inset].iter().any(|p| !world.is_ceded(grid, axes, p.as_vec3()))
 }
 
 /// The part of a shape that lies in one grid.
@@ -103,12 +97,21 @@ impl<'w> Patch<'w> {
         self.sphere.is_none() && self.grid.geometry().hex().is_none() && !self.contested.any()
     }
 
-    /// The number of covered voxels, or some number over `limit`.
-    pub fn count(&self, limit: u64) -> u64 {
-        if self.is_solid() && !self.grid.is_sparse() {
-            return self.range.volume();
+    /// The same patch, were there no grid beyond its faces.
+    pub fn uncontested(self) -> Self {
+        Self { contested: BVec3::FALSE, ..self }
+    }
+
+    /// How many voxels a box can come to cover as other grids come and go, or some number over
+    /// `limit`. On a dense hex grid it includes those just off the box's rim.
+    pub fn most_voxels(&self, limit: u64) -> u64 {
+        if self.grid.is_sparse() {
+            return self.uncontested().indices(self.range).take(limit as usize + 1).count() as u64;
         }
-        self.indices(self.range).take(limit as usize + 1).count() as u64
+        match self.grid.geometry() {
+            boxes if boxes.hex().is_none() => self.range.volume(),
+            hexes => hexes.rows_near(self.range, self.area).map(|row| row.volume()).sum(),
+        }
     }
 
     /// Whether the patch lies on a face that another grid can take over.
@@ -144,8 +147,10 @@ impl<'w> Patch<'w> {
     pub fn scan_cells(self) -> impl Iterator<Item = (GridId, CellKey)> + use<'w> {
         let overlay = self.grid.overlay();
         let keys = if self.grid.is_sparse() {
-            let keys = self.indices(self.range).map(|index| overlay.key(overlay.cell_of(index)));
-            Either::Left(keys.collect::<BTreeSet<_>>().into_iter())
+            let keys =
+                self.indices(self.range).map(move |index| overlay.key(overlay.cell_of(index)));
+            let mut seen = BTreeSet::new();
+            Either::Left(keys.filter(move |&key| seen.insert(key)))
         } else {
             let is_covered = move |&cell: &IVec3| {
                 let voxels = overlay.voxels_of(cell).intersection(self.range);
@@ -182,13 +187,8 @@ impl<'w> Patch<'w> {
         (geometry.hex().is_none() || self.covers_hexagon(index))
             && (!self.contested.any() || {
                 let part = self.area.clamped_to(&geometry.voxel_bounds(index));
-                is_kept(
-                    self.world,
-                    self.grid,
-                    self.contested,
-                    part.min.as_dvec3(),
-                    part.max.as_dvec3(),
-                )
+                Faces { world: self.world, grid: self.grid, axes: self.contested }
+                    .keep_some_of_box(part)
             })
     }
 

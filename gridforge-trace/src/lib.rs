@@ -4,9 +4,11 @@
 
 mod blockers;
 mod coverage;
+mod faces;
 mod line;
 mod ray;
 pub mod shape;
+mod sight;
 mod tracer;
 
 pub use blockers::{BlockerId, Blockers};

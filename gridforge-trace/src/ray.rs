@@ -1,10 +1,7 @@
 use glam::{DVec3, Vec3};
-use gridforge_core::WorldVoxelIndex;
+use gridforge_core::{GridWorld, WorldVoxelIndex};
 
 use crate::GridTracer;
-
-/// Longer than any world, and a power of two, so that scaling by it keeps the direction exact.
-const ENDLESS: f64 = (1u128 << 100) as f64;
 
 /// Where a ray met a blocked voxel.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,22 +17,24 @@ pub struct RayHit {
     pub normal: Vec3,
 }
 
-pub(crate) fn cast(
-    tracer: GridTracer,
-    origin: Vec3,
-    direction: Vec3,
-    range: f32,
-) -> Option<RayHit> {
+pub(crate) fn cast(world: &GridWorld, origin: Vec3, direction: Vec3, range: f32) -> Option<RayHit> {
     let (start, unit) = (origin.as_dvec3(), direction.as_dvec3() / direction.as_dvec3().length());
     if unit.is_nan() || range.is_nan() || range < 0.0 {
         tracing::warn!(%direction, range, "a ray needs a direction and a range of 0 or more");
         return None;
     }
-    let end = start + unit * f64::from(range).min(ENDLESS);
-    let voxel = tracer.first_blocked(origin, end.as_vec3())?;
+    let hull = world.hull()?;
+    let farthest = (hull.min.as_dvec3() - start).abs().max((hull.max.as_dvec3() - start).abs());
+    // A short end that is a power of two times `direction` away rounds the least, so that a ray
+    // aimed exactly through a corner meets it.
+    let scale = farthest.length().min(range.into()) / direction.as_dvec3().length();
+    let end = start + direction.as_dvec3() * next_power_of_two(scale);
+    let voxel = GridTracer::new(world)
+        .blocked_on(origin, end.as_vec3().map(|v| v.clamp(f32::MIN, f32::MAX)))
+        .next()?;
 
     // A ray is inside a convex shape once it is past the last of the faces that it meets head-on.
-    let prism = voxel.grid().geometry().prism(voxel.world_index().index().into());
+    let prism = voxel.grid().geometry().prism(voxel.index().into());
     let (distance, normal) = prism
         .faces()
         .filter(|(normal, _)| normal.dot(unit) < 0.0)
@@ -43,11 +42,16 @@ pub(crate) fn cast(
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .filter(|&(distance, _)| distance >= 0.0)
         .unwrap_or((0.0, DVec3::ZERO));
-    Some(RayHit {
+    (distance as f32 <= range).then(|| RayHit {
         voxel: voxel.world_index(),
-        distance: (distance as f32).abs().min(range),
+        distance: (distance as f32).abs(),
         point: voxel.bounds().closest_point((start + unit * distance).as_vec3()),
         // Adding zero turns -0.0 into 0.0.
         normal: normal.as_vec3() + 0.0,
     })
+}
+
+fn next_power_of_two(value: f64) -> f64 {
+    const MANTISSA: u64 = (1 << 52) - 1;
+    f64::from_bits((value.abs().to_bits() + MANTISSA) & !MANTISSA)
 }

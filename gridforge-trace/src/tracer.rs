@@ -4,6 +4,7 @@ use gridforge_core::{CellKey, GridId, GridWorld, Voxel, WorldVoxelIndex};
 use crate::coverage::{Coverable, patches};
 use crate::line::Line;
 use crate::ray::{self, RayHit};
+use crate::sight;
 
 /// A view of a world that tells which voxels a shape touches.
 ///
@@ -68,7 +69,18 @@ impl<'w> GridTracer<'w> {
     /// Whether no voxel of the [line](Self::line) is blocked, its ends included. Space without
     /// voxels is clear.
     pub fn line_of_sight(self, from: impl Into<Vec3>, to: impl Into<Vec3>) -> bool {
-        self.first_blocked(from.into(), to.into()).is_none()
+        self.blocked_on(from.into(), to.into()).next().is_none()
+    }
+
+    /// Whether no blocked voxel lies between two voxels, for games played tile by tile.
+    ///
+    /// It looks from centre to centre. The ends may be blocked, so a wall can be seen. A line that
+    /// grazes a blocked voxel is stopped, wherever on the board it is; with
+    /// [`line_of_sight`](Self::line_of_sight) between hex centres, their rounding would decide.
+    /// A voxel that does not exist sees nothing and is not seen.
+    pub fn sight_between(self, from: WorldVoxelIndex, to: WorldVoxelIndex) -> bool {
+        let ends = self.world.voxel(from).zip(self.world.voxel(to));
+        ends.is_some_and(|ends| sight::is_clear_between(self, ends.into()))
     }
 
     /// The first blocked voxel on a ray, at most `max_distance` from its origin.
@@ -80,11 +92,11 @@ impl<'w> GridTracer<'w> {
         direction: impl Into<Vec3>,
         max_distance: f32,
     ) -> Option<RayHit> {
-        ray::cast(self, origin.into(), direction.into(), max_distance)
+        ray::cast(self.world, origin.into(), direction.into(), max_distance)
     }
 
-    pub(crate) fn first_blocked(self, from: Vec3, to: Vec3) -> Option<Voxel<'w>> {
+    pub(crate) fn blocked_on(self, from: Vec3, to: Vec3) -> impl Iterator<Item = Voxel<'w>> {
         let line = Line::new(self.world, from, to);
-        line.filter_map(|voxel| self.world.voxel(voxel)).find(|voxel| voxel.is_blocked())
+        line.filter_map(move |voxel| self.world.voxel(voxel)).filter(Voxel::is_blocked)
     }
 }

@@ -29,6 +29,9 @@
 //! This crate re-exports four others, each usable alone: [`gridforge_core`] (grids),
 //! [`gridforge_trace`] (coverage), [`gridforge_scan`] (occupants) and [`gridforge_partition`].
 //!
+//! Examples on their types call a layer directly, as in `units.scan_radius(&grids, center, radius)`.
+//! On a [`VoxelWorld`], leave out the `&grids`.
+//!
 //! # Features
 //!
 //! None is on by default.

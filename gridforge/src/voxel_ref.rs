@@ -24,7 +24,7 @@ pub struct VoxelRef<'w, O = Occupant> {
 impl<'w, O> VoxelRef<'w, O> {
     /// How many occupants are registered in it, at home or not.
     pub fn occupant_count(&self) -> usize {
-        self.world.occupants.occupant_count(self.voxel)
+        self.world.occupants.voxel_occupant_count(self.voxel)
     }
 
     /// Whether anyone is registered in it.

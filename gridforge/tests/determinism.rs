@@ -199,7 +199,7 @@ impl Script {
                 note(
                     digest,
                     (grid.version(), world.active_scan_cells(grid.id()).collect::<Vec<_>>()),
-                )
+                );
             });
             note(digest, world.partition_view::<Scent>().iter().last());
         }

@@ -89,7 +89,7 @@ fn an_occupant_costs_at_most_160_bytes_even_after_churn() {
 fn a_vast_grid_costs_what_it_holds() {
     let mut world: VoxelWorld = VoxelWorld::new();
     let empty = growth(|| {
-        assert!(world.add_grid(GridConfiguration::new([0.0; 3], [4096.0, 128.0, 4096.0])).is_ok())
+        assert!(world.add_grid(GridConfiguration::new([0.0; 3], [4096.0, 128.0, 4096.0])).is_ok());
     });
     let one = growth(|| assert!(world.register(Occupant::new(1, [4000.0, 100.0, 4000.0])).is_ok()));
     println!("bytes: {empty} empty, {} with one occupant", empty + one);

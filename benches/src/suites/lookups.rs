@@ -60,7 +60,7 @@ fn nearest(report: &mut Report, scene_name: &str, scene: &Scene) -> anyhow::Resu
     let theirs = || {
         let (mut answer, k) = (Answer::default(), NonZero::new(8).unwrap());
         scene.positions.iter().for_each(|&center| {
-            tree.nearest(center, k, |id, distance| record(&mut answer, id, distance))
+            tree.nearest(center, k, |id, distance| record(&mut answer, id, distance));
         });
         answer
     };
@@ -133,7 +133,7 @@ fn lines(report: &mut Report, length: f32) -> anyhow::Result<()> {
     let walls = vec![0u8; SIDE * SIDE];
     let number = |index: VoxelIndex| index.x as usize + SIDE * index.z as usize;
     let read = |answer: &mut Answer, index| {
-        answer.add(number(index) as u64 + u64::from(walls[number(index)]))
+        answer.add(number(index) as u64 + u64::from(walls[number(index)]));
     };
     let ours = || {
         let mut answer = Answer::default();

@@ -100,7 +100,7 @@ fn tick_from_age(scene: &Scene, age: usize) -> Entrant<'_> {
         advance(&mut world);
         let mut answer = Answer::default();
         world.occupants().for_each(|it| {
-            world.scan_radius(it.position, 8.0).for_each(|hit| answer.add(hit.id().get()))
+            world.scan_radius(it.position, 8.0).for_each(|hit| answer.add(hit.id().get()));
         });
         answer
     })

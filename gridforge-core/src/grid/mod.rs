@@ -205,7 +205,7 @@ impl Grid {
     pub fn existing(&self, range: IndexBox, area: Aabb) -> impl Iterator<Item = IVec3> + use<'_> {
         match &self.sparse {
             Some(set) => Either::Left(set.within(range)),
-            None => Either::Right(self.geometry.points_near(range, area)),
+            None => Either::Right(self.geometry.rows_near(range, area).flat_map(IndexBox::points)),
         }
     }
 

@@ -2,7 +2,7 @@ use std::fmt;
 
 use glam::{IVec3, Vec3};
 
-use crate::{Aabb, CellKey, Grid, ObstacleToken, WorldVoxelIndex};
+use crate::{Aabb, CellKey, Grid, ObstacleToken, VoxelIndex, WorldVoxelIndex};
 
 /// A view of one voxel that exists: where it is and what blocks it.
 ///
@@ -33,13 +33,19 @@ impl<'w> Voxel<'w> {
         self.grid.handle(self.index)
     }
 
+    /// Its place in its grid.
+    #[inline]
+    pub fn index(&self) -> VoxelIndex {
+        self.index.into()
+    }
+
     /// The grid it belongs to.
     #[inline]
     pub fn grid(&self) -> &'w Grid {
         self.grid
     }
 
-    /// Its middle, in world units.
+    /// Its middle, in world units: half a layer above its floor.
     #[inline]
     pub fn center(&self) -> Vec3 {
         self.grid.geometry().center(self.index)

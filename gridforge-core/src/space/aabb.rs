@@ -33,6 +33,12 @@ impl Aabb {
         self.min * 0.5 + self.max * 0.5
     }
 
+    /// The length of its sides.
+    #[inline]
+    pub fn size(&self) -> Vec3 {
+        self.max - self.min
+    }
+
     /// Whether `point` is inside the box or on its surface.
     #[inline]
     pub fn contains(&self, point: impl Into<Vec3>) -> bool {

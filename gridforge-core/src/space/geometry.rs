@@ -201,18 +201,17 @@ impl Geometry {
         IndexBox { min: clamp(low, slabs.min.y), max: clamp(high, slabs.max.y) }
     }
 
-    /// The indices in `range`, x fastest, less most of the hexes that are clear of `area`.
-    pub(crate) fn points_near(
+    /// The slices of `range` along z, less most of the hexes that are clear of `area`.
+    pub fn rows_near(
         &self,
         range: IndexBox,
         area: Aabb,
-    ) -> impl Iterator<Item = IVec3> + use<'_> {
-        let rows = (range.min.z..=range.max.z).filter_map(move |z| {
+    ) -> impl Iterator<Item = IndexBox> + use<'_> {
+        (range.min.z..=range.max.z).filter_map(move |z| {
             let (low, high) = self.hex.map_or((i32::MIN, i32::MAX), |hex| hex.row_near(z, &area));
             let (min, max) = (IVec3::new(low, i32::MIN, z), IVec3::new(high, i32::MAX, z));
             range.intersection(IndexBox { min, max })
-        });
-        rows.flat_map(IndexBox::points)
+        })
     }
 
     /// The convex shape around a range of voxels.

@@ -123,8 +123,10 @@ impl HexLattice {
             let base = DVec2::from(point.map(f64::from));
             let first = layout.to_axial(origin - base).round();
             let error = (base + layout.to_plane(first) - origin).abs().max_element();
-            let magnitude = origin.abs().max(base.abs()).max_element();
-            let tolerance = magnitude / f64::from(1 << 21) + radius / f64::from(1 << 13);
+            // A distant anchor brings its rounding along, but must not pull the grid far off its origin.
+            let rounding = |point: DVec2| point.abs().max_element() / f64::from(1 << 21);
+            let tolerance = rounding(origin).max(rounding(base).min(radius / 32.0))
+                + radius / f64::from(1 << 13);
             // An anchor from a snapshot can be anything, and this also refuses NaN.
             let in_reach = base.abs().cmple(DVec2::splat(radius * f64::from(REACH))).all();
             (in_reach && error <= tolerance)

@@ -22,6 +22,20 @@ impl VoxelIndex {
     pub const fn new(x: i32, y: i32, z: i32) -> Self {
         Self { x, y, z }
     }
+
+    /// How many steps across a hex grid lead to `other`, ignoring layers and obstacles.
+    ///
+    /// ```
+    /// # use gridforge_core::VoxelIndex;
+    /// let here = VoxelIndex::new(2, 0, 2);
+    /// assert_eq!(here.hex_distance(VoxelIndex::new(3, 0, 1)), 1);
+    /// assert_eq!(here.hex_distance(VoxelIndex::new(3, 0, 3)), 2);
+    /// ```
+    pub fn hex_distance(self, other: Self) -> u32 {
+        let (q, r) = (self.x.abs_diff(other.x), self.z.abs_diff(other.z));
+        // One step can raise `q` and lower `r`, but not raise both.
+        if (self.x < other.x) == (self.z < other.z) { q.saturating_add(r) } else { q.max(r) }
+    }
 }
 
 impl From<[i32; 3]> for VoxelIndex {

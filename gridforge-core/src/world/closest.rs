@@ -14,25 +14,27 @@ impl GridWorld {
     pub fn closest_grid(&self, position: impl Into<Vec3>) -> Option<GridId> {
         let position = position.into();
         let owner = self.owner(position);
-        owner.or_else(|| self.search(position, |_, _| true)).map(|(grid, _)| grid.id)
+        owner.or_else(|| self.search(position, f32::INFINITY, |_, _| true)).map(|(grid, _)| grid.id)
     }
 
     /// The voxel that holds `position`, or else the one whose surface is closest to it. `None` if
     /// there are no voxels or the position is not finite.
     pub fn closest_voxel(&self, position: impl Into<Vec3>) -> Option<WorldVoxelIndex> {
-        self.closest_voxel_where(position, |_| true)
+        self.closest_voxel_where(position, f32::INFINITY, |_| true)
     }
 
-    /// The [closest voxel](Self::closest_voxel) that `accept` agrees to.
+    /// The [closest voxel](Self::closest_voxel) that `accept` agrees to, of those whose surface is
+    /// within `max_distance`. That may be infinite; if it is negative or NaN, none is.
     ///
     /// Voxels are offered from near to far, so the cost follows the number refused, plus a look at
-    /// each grid. A test that refuses everything is offered every voxel of the world.
+    /// each grid.
     pub fn closest_voxel_where(
         &self,
         position: impl Into<Vec3>,
+        max_distance: f32,
         accept: impl FnMut(Voxel<'_>) -> bool,
     ) -> Option<WorldVoxelIndex> {
-        self.closest_voxel_among(position.into(), |_| true, accept)
+        self.closest_voxel_among(position.into(), max_distance, |_| true, accept)
     }
 
     /// As `closest_voxel_where`, without a look at the voxels of grids that `is_worth` refuses.
@@ -40,14 +42,19 @@ impl GridWorld {
     pub fn closest_voxel_among(
         &self,
         position: Vec3,
+        max_distance: f32,
         is_worth: impl Fn(&Grid) -> bool,
         mut accept: impl FnMut(Voxel<'_>) -> bool,
     ) -> Option<WorldVoxelIndex> {
+        if max_distance.is_nan() || max_distance < 0.0 {
+            tracing::warn!(max_distance, "no voxel is within a distance that is negative or NaN");
+            return None;
+        }
         let here = self.locate(position);
         if here.and_then(|voxel| self.voxel(voxel)).is_some_and(&mut accept) {
             return here;
         }
-        let found = self.search(position, |grid, range| {
+        let found = self.search(position, max_distance, |grid, range| {
             is_worth(grid)
                 && grid.sparse.as_ref().is_none_or(|set| set.within(range).next().is_some())
                 && (range.min != range.max
@@ -60,6 +67,7 @@ impl GridWorld {
     fn search(
         &self,
         position: Vec3,
+        max_distance: f32,
         mut keep: impl FnMut(&Grid, IndexBox) -> bool,
     ) -> Option<(&Grid, IVec3)> {
         if !position.is_finite() {
@@ -75,7 +83,10 @@ impl GridWorld {
         };
         let mut open: BinaryHeap<_> =
             (0..grids.len()).map(|grid| entry(grid, grids[grid].geometry().indices())).collect();
-        while let Some(Reverse((_, volume, grid, min, max))) = open.pop() {
+        let limit = ruler.reading_at(max_distance);
+        while let Some(Reverse((distance, volume, grid, min, max))) = open.pop()
+            && f64::from_bits(distance) <= limit
+        {
             let range = IndexBox { min: min.into(), max: max.into() };
             if !keep(grids[grid], range) {
                 continue;
@@ -102,6 +113,12 @@ struct Ruler {
 impl Ruler {
     fn new(position: Vec3, hull: Aabb) -> Self {
         Self { position, on_hull: hull.closest_point(position).as_dvec3() }
+    }
+
+    /// What [`measure`](Self::measure) gives for something `distance` away.
+    fn reading_at(&self, distance: f32) -> f64 {
+        let distance = f64::from(distance);
+        distance * distance - self.on_hull.distance_squared(self.position.as_dvec3())
     }
 
     /// Exact for one voxel, a lower bound for more. Never negative, so its bits sort as it does.

@@ -21,6 +21,9 @@ use crate::{Aabb, Grid, GridConfiguration, GridError, GridEvent, GridId, Subscri
 use crate::{Voxel, WorldVoxelIndex};
 use directory::Directory;
 
+/// Starts high, to stay clear of the small numbers people give to `with_identity`.
+static NEXT_IDENTITY: AtomicU32 = AtomicU32::new(0x9000_0000);
+
 /// A set of grids that may touch but never overlap, with their obstacles.
 ///
 /// ```
@@ -49,9 +52,7 @@ pub struct GridWorld {
 impl GridWorld {
     /// An empty world with an identity of its own, so that other worlds' handles find nothing in it.
     pub fn new() -> Self {
-        // Starts high, to stay clear of the small numbers people give to `with_identity`.
-        static NEXT: AtomicU32 = AtomicU32::new(0x9000_0000);
-        Self::with_identity(NEXT.fetch_add(1, Ordering::Relaxed))
+        Self::with_identity(NEXT_IDENTITY.fetch_add(1, Ordering::Relaxed))
     }
 
     /// An empty world that issues the same handles as any other with this identity, given the same

@@ -68,7 +68,7 @@ impl GridWorld {
     fn has_other_near(&self, grid: &Grid, index: IVec3) -> bool {
         let mut found = false;
         self.each_grid_touching(&surroundings(grid, index).0.into(), |&other| {
-            found |= other != grid.id
+            found |= other != grid.id;
         });
         found
     }

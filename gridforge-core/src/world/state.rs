@@ -1,7 +1,9 @@
 //! A world as plain data, for checksums and snapshots.
 
 use std::cmp::Reverse;
+use std::sync::atomic::Ordering;
 
+use super::NEXT_IDENTITY;
 use crate::digest::Digest;
 use crate::grid::Extent;
 use crate::{
@@ -59,9 +61,7 @@ impl GridWorld {
             hex_anchor: grid.geometry().hex().map(|hex| hex.anchor.point),
             scan_cell_size: grid.scan_cell_size(),
             voxel_capacity: grid.voxel_capacity(),
-            sparse_voxels: grid
-                .is_sparse()
-                .then(|| grid.voxels().map(|v| v.world_index().index()).collect()),
+            sparse_voxels: grid.is_sparse().then(|| grid.voxels().map(|v| v.index()).collect()),
             obstacles: grid
                 .obstacles
                 .placed_by_callers()
@@ -86,6 +86,8 @@ impl GridWorld {
         state: WorldState,
         place_blockers: impl FnOnce(&mut Self) -> Result<T, GridError>,
     ) -> Result<(Self, T), GridError> {
+        // An earlier run of the program counted out the same identities as this one will.
+        NEXT_IDENTITY.fetch_max(state.identity.wrapping_add(1), Ordering::Relaxed);
         let mut world = Self::with_identity(state.identity);
         (world.grids_added, world.blockers_added) = (state.grids_added, state.blockers_added);
         let mut versions = Vec::new();

@@ -24,6 +24,12 @@ pub struct NearbyHits<'a, 'w, O> {
 }
 
 impl<'a, 'w, O> NearbyHits<'a, 'w, O> {
+    /// Whether no neighbours are left.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
     /// None of `crowd`.
     #[inline(always)]
     pub(super) fn new(crowd: &'a Crowd, blocks: &'a [&'w Block], values: &'w [O]) -> Self {

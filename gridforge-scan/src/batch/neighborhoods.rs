@@ -15,16 +15,16 @@ use crate::{GroupId, Hit, OccupantManager};
 /// ```
 /// # use gridforge_core::*;
 /// # use gridforge_scan::*;
-/// # let mut world = GridWorld::new();
-/// # world.add_grid(GridConfiguration::new([0.0; 3], [32.0; 3]))?;
+/// # let mut grids = GridWorld::new();
+/// # grids.add_grid(GridConfiguration::new([0.0; 3], [32.0; 3]))?;
 /// # let mut birds = OccupantManager::new();
 /// for (id, x) in [(1, 10.0), (2, 11.0), (3, 20.0)] {
-///     birds.register(&world, Occupant::new(id, [x, 5.0, 5.0]))?;
+///     birds.register(&grids, Occupant::new(id, [x, 5.0, 5.0]))?;
 /// }
 /// // Work out a push for each bird, then apply them in the same order.
-/// let pushes = birds.neighborhoods(&world, 2.0).map(|_me, hits| -hits.map(|hit| hit.offset()).sum::<Vec3>());
+/// let pushes = birds.neighborhoods(&grids, 2.0).map(|_me, hits| -hits.map(|hit| hit.offset()).sum::<Vec3>());
 /// let mut pushes = pushes.into_iter();
-/// birds.update_all(&world, |bird| bird.position += pushes.next().unwrap());
+/// birds.update_all(&grids, |bird| bird.position += pushes.next().unwrap());
 /// assert!(birds.occupants().map(|bird| bird.position.x).eq([9.0, 12.0, 20.0]));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```

@@ -12,16 +12,16 @@ use crate::{GroupId, Hit, OccupantManager};
 /// ```
 /// # use gridforge_core::*;
 /// # use gridforge_scan::*;
-/// # let mut world = GridWorld::new();
-/// # world.add_grid(GridConfiguration::new([0.0; 3], [32.0; 3]))?;
+/// # let mut grids = GridWorld::new();
+/// # grids.add_grid(GridConfiguration::new([0.0; 3], [32.0; 3]))?;
 /// # let mut things = OccupantManager::new();
 /// const SHIP: GroupId = 0;
 /// const MINE: GroupId = 1;
 /// for (id, group) in [(1, SHIP), (2, SHIP), (3, MINE)] {
-///     things.register(&world, Occupant::new(id, [id as f32, 0.0, 0.0]).with_group(group))?;
+///     things.register(&grids, Occupant::new(id, [id as f32, 0.0, 0.0]).with_group(group))?;
 /// }
 /// let mut sunk = Vec::new();
-/// things.pairs(&world, 1.0).between([SHIP], [MINE]).for_each(|ship, _mine| sunk.push(ship.id().get()));
+/// things.pairs(&grids, 1.0).between([SHIP], [MINE]).for_each(|ship, _mine| sunk.push(ship.id().get()));
 /// assert_eq!(sunk, [2]);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```

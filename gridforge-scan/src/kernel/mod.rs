@@ -16,14 +16,20 @@
 //! at run time. It uses the operations of `Vec3::distance_squared` in the same order, with no fused
 //! multiply-add, so every level gives the same bits as scalar code.
 
+mod compare;
 mod crowd;
+mod level;
+mod prefetch;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x8, mask32x8, u16x8};
+use fearless_simd::{dispatch, f32x8, mask32x8};
 use glam::Vec3;
 use gridforge_core::Aabb;
 
+pub(crate) use compare::{count_smaller, equal_lanes};
 pub(crate) use crowd::{Candidates, Crowd};
+pub use level::SimdLevel;
+pub(crate) use prefetch::prefetch;
 
 /// How many occupants are tested at once.
 pub(crate) const LANES: usize = 8;
@@ -130,82 +136,6 @@ impl Iterator for SetBits {
         let bit = std::num::NonZero::new(self.0)?.trailing_zeros();
         self.0 &= self.0 - 1;
         Some(bit as usize)
-    }
-}
-
-/// For each of the first `len` keys, how many of `keys` are smaller. That sorts a short list with
-/// no branch to mispredict.
-#[inline]
-pub(crate) fn count_smaller<const N: usize>(
-    level: SimdLevel,
-    keys: &[i32; N],
-    len: usize,
-) -> [u32; N] {
-    dispatch!(level.0, _simd => {
-        let mut counts = [0; N];
-        for &key in &keys[..len] {
-            for (count, &other) in counts.iter_mut().zip(keys) {
-                *count += u32::from(key < other);
-            }
-        }
-        counts
-    })
-}
-
-/// A bit for each of `values` that equals `wanted`. The target's baseline is enough for this.
-#[inline(always)]
-pub(crate) fn equal_lanes(values: &[u16; LANES], wanted: u16) -> u8 {
-    #[inline(always)]
-    fn compare<S: Simd>(simd: S, values: &[u16; LANES], wanted: u16) -> u8 {
-        u16x8::load_array_ref(simd, values).simd_eq(wanted).to_bitmask() as u8
-    }
-    dispatch!(Level::baseline(), simd => compare(simd, values, wanted))
-}
-
-/// Starts loading the cache line at an address, which need not be valid. It is only a hint.
-#[inline(always)]
-pub(crate) fn prefetch<T>(value: *const T) {
-    #[cfg(target_arch = "x86_64")]
-    {
-        fearless_simd::kernel!(
-            #[inline(always)]
-            fn hint(_sse2: Sse2, address: *const i8) {
-                use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-                _mm_prefetch::<_MM_HINT_T0>(address);
-            }
-        );
-        if let Some(sse2) = Level::baseline().as_sse2() {
-            hint(sse2, value.cast());
-        }
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = value;
-}
-
-/// An instruction set that this processor has.
-#[derive(Clone, Copy, Debug)]
-pub struct SimdLevel(Level);
-
-impl SimdLevel {
-    /// Every level that can run here, the portable one first.
-    pub fn available() -> Vec<Self> {
-        let best = Level::new();
-        let mut levels = vec![Level::fallback()];
-        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        {
-            levels.extend(best.as_sse2().map(Level::Sse2));
-            levels.extend(best.as_sse4_2().map(Level::Sse4_2));
-            levels.extend(best.as_avx2().map(Level::Avx2));
-        }
-        levels.push(best);
-        levels.dedup_by_key(|level| std::mem::discriminant(level));
-        levels.into_iter().map(Self).collect()
-    }
-}
-
-impl Default for SimdLevel {
-    fn default() -> Self {
-        Self(Level::new())
     }
 }
 

@@ -11,7 +11,7 @@ use crate::store::{LaneRef, ROW_CELLS, Row};
 
 impl<O> OccupantManager<O> {
     /// How many occupants are registered in a voxel, at home or not.
-    pub fn occupant_count(&self, voxel: Voxel<'_>) -> usize {
+    pub fn voxel_occupant_count(&self, voxel: Voxel<'_>) -> usize {
         self.lanes_in(voxel).count()
     }
 
@@ -22,7 +22,7 @@ impl<O> OccupantManager<O> {
 
     /// Whether an occupant could enter a voxel: it is not blocked, and below its capacity.
     pub fn has_vacancy(&self, voxel: Voxel<'_>) -> bool {
-        self.store.check_vacancy(voxel.grid(), voxel.world_index().index().into()).is_ok()
+        self.store.check_vacancy(voxel.grid(), voxel.index().into()).is_ok()
     }
 
     /// The voxel with vacancy that is closest to `position`: a place to put a new occupant.
@@ -32,7 +32,9 @@ impl<O> OccupantManager<O> {
         position: impl Into<Vec3>,
     ) -> Option<WorldVoxelIndex> {
         let takes_anyone = |grid: &Grid| grid.voxel_capacity() != Some(0);
-        world.closest_voxel_among(position.into(), takes_anyone, |voxel| self.has_vacancy(voxel))
+        world.closest_voxel_among(position.into(), f32::INFINITY, takes_anyone, |voxel| {
+            self.has_vacancy(voxel)
+        })
     }
 
     /// Whether anyone is registered in a grid.
@@ -72,7 +74,7 @@ impl<O> OccupantManager<O> {
     }
 
     fn lanes_in<'w>(&'w self, voxel: Voxel<'_>) -> impl Iterator<Item = LaneRef<'w>> + use<'w, O> {
-        self.store.voxel_lanes(voxel.grid(), voxel.world_index().index().into())
+        self.store.voxel_lanes(voxel.grid(), voxel.index().into())
     }
 
     fn value_of(&self, lane: LaneRef<'_>) -> &O {
@@ -85,13 +87,13 @@ impl<O> OccupantManager<O> {
 /// ```
 /// # use gridforge_core::*;
 /// # use gridforge_scan::*;
-/// # let mut world = GridWorld::new();
-/// let grid = world.add_grid(GridConfiguration::new([0.0; 3], [32.0; 3]).with_scan_cell_size(8))?;
+/// # let mut grids = GridWorld::new();
+/// let grid = grids.add_grid(GridConfiguration::new([0.0; 3], [32.0; 3]).with_scan_cell_size(8))?;
 /// let mut units = OccupantManager::new();
-/// let home = units.register(&world, Occupant::new(1, [0.5, 0.5, 0.5]))?.voxel;
-/// units.register(&world, Occupant::new(2, [7.5, 0.5, 0.5]))?;
+/// let home = units.register(&grids, Occupant::new(1, [0.5, 0.5, 0.5]))?.voxel;
+/// units.register(&grids, Occupant::new(2, [7.5, 0.5, 0.5]))?;
 ///
-/// let cell = units.active_scan_cells(&world, grid).next().unwrap();
+/// let cell = units.active_scan_cells(&grids, grid).next().unwrap();
 /// assert_eq!((cell.occupant_count(), cell.occupants_at(home).count()), (2, 1));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```

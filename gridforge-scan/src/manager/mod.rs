@@ -23,21 +23,21 @@ use crate::{GlobalId, Occupant, OccupantEvent};
 /// It hands out `&mut O` only inside an update, so the index cannot go stale. Calls that need the
 /// grids borrow the world, which should be the same one each time.
 ///
-/// When you remove a grid, [`evict`](Self::evict) it too. Until then its occupants are still owned,
-/// but no query finds them.
+/// When you remove a grid, call [`evict_grid`](Self::evict_grid) too. Until then its occupants are still owned,
+/// but are nobody's hits or neighbours.
 ///
 /// ```
 /// # use gridforge_core::*;
 /// # use gridforge_scan::*;
-/// let mut world = GridWorld::new();
-/// world.add_grid(GridConfiguration::new([0.0; 3], [32.0; 3]))?;
+/// let mut grids = GridWorld::new();
+/// grids.add_grid(GridConfiguration::new([0.0; 3], [32.0; 3]))?;
 /// let mut birds = OccupantManager::new();
 /// for id in 0..10 {
-///     birds.register(&world, Occupant::new(id, [id as f32, 5.0, 5.0]))?;
+///     birds.register(&grids, Occupant::new(id, [id as f32, 5.0, 5.0]))?;
 /// }
-/// let refused = birds.update_all(&world, |bird| bird.position.y += 1.0);
+/// let refused = birds.update_all(&grids, |bird| bird.position.y += 1.0);
 /// assert!(refused.is_empty());
-/// assert_eq!(birds.scan_radius(&world, [0.0, 6.0, 5.0], 3.0).count(), 4);
+/// assert_eq!(birds.scan_radius(&grids, [0.0, 6.0, 5.0], 3.0).count(), 4);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct OccupantManager<O = Occupant> {

@@ -179,7 +179,7 @@ impl<O> OccupantManager<O> {
 
     /// Clears a grid, before or after its removal, and returns the occupants whose home was there,
     /// by ascending id. Others lose only their registrations in that grid.
-    pub fn evict(&mut self, grid: GridId) -> Vec<O> {
+    pub fn evict_grid(&mut self, grid: GridId) -> Vec<O> {
         let rows = &self.store.rows;
         let mut rows: Vec<_> = match rows.table(grid) {
             Some(_) => rows.of_grid(grid).collect(),
@@ -199,14 +199,20 @@ impl<O> OccupantManager<O> {
             .collect()
     }
 
+    /// An occupant's home: the voxel that held its position when that last changed.
+    #[inline]
+    pub fn home(&self, id: impl Into<GlobalId>) -> Option<WorldVoxelIndex> {
+        let entries = &self.store.entries;
+        entries.slot(id.into()).map(|slot| self.store.voxel_of(&entries.homes[slot]))
+    }
+
     /// The voxels that an occupant is registered in: its home, then the others in ascending order.
     pub fn occupied_indices<I: Into<GlobalId>>(
         &self,
         id: I,
     ) -> impl Iterator<Item = WorldVoxelIndex> + use<'_, O, I> {
-        let (id, entries) = (id.into(), &self.store.entries);
-        let home = entries.slot(id).map(|slot| self.store.voxel_of(&entries.homes[slot]));
-        home.into_iter().chain(entries.extras_of(id))
+        let id = id.into();
+        self.home(id).into_iter().chain(self.store.entries.extras_of(id))
     }
 
     /// The ticket of an occupant's registration in a voxel.

@@ -35,7 +35,7 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> IntoIterator for Scan<'w, O, R, F> 
         let source = match self.region.area().map(Area::in_space) {
             None => Source::Nothing,
             Some(Err(voxel)) => {
-                Source::Voxel(store.voxel_lanes(voxel.grid(), voxel.world_index().index().into()))
+                Source::Voxel(store.voxel_lanes(voxel.grid(), voxel.index().into()))
             }
             Some(Ok((bounds, test))) => {
                 let mut cursor = Cursor::new(store.level, test);

@@ -165,7 +165,7 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
             Some(Area::Box(bounds)) => (bounds, f32::INFINITY, false),
             Some(Area::Voxel(_)) => {
                 return for_each_lane(&self.region, &self.rules, &mut self.sieve, |sieve, lane| {
-                    offer(sieve, lane, -1.0, best)
+                    offer(sieve, lane, -1.0, best);
                 });
             }
         };

@@ -30,13 +30,13 @@ use crate::{GlobalId, GroupId, Hit, OccupantManager, ScanFilter, ScanRegion, Vox
 /// ```
 /// # use gridforge_core::*;
 /// # use gridforge_scan::*;
-/// # let mut world = GridWorld::new();
-/// # world.add_grid(GridConfiguration::new([0.0; 3], [32.0; 3]))?;
+/// # let mut grids = GridWorld::new();
+/// # grids.add_grid(GridConfiguration::new([0.0; 3], [32.0; 3]))?;
 /// let mut units = OccupantManager::new();
 /// for (id, health) in [(1, 80), (2, 15), (3, 10)] {
-///     units.register(&world, Occupant::new(id, [id as f32, 0.0, 0.0]).with_data(health))?;
+///     units.register(&grids, Occupant::new(id, [id as f32, 0.0, 0.0]).with_data(health))?;
 /// }
-/// let wounded = units.scan_radius(&world, Vec3::ZERO, 10.0).except(2).filter(|unit| unit.data < 50);
+/// let wounded = units.scan_radius(&grids, Vec3::ZERO, 10.0).except(2).filter(|unit| unit.data < 50);
 /// assert_eq!(wounded.nearest().map(|hit| hit.id().get()), Some(3));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
@@ -119,7 +119,8 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
     /// Keeps the occupants that `predicate` agrees to.
     ///
     /// It runs at most once for each, and only for those in the region that passed `groups`,
-    /// `except`, `min_range` and the filters before it.
+    /// `except`, `min_range` and the filters before it. A [`Sensor`](crate::Sensor) also asks about
+    /// those that its margin could keep.
     #[inline]
     pub fn filter<P: FnMut(&F::Target) -> bool>(
         self,
@@ -165,7 +166,9 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
         // Taken apart, so that only the rules need an address and the rest stays in registers.
         let Self { region, rules, mut sieve } = self;
         for_each_lane(&region, &rules, &mut sieve, |sieve, lane| {
-            sieve.pass(lane).map_or((), &mut f)
+            if let Some(hit) = sieve.pass(lane) {
+                f(hit);
+            }
         });
     }
 
@@ -249,7 +252,7 @@ pub(super) fn for_each_lane<'w, O, F>(
             });
         }
         Some(Err(voxel)) => {
-            for lane in store.voxel_lanes(voxel.grid(), voxel.world_index().index().into()) {
+            for lane in store.voxel_lanes(voxel.grid(), voxel.index().into()) {
                 if rules.allows(store.home_of(lane)) {
                     f(sieve, store.home_of(lane));
                 }

@@ -14,7 +14,7 @@ use robust::{Coord, orient2d};
 
 use super::segment::clip_linear;
 use super::{Run, Segment};
-use crate::coverage::is_kept;
+use crate::faces::Faces;
 
 /// A slab of each family: x, y, z and nothing, or for hexes strip, y, strip, strip.
 type Slabs = [i32; 4];
@@ -175,13 +175,8 @@ impl<'w> Walk<'w> {
         let holds_end = |&(grid, at): &(&Grid, IVec3)| grid.id() == self.grid.id() && at == index;
         segment.owners.iter().flatten().any(holds_end)
             || segment.clip(&self.grid.geometry().voxel_bounds(index)).is_some_and(|[a, b]| {
-                is_kept(
-                    segment.world,
-                    self.grid,
-                    self.contested,
-                    segment.point(a),
-                    segment.point(b),
-                )
+                let faces = Faces { world: segment.world, grid: self.grid, axes: self.contested };
+                faces.keep_some_of_segment(segment.point(a), segment.point(b))
             })
     }
 

@@ -75,31 +75,38 @@ pub trait Shape {
     }
 }
 
-impl<S: Shape + ?Sized> Shape for &S {
-    fn bounds(&self) -> Aabb {
-        (**self).bounds()
-    }
+macro_rules! forward_shape {
+    ($pointer:ty) => {
+        impl<S: Shape + ?Sized> Shape for $pointer {
+            fn bounds(&self) -> Aabb {
+                (**self).bounds()
+            }
 
-    fn contains(&self, point: Vec3) -> bool {
-        (**self).contains(point)
-    }
+            fn contains(&self, point: Vec3) -> bool {
+                (**self).contains(point)
+            }
 
-    fn origin(&self) -> Vec3 {
-        (**self).origin()
-    }
+            fn origin(&self) -> Vec3 {
+                (**self).origin()
+            }
 
-    fn is_near(&self, point: Vec3, margin: f32) -> bool {
-        (**self).is_near(point, margin)
-    }
+            fn is_near(&self, point: Vec3, margin: f32) -> bool {
+                (**self).is_near(point, margin)
+            }
 
-    fn flaw(&self) -> Option<&'static str> {
-        (**self).flaw()
-    }
+            fn flaw(&self) -> Option<&'static str> {
+                (**self).flaw()
+            }
 
-    fn as_sphere(&self) -> Option<Sphere> {
-        (**self).as_sphere()
-    }
+            fn as_sphere(&self) -> Option<Sphere> {
+                (**self).as_sphere()
+            }
+        }
+    };
 }
+
+forward_shape!(&S);
+forward_shape!(Box<S>);
 
 impl Shape for Aabb {
     #[inline]

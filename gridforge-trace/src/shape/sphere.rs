@@ -22,7 +22,13 @@ impl Sphere {
         Self { center: center.into(), radius }
     }
 
-    /// Its radius, in world units. Its centre is its [origin](Shape::origin).
+    /// Its centre.
+    #[inline]
+    pub fn center(&self) -> Vec3 {
+        self.center
+    }
+
+    /// Its radius, in world units.
     #[inline]
     pub fn radius(&self) -> f32 {
         self.radius

@@ -6,7 +6,7 @@ use std::fmt::Display;
 pub enum SnapshotError {
     /// The reader or writer failed.
     #[error("could not read or write the snapshot: {0}")]
-    Io(#[from] std::io::Error),
+    Io(std::io::Error),
     /// The data does not begin with the magic number.
     #[error("this is not a GridForge snapshot: the magic number is missing")]
     NotASnapshot,
@@ -52,6 +52,13 @@ pub enum SnapshotError {
         /// What is wrong.
         reason: String,
     },
+}
+
+// Not `#[from]`: the message already gives the cause, and a source would make reports repeat it.
+impl From<std::io::Error> for SnapshotError {
+    fn from(error: std::io::Error) -> Self {
+        Self::Io(error)
+    }
 }
 
 impl SnapshotError {

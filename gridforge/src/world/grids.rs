@@ -2,13 +2,13 @@
 
 use crate::{
     Aabb, BlockerId, Grid, GridConfiguration, GridError, GridEvent, GridId, ObstacleToken,
-    Subscription, VoxelWorld, WorldVoxelIndex,
+    Occupant, Subscription, VoxelWorld, WorldVoxelIndex,
 };
 
 /// What a removed grid leaves behind.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct RemovedGrid<O> {
+pub struct RemovedGrid<O = Occupant> {
     /// The occupants whose home was in the grid, by ascending id. They are no longer registered.
     /// Some may stand on its maximum faces, so to keep them for its return, file them by grid.
     pub occupants: Vec<O>,
@@ -36,7 +36,7 @@ impl<O> VoxelWorld<O> {
         let _span = tracing::trace_span!("remove_grid").entered();
         self.grids.grid(grid)?;
         self.partitions.detach_grid(&self.grids, grid);
-        let occupants = self.occupants.evict(grid);
+        let occupants = self.occupants.evict_grid(grid);
         self.blockers.remove_grid(&mut self.grids, grid);
         Some(RemovedGrid { occupants })
     }

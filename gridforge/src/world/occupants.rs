@@ -121,6 +121,15 @@ impl<O> VoxelWorld<O> {
         self.occupants.occupants()
     }
 
+    /// An occupant's home: the voxel that held its position when that last changed.
+    ///
+    /// That is where [`locate`](Self::locate) finds it, unless it stands on a maximum face and a grid
+    /// has since been added beyond.
+    #[inline]
+    pub fn home(&self, id: impl Into<GlobalId>) -> Option<WorldVoxelIndex> {
+        self.occupants.home(id)
+    }
+
     /// The voxels that an occupant is registered in: its home, then the others in ascending order.
     pub fn occupied_indices<I: Into<GlobalId>>(
         &self,

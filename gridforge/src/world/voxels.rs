@@ -71,15 +71,17 @@ impl<O> VoxelWorld<O> {
         self.occupants.closest_vacant_voxel(&self.grids, position)
     }
 
-    /// The [closest voxel](Self::closest_voxel) that `accept` agrees to.
+    /// The [closest voxel](Self::closest_voxel) that `accept` agrees to, of those whose surface is
+    /// within `max_distance`. That may be infinite; if it is negative or NaN, none is.
     ///
-    /// Voxels are offered from near to far. A test that refuses all is offered the whole world.
+    /// Voxels are offered from near to far, so the cost follows the number refused.
     pub fn closest_voxel_where(
         &self,
         position: impl Into<Vec3>,
+        max_distance: f32,
         mut accept: impl FnMut(VoxelRef<'_, O>) -> bool,
     ) -> Option<WorldVoxelIndex> {
-        self.grids.closest_voxel_where(position, |voxel| accept(self.view(voxel)))
+        self.grids.closest_voxel_where(position, max_distance, |voxel| accept(self.view(voxel)))
     }
 
     /// Coverage: the voxels of boxes, spheres and lines, line of sight, and ray casts.

@@ -41,7 +41,7 @@ fn crowd(tiles: u8, cell: u32) -> VoxelWorld {
     for _ in 0..5 {
         world.update_all(|it| {
             it.position +=
-                Vec3::new(rng.f32() - 0.5, 0.0, rng.f32() - 0.5) * f32::from(it.group == 1) * 9.0
+                Vec3::new(rng.f32() - 0.5, 0.0, rng.f32() - 0.5) * f32::from(it.group == 1) * 9.0;
         });
     }
     world

@@ -39,14 +39,27 @@ fn the_limit_holds_whether_the_blocker_or_the_grid_comes_first() {
         (GridConfiguration::new([100.0; 3], [600.0; 3]), Aabb::new([-1e30; 3], [1e30; 3]));
     assert_eq!(
         world_of::<Occupant>(vast.clone()).0.add_blocker(region),
-        Err(GridError::BlockerTooLarge)
+        Err(GridError::BlockerTooLarge { region })
     );
 
     let (mut world, _) = cube(&[]);
     world.add_blocker(region).unwrap();
     let events = world.subscribe_grids();
-    assert_eq!(world.add_grid(vast), Err(GridError::BlockerTooLarge));
+    assert_eq!(world.add_grid(vast), Err(GridError::BlockerTooLarge { region }));
     assert_eq!((world.grids().count(), events.drain().len()), (1, 0));
+}
+
+#[test]
+fn the_limit_counts_hexes_and_faces_that_another_grid_holds_for_now() {
+    let region = Aabb::new([-1e6, 1.0, -1e6], [1e6, 1.0, 1e6]);
+    let layout = HexLayout::flat(1.0);
+    let boxes = |y| GridConfiguration::new([0.0, y, 0.0], [65_536.0, y, 65_536.0]);
+    let hexes = |y| GridConfiguration::hex([0.0, y, 0.0], layout, [65_536, 1, 65_536]);
+    for [lower, upper] in [[0.0, 1.0].map(boxes), [0.0, 1.0].map(hexes)] {
+        let (mut world, _) = world_of::<Occupant>(lower);
+        world.add_grid(upper.with_sparse_voxels([])).unwrap();
+        assert_eq!(world.add_blocker(region), Err(GridError::BlockerTooLarge { region }));
+    }
 }
 
 #[test]

@@ -58,6 +58,25 @@ fn a_sphere_covers_what_it_reaches_into() {
 }
 
 #[test]
+fn a_face_is_covered_exactly_when_the_grids_beyond_leave_a_gap_in_it() {
+    for gap in 0..=8 {
+        let (mut world, large) = world_of::<Occupant>(
+            GridConfiguration::new([0.0; 3], [8.0; 3]).with_voxel_size([8.0; 3]),
+        );
+        for x in (0..8).filter(|&x| x != gap).map(|x| x as f32) {
+            world.add_grid(GridConfiguration::new([x, 8.0, 0.0], [x + 1.0, 9.0, 8.0])).unwrap();
+        }
+        let (a, b, is_large) = ([0.5, 8.0, 1.0], [7.5, 8.0, 4.0], |it| it == voxel(large, 0, 0));
+        let found = [
+            world.trace().line(a, b).any(is_large),
+            world.trace().line(b, a).any(is_large),
+            world.trace().covered_voxels(Aabb::new(a, b)).any(is_large),
+        ];
+        assert_eq!(found, [gap < 8; 3], "gap at {gap}");
+    }
+}
+
+#[test]
 fn coverage_is_lazy_and_a_graze_is_quick() {
     let (world, _) =
         world_of::<Occupant>(GridConfiguration::new([0.0; 3], [65_536.0, 0.0, 65_536.0]));

@@ -224,6 +224,50 @@ fn the_closest_voxel_is_found_from_afar_and_past_full_ones() {
 }
 
 #[test]
+fn a_search_for_a_voxel_is_offered_just_those_within_its_distance() {
+    let (world, grid) = world_of::<Occupant>(flat(0.0, 8.0));
+    for (from, reach) in [
+        (at(3.5, 3.5), 0.0),
+        (at(3.5, 3.5), 1.5),
+        (at(-3.0, 2.0), 5.0),
+        (at(-3.0, 2.0), 2.9),
+        (at(3.5, 3.5), -1.0),
+    ] {
+        let mut offered = 0;
+        let found = world.closest_voxel_where(from, reach, |_| {
+            offered += 1;
+            false
+        });
+        let is_near = |it: &VoxelRef| it.bounds().closest_point(from).distance(from) <= reach;
+        assert_eq!((found, offered), (None, world.voxels(grid).filter(is_near).count()));
+    }
+}
+
+#[test]
+fn a_distant_hex_grid_does_not_pull_a_new_one_off_its_origin() {
+    let hexes = |x| GridConfiguration::hex([x, 0.0, 0.0], HexLayout::pointy(1.0), [2, 1, 2]);
+    for origin in (0..40).map(|step| step as f32 * 0.05) {
+        let (mut world, _) = world_of::<Occupant>(hexes(866_025.4));
+        let near = world.add_grid(hexes(origin)).unwrap();
+        assert!((world.voxel(voxel(near, 0, 0)).unwrap().center().x - origin).abs() < 0.04);
+    }
+}
+
+#[test]
+fn hex_distance_counts_the_steps_of_a_flood() {
+    let (world, grid) =
+        world_of::<Occupant>(GridConfiguration::hex([0.0; 3], HexLayout::flat(1.0), [9, 1, 9]));
+    let start = voxel(grid, 3, 5);
+    let mut reached = std::collections::BTreeSet::from([start]);
+    for steps in 0..9 {
+        let within =
+            world.voxels(grid).filter(|it| it.index().hex_distance(start.index()) <= steps);
+        assert_eq!(reached, within.map(|it| it.world_index()).collect());
+        reached.extend(reached.clone().into_iter().flat_map(|it| world.face_neighbors(it)));
+    }
+}
+
+#[test]
 fn the_version_counts_changes_to_voxels_and_obstacles_only() {
     let (mut world, grid) = world_of(flat(0.0, 8.0).with_sparse_voxels([VoxelIndex::new(0, 0, 0)]));
     let mut last = world.grid(grid).unwrap().version();

@@ -34,6 +34,6 @@ fn leftovers_of_a_removed_grid_are_never_served_as_a_new_ones() {
 
     // They are still owned: they can move on, or be collected late.
     assert_eq!(occupants.move_to(&grids, 1, at(1.5, 1.5)), Ok(voxel(new, 1, 1)));
-    assert_eq!(occupants.evict(old).len(), 2);
+    assert_eq!(occupants.evict_grid(old).len(), 2);
     assert_eq!(ids(occupants.scan_voxel(&grids, voxel(new, 1, 1))), [1, 4]);
 }

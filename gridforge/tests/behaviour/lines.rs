@@ -172,6 +172,46 @@ fn sight_stops_at_a_diagonal_wall_and_at_its_ends_but_not_at_the_floor() {
 }
 
 #[test]
+fn sight_between_voxels_is_stopped_by_either_flank_anywhere_but_not_by_its_ends() {
+    let hexes = |layout| GridConfiguration::hex([700.3, 0.0, -90.0], layout, [16, 1, 16]);
+    let boxes = GridConfiguration::new([0.0; 3], [11.2, 0.0, 1.6]).with_voxel_size([0.7, 1.0, 0.1]);
+    for config in [hexes(HexLayout::pointy(1.0)), hexes(HexLayout::flat(0.3)), boxes] {
+        let (mut world, grid) = world_of::<Occupant>(config);
+        for (x, z) in (0..14).flat_map(|x| (0..14).map(move |z| (x, z))) {
+            let (from, to) = (voxel(grid, x, z), voxel(grid, x + 1, z + 1));
+            for (dx, dz, is_clear) in [(1, 0, false), (0, 1, false), (1, 1, true), (2, 0, true)] {
+                let wall = voxel(grid, x + dx, z + dz);
+                world.add_obstacle(wall, ROCK).unwrap();
+                let sight =
+                    [(from, to), (to, from)].map(|(a, b)| world.trace().sight_between(a, b));
+                assert_eq!(sight, [is_clear; 2], "from {from} with a wall at {wall}");
+                world.remove_obstacle(wall, ROCK);
+            }
+        }
+        assert!(!world.trace().sight_between(voxel(grid, 0, 0), voxel(grid, -1, 0)));
+    }
+}
+
+#[test]
+fn a_ray_through_a_corner_meets_it_at_any_range() {
+    let (mut world, grid) = cube(&[]);
+    for (x, z) in (0..12).flat_map(|x| (0..12).map(move |z| (x, z))) {
+        for wall in [voxel(grid, x + 1, z), voxel(grid, x, z + 1)] {
+            world.add_obstacle(wall, ROCK).unwrap();
+            for range in [0.8, 3.3, 1e9, f32::INFINITY] {
+                let hit = world.trace().raycast(
+                    at(x as f32 + 0.5, z as f32 + 0.5),
+                    [3.0, 0.0, 3.0],
+                    range,
+                );
+                assert_eq!(hit.map(|hit| hit.voxel), Some(wall), "range {range}");
+            }
+            world.remove_obstacle(wall, ROCK);
+        }
+    }
+}
+
+#[test]
 fn a_ray_reports_the_distance_point_and_face() {
     let (mut world, grid) = cube(&[]);
     world.add_obstacle(voxel(grid, 4, 3), ROCK).unwrap();

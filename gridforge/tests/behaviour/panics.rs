@@ -102,20 +102,21 @@ fn every_invariant_survives_a_panic_anywhere() {
         user_code();
     };
     let (source, _) = populated();
-    let actions: [&dyn Fn(&mut VoxelWorld<Bomb>, GridId); 11] = [
+    type Action<'a> = &'a dyn Fn(&mut VoxelWorld<Bomb>, GridId);
+    let actions: [Action; 11] = [
         &|world, _| drop(world.register(bomb(5))),
         &|world, _| world.move_to(1, at(14.0, 14.0)).map_or((), drop),
         &|world, _| drop(world.update(1, step)),
         &|world, _| drop(world.update(2, step)),
         &|world, _| drop(world.update_all(step)),
         &|world, grid| drop(world.add_partition(voxel(grid, 7, 7), bomb(0))),
-        &|world, grid| drop(world.remove_partition::<Bomb>(voxel(grid, 0, 1))),
+        &|world, grid| _ = world.remove_partition::<Bomb>(voxel(grid, 0, 1)),
         &|world, grid| drop(world.remove_grid(grid)),
         &|world, _| world.clone_from(&source),
         &|world, _| world.pairs(9.0).for_each(|_, _| user_code()),
         &|world, _| {
             Sensor::new()
-                .update(world.scan_radius(Vec3::ZERO, 9.0).filter(|_| after_user_code(true)))
+                .update(world.scan_radius(Vec3::ZERO, 9.0).filter(|_| after_user_code(true)));
         },
     ];
     for (nth, action) in actions.into_iter().enumerate() {

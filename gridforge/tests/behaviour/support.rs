@@ -68,7 +68,7 @@ pub fn logged(action: impl FnOnce()) -> String {
         tracing::subscriber::set_global_default(
             tracing_subscriber::fmt().with_writer(std::io::sink).finish(),
         )
-        .unwrap()
+        .unwrap();
     });
 
     let log = Log::default();

@@ -18,7 +18,9 @@ pub(in crate::snapshot) struct Decoder<'a>(&'a [u8]);
 impl Decoder<'_> {
     fn take<T: DeserializeOwned>(&mut self, what: &str) -> Result<T, SnapshotError> {
         let (value, rest) = postcard::take_from_bytes(self.0).map_err(|cause| {
-            SnapshotError::invalid(format_args!("could not read {what}: {cause}"))
+            SnapshotError::invalid(format_args!(
+                "could not read {what}; do the types and their fields match those saved? ({cause})"
+            ))
         })?;
         self.0 = rest;
         Ok(value)

@@ -41,7 +41,7 @@ impl Harness<'_> {
                 self.mirror = self
                     .dice
                     .one_in(2)
-                    .then(|| (self.world.subscribe_occupants(), self.registrations()))
+                    .then(|| (self.world.subscribe_occupants(), self.registrations()));
             }
             _ => self.replace_with_a_copy(),
         }

@@ -133,7 +133,7 @@ impl Harness<'_> {
         for event in events {
             match event {
                 OccupantEvent::Entered { id, voxel, .. } => {
-                    assert!(mirror.insert((id.get(), voxel)))
+                    assert!(mirror.insert((id.get(), voxel)));
                 }
                 OccupantEvent::Left { id, voxel, .. } => assert!(mirror.remove(&(id.get(), voxel))),
                 other => panic!("{other:?}"),

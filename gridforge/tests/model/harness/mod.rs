@@ -43,7 +43,7 @@ pub struct Harness<'a> {
     dead_grids: Vec<GridId>,
     issued_tickets: Vec<(WorldVoxelIndex, Ticket)>,
     /// The registrations that the events add up to, while someone is subscribed.
-    mirror: Option<(Subscription<OccupantEvent>, BTreeSet<(u64, WorldVoxelIndex)>)>,
+    mirror: Option<Mirror>,
     sensor: Sensor,
     sensed: BTreeSet<GlobalId>,
 }
@@ -114,3 +114,6 @@ impl<'a> Harness<'a> {
         }
     }
 }
+
+/// A subscription, and the registrations that its events add up to.
+type Mirror = (Subscription<OccupantEvent>, BTreeSet<(u64, WorldVoxelIndex)>);
