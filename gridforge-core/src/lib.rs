@@ -26,6 +26,6 @@ pub mod internal {
     pub use crate::digest::Digest;
     pub use crate::events::Channel;
     pub use crate::grid::Extent;
-    pub use crate::space::{Geometry, HexLattice, IndexBox, Overlay, Prism, WideBox, floor};
+    pub use crate::space::{Geometry, HexLattice, IndexBox, Overlay, Prism, WideBox, nearest};
     pub use crate::world::{GridState, GridsTouching, WorldState};
 }

@@ -21,17 +21,18 @@ fn round(v: Vec3A) -> Vec3A {
     (v + ROUNDER) - ROUNDER
 }
 
+/// Rounds to the nearest whole number. Each lane must be within ±2^22.
 #[inline]
-fn to_integers(whole: Vec3A) -> IVec3 {
-    let bits = (whole + ROUNDER).to_array().map(|v| v.to_bits() as i32);
+pub fn nearest(v: Vec3A) -> IVec3 {
+    let bits = (v + ROUNDER).to_array().map(|v| v.to_bits() as i32);
     IVec3::from_array(bits) - ROUNDER.to_bits() as i32
 }
 
 /// Rounds down. Each lane must be within ±2^22.
 #[inline]
-pub fn floor(v: Vec3A) -> IVec3 {
-    let nearest = round(v);
-    to_integers(nearest - Vec3A::select(v.cmplt(nearest), Vec3A::ONE, Vec3A::ZERO))
+pub(crate) fn floor(v: Vec3A) -> IVec3 {
+    let whole = round(v);
+    nearest(whole - Vec3A::select(v.cmplt(whole), Vec3A::ONE, Vec3A::ZERO))
 }
 
 /// How far a coordinate can be from a plane and still count as lying on it.
@@ -104,9 +105,9 @@ impl Lattice {
     #[inline]
     pub fn index(&self, point: Vec3A) -> IVec3 {
         // The estimate is off by well under half a voxel, so one comparison settles it.
-        let nearest = round((point - self.origin) * self.inverse);
-        let below = point.cmplt(self.origin + nearest * self.size);
-        let index = nearest - self.first - Vec3A::select(below, Vec3A::ONE, Vec3A::ZERO);
-        to_integers(index.max(Vec3A::ZERO).min(self.last))
+        let plane = round((point - self.origin) * self.inverse);
+        let below = point.cmplt(self.origin + plane * self.size);
+        let index = plane - self.first - Vec3A::select(below, Vec3A::ONE, Vec3A::ZERO);
+        nearest(index.max(Vec3A::ZERO).min(self.last))
     }
 }

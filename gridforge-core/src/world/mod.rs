@@ -167,7 +167,7 @@ impl GridWorld {
         self.directory.touching(&self.slots, area.into())
     }
 
-    /// Calls `f` with the handles of `grids_touching`, in the same order.
+    /// Calls `f` with the handles of `grids_touching`, in the same order, and perhaps a few close by.
     #[inline(always)]
     pub fn each_grid_touching<'w>(&'w self, area: &WideBox, f: impl FnMut(&'w GridId)) {
         self.directory.each_touching(area, f);

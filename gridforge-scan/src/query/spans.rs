@@ -12,7 +12,7 @@ use crate::store::{ROW_CELLS, Row, RowTable, Rows, split_cell};
 /// costs more to start but bounds the work by what the grid holds.
 const FEW_PLACES: u64 = 32;
 
-/// A search with up to this many spans, in up to this many grids, is small.
+/// A search of up to this many places, in up to this many grids, is small.
 pub(super) const FEW_SPANS: usize = 18;
 const FEW_GRIDS: usize = 8;
 
@@ -32,15 +32,15 @@ struct Window<'w> {
     table: &'w RowTable,
     places: IndexBox,
     /// The first covered cell in the first rows along x, and the last in the last.
-    cells: (u8, u8),
+    cells: (u16, u16),
 }
 
 impl Window<'_> {
     /// The first and last covered cell in the rows at `x`.
     #[inline(always)]
-    fn cells_at(&self, x: i32) -> (u8, u8) {
+    fn cells_at(&self, x: i32) -> (u16, u16) {
         let first = if x == self.places.min.x { self.cells.0 } else { 0 };
-        (first, if x == self.places.max.x { self.cells.1 } else { ROW_CELLS as u8 - 1 })
+        (first, if x == self.places.max.x { self.cells.1 } else { ROW_CELLS as u16 - 1 })
     }
 }
 
@@ -50,11 +50,11 @@ impl<'w> Search<'w> {
         let table = self.rows.table(grid)?;
         let cells = table.cells_near(self.world, &self.bounds)?;
         let ((min, first), (max, last)) = (split_cell(cells.min), split_cell(cells.max));
-        Some(Window { table, places: IndexBox { min, max }, cells: (first as u8, last as u8) })
+        Some(Window { table, places: IndexBox { min, max }, cells: (first as u16, last as u16) })
     }
 
     #[inline(always)]
-    fn span(&self, row: &'w Row, (first, last): (u8, u8)) -> Option<(&'w Row, Range<usize>)> {
+    fn span(&self, row: &'w Row, (first, last): (u16, u16)) -> Option<(&'w Row, Range<usize>)> {
         (row.groups & self.groups != 0).then(|| (row, row.span(first.into(), last.into())))
     }
 
@@ -77,20 +77,19 @@ impl<'w> Search<'w> {
         let Some(grids) = grids.get(..grid_count) else { return false };
 
         let (mut found, mut count, rows) = ([(0, (0, 0)); FEW_SPANS], 0, self.rows.as_slice());
+        let mut budget = FEW_SPANS as u64;
         for &grid in grids {
             let Some(window) = grid.and_then(|&grid| self.window(grid)) else { continue };
-            if window.places.volume() > FEW_PLACES {
-                return false;
-            }
+            let Some(left) = budget.checked_sub(window.places.volume()) else { return false };
+            budget = left;
             window.table.each_in(window.places, |x, row| {
                 Row::prefetch(rows.as_ptr().wrapping_add(row as usize));
-                found[count.min(FEW_SPANS - 1)] = (row, window.cells_at(x));
+                found[count] = (row, window.cells_at(x));
                 count += 1;
             });
         }
-        let Some(found) = found.get(..count) else { return false };
 
-        for &(row, cells) in found {
+        for &(row, cells) in &found[..count] {
             if let Some((row, blocks)) = self.span(&rows[row as usize], cells) {
                 f(row, blocks);
             }
@@ -100,18 +99,6 @@ impl<'w> Search<'w> {
 
     pub fn spans(self) -> Spans<'w> {
         Spans { grids: self.world.grids_touching(self.bounds.into()), search: self, current: None }
-    }
-}
-
-/// The place after `place`, in the order of [`RowTable::each_in`].
-#[inline(always)]
-fn after(range: IndexBox, place: IVec3) -> Option<IVec3> {
-    if place.z < range.max.z {
-        Some(place.with_z(place.z + 1))
-    } else if place.y < range.max.y {
-        Some(IVec3::new(place.x, place.y + 1, range.min.z))
-    } else {
-        (place.x < range.max.x).then(|| range.min.with_x(place.x + 1))
     }
 }
 
@@ -137,7 +124,7 @@ impl<'w> Iterator for Spans<'w> {
             while let Some((window, places)) = &mut self.current {
                 let place = match places {
                     Places::Each(next) => {
-                        next.inspect(|&place| *next = after(window.places, place))
+                        next.inspect(|&place| *next = RowTable::place_after(window.places, place))
                     }
                     Places::Occupied(places) => places.next(),
                 };

@@ -1,5 +1,5 @@
 use glam::{IVec3, Vec3A};
-use gridforge_core::internal::{BitTree, IndexBox, KeyTable, WideBox, Within, floor};
+use gridforge_core::internal::{BitTree, IndexBox, KeyTable, WideBox, Within, nearest};
 use gridforge_core::{Grid, GridId, GridWorld};
 
 use super::split_cell;
@@ -8,7 +8,7 @@ use super::split_cell;
 #[derive(Debug, Default)]
 #[repr(C, align(64))]
 pub(crate) struct RowTable {
-    /// A position times `scale`, plus `low` or `high`, is its cell, give or take rounding. Having
+    /// A position times `scale`, plus `low` or `high`, rounds to its cell or errs outward. Having
     /// this here saves a scan the cache misses of a visit to the grid.
     scale: Vec3A,
     low: Vec3A,
@@ -45,17 +45,20 @@ impl RowTable {
         let (geometry, overlay) = (grid.geometry(), grid.overlay());
         let scale = (geometry.voxel_size() * overlay.size() as f32).recip();
         let error = 4.0 * geometry.rounding_error(grid.bounds().magnitude());
-        let [low, high] = [-error, error].map(|error| ((error - grid.bounds().min) * scale).into());
+        // Less a half, so that rounding to the nearest rounds down, even when that subtraction rounds.
+        let [low, high] = [-1.0, 1.0].map(|side| {
+            ((side * error - grid.bounds().min) * scale + (side / 65_536.0 - 0.5)).into()
+        });
         (self.scale, self.low, self.high) = (scale.into(), low, high);
         (self.last_cell, self.is_hex) =
             ((overlay.cells() - 1).as_vec3a(), geometry.hex().is_some());
     }
 
-    /// A range with every scan cell that holds a point of `area`, which must touch the grid.
+    /// A range with every scan cell that holds a point of `area`.
     #[inline(always)]
     pub fn cells_near(&self, world: &GridWorld, area: &WideBox) -> Option<IndexBox> {
         let cell = |corner: Vec3A, offset: Vec3A| {
-            floor((corner * self.scale + offset).max(Vec3A::ZERO).min(self.last_cell))
+            nearest((corner * self.scale + offset).max(Vec3A::ZERO).min(self.last_cell))
         };
         if self.is_hex {
             return self.hex_cells_near(world, area);
@@ -111,22 +114,31 @@ impl RowTable {
     #[inline(always)]
     pub fn each_in(&self, range: IndexBox, mut f: impl FnMut(i32, u32)) {
         let (get, stride) = (self.by_key.reader(), self.key(IVec3::Z));
-        let (mut column, depth) = (range.min, range.max.z - range.min.z);
-        loop {
-            let mut key = self.key(column);
-            for _ in 0..depth + 1 {
-                if let Some(row) = get(key) {
-                    f(column.x, row);
-                }
-                key += stride;
+        let (mut place, mut key) = (range.min, self.key(range.min));
+        // One counted loop: the compiler sets up nested ones at more cost than a few turns repay.
+        for _ in 0..range.volume() {
+            if let Some(row) = get(key) {
+                f(place.x, row);
             }
-            if column.y < range.max.y {
-                column.y += 1;
-            } else if column.x < range.max.x {
-                column = range.min.with_x(column.x + 1);
+            if place.z < range.max.z {
+                (place.z, key) = (place.z + 1, key + stride);
+            } else if let Some(next) = Self::place_after(range, place) {
+                (place, key) = (next, self.key(next));
             } else {
-                return;
+                break;
             }
+        }
+    }
+
+    /// The place after `place`, in the order of [`each_in`](Self::each_in).
+    #[inline(always)]
+    pub fn place_after(range: IndexBox, place: IVec3) -> Option<IVec3> {
+        if place.z < range.max.z {
+            Some(place.with_z(place.z + 1))
+        } else if place.y < range.max.y {
+            Some(IVec3::new(place.x, place.y + 1, range.min.z))
+        } else {
+            (place.x < range.max.x).then(|| range.min.with_x(place.x + 1))
         }
     }
 

@@ -6,6 +6,8 @@
 //!
 //! Everything is kept sorted, so the order of results follows from the grids, not their history.
 
+mod tiles;
+
 use std::slice;
 use std::sync::OnceLock;
 
@@ -15,6 +17,7 @@ use smallvec::SmallVec;
 
 use crate::space::{IndexBox, WideBox, floor};
 use crate::{Aabb, Grid, GridId};
+use tiles::Tiles;
 
 /// Testing this many grids is quicker than hashing.
 const FEW: usize = 4;
@@ -29,10 +32,15 @@ struct Member {
 #[derive(Debug, Default)]
 struct Class {
     bucket_size: Vec3,
+    buckets_per_unit: Vec3A,
     members: Vec<Member>,
     buckets: HashMap<u64, SmallVec<[Member; 1]>>,
     /// The box around the members. Worked out on demand, which keeps removal cheap.
     hull: OnceLock<Aabb>,
+    /// How many members reach into several buckets, plus how many share one with an earlier member.
+    misfits: usize,
+    /// A copy of `buckets`, while there are no misfits and the members lie close together.
+    tiles: Option<Tiles>,
 }
 
 #[derive(Debug, Default)]
@@ -57,7 +65,7 @@ fn bucket_size(grid: &Grid) -> Vec3 {
 impl Class {
     #[inline]
     fn bucket(&self, point: Vec3A) -> IVec3 {
-        floor(point / Vec3A::from(self.bucket_size))
+        floor(point * self.buckets_per_unit)
     }
 
     /// A grid is listed where it surely is. Leaving out its maximum faces keeps an aligned tile in
@@ -80,6 +88,24 @@ impl Class {
         let range = IndexBox { min: self.bucket((min - slack).max(low)), max: self.bucket(max) };
         (range.min.cmple(range.max).all() && range.volume() < self.members.len() as u64)
             .then_some(range)
+    }
+
+    /// Brings `tiles` up to date with a new member.
+    fn add_tile(&mut self, member: &Member) {
+        if self.misfits > 0 || self.members.len() <= FEW {
+            self.tiles = None;
+        } else if let Some(slot) = self.tiles.as_mut().and_then(|it| it.slot(member.first_bucket)) {
+            *slot = Some(member.id);
+        } else {
+            let [min, max] = [self.hull().min, self.hull().max.map(f32::next_down)];
+            let used = IndexBox { min: self.bucket(min.into()), max: self.bucket(max.into()) };
+            self.tiles = Tiles::around(used, self.members.len()).and_then(|mut tiles| {
+                for member in &self.members {
+                    *tiles.slot(member.first_bucket)? = Some(member.id);
+                }
+                Some(tiles)
+            });
+        }
     }
 
     #[inline(always)]
@@ -105,7 +131,14 @@ impl Directory {
     pub fn insert(&mut self, grid: &Grid) {
         let bucket_size = bucket_size(grid);
         let at = self.find_class(bucket_size).unwrap_or_else(|at| {
-            self.classes.insert(at, Class { bucket_size, ..Class::default() });
+            self.classes.insert(
+                at,
+                Class {
+                    bucket_size,
+                    buckets_per_unit: bucket_size.recip().into(),
+                    ..Class::default()
+                },
+            );
             at
         });
         let class = &mut self.classes[at];
@@ -116,11 +149,14 @@ impl Directory {
         class.members.insert(place(&class.members), member);
         for bucket in buckets.points() {
             let members = class.buckets.entry(bucket_key(bucket)).or_default();
+            class.misfits += usize::from(!members.is_empty());
             members.insert(place(members), member);
         }
         if let Some(hull) = class.hull.get_mut() {
             *hull = hull.union(grid.bounds());
         }
+        class.misfits += usize::from(buckets.volume() > 1);
+        class.add_tile(&member);
     }
 
     pub fn remove(&mut self, grid: &Grid) {
@@ -128,11 +164,18 @@ impl Directory {
         let class = &mut self.classes[at];
         class.members.remove(class.members.partition_point(|member| member.id < grid.id));
         class.hull.take();
-        for key in class.buckets_of(grid).points().map(bucket_key) {
+        let buckets = class.buckets_of(grid);
+        class.misfits -= usize::from(buckets.volume() > 1);
+        if let Some(slot) = class.tiles.as_mut().and_then(|tiles| tiles.slot(buckets.min)) {
+            *slot = None;
+        }
+        for key in buckets.points().map(bucket_key) {
             let members = class.buckets.get_mut(&key).expect("the grid was inserted");
             members.retain(|member| member.id != grid.id);
             if members.is_empty() {
                 class.buckets.remove(&key);
+            } else {
+                class.misfits -= 1;
             }
         }
         if class.members.is_empty() {
@@ -145,7 +188,8 @@ impl Directory {
         self.classes.iter().map(|class| *class.hull()).reduce(Aabb::union)
     }
 
-    /// Calls `f` with the grids of [`touching`](Self::touching), in the same order, but faster.
+    /// Calls `f` with the grids of [`touching`](Self::touching), in the same order, but faster. It
+    /// may also name some that are only close.
     #[inline(always)]
     pub fn each_touching<'w>(&'w self, area: &WideBox, mut f: impl FnMut(&'w GridId)) {
         for class in &self.classes {
@@ -157,6 +201,10 @@ impl Directory {
                 }
                 continue;
             };
+            if let Some(tiles) = &class.tiles {
+                tiles.each_in(range, &mut f);
+                continue;
+            }
             let mut next = Some(Sweep { class, range, bucket: range.min });
             while let Some(sweep) = next {
                 for member in class.members_in(sweep.bucket) {
@@ -173,13 +221,15 @@ impl Directory {
     #[inline(always)]
     pub fn find_at<T>(&self, point: Vec3, mut f: impl FnMut(GridId) -> Option<T>) -> Option<T> {
         for class in &self.classes {
-            let members = match &class.members[..] {
-                few if few.len() <= FEW => few,
-                _ if class.hull().contains(point) => class.members_in(class.bucket(point.into())),
-                _ => continue,
+            let mut ask = |members: &[Member]| members.iter().find_map(|member| f(member.id));
+            let found = match &class.tiles {
+                _ if class.members.len() <= FEW => ask(&class.members),
+                _ if !class.hull().contains(point) => None,
+                Some(tiles) => tiles.get(class.bucket(point.into())).and_then(&mut f),
+                None => ask(class.members_in(class.bucket(point.into()))),
             };
-            if let Some(found) = members.iter().find_map(|member| f(member.id)) {
-                return Some(found);
+            if found.is_some() {
+                return found;
             }
         }
         None
@@ -257,5 +307,13 @@ impl<'w> Iterator for GridsTouching<'w> {
     }
 }
 
-crate::impl_reusing_clone!(Class { bucket_size, members, buckets, hull });
+crate::impl_reusing_clone!(Class {
+    bucket_size,
+    buckets_per_unit,
+    members,
+    buckets,
+    hull,
+    misfits,
+    tiles
+});
 crate::impl_reusing_clone!(Directory { classes });
