@@ -6,8 +6,8 @@ use glam::Vec3;
 use gridforge_core::{GridWorld, WorldVoxelIndex};
 
 use super::registry::{Spot, find_position};
-use crate::store::voxel_tag;
-use crate::{GlobalId, GroupId, OccupantError, OccupantManager, UpdateRejected, VoxelOccupant};
+
+use crate::{GlobalId, OccupantError, OccupantManager, UpdateRejected, VoxelOccupant};
 
 impl<O: VoxelOccupant> OccupantManager<O> {
     /// Moves an occupant, and returns its home.
@@ -54,7 +54,11 @@ impl<O: VoxelOccupant> OccupantManager<O> {
         edit: impl FnOnce(&mut O) -> R,
     ) -> Result<R, UpdateRejected<R>> {
         let slot = self.slot(id.into()).map_err(|reason| UpdateRejected { value: None, reason })?;
-        match self.guarded(world, slot, |this, _| this.edit(world, slot, edit)) {
+        let work = |this: &mut Self, _: &mut usize| {
+            let old_id = this.values[slot].global_id();
+            (edit(&mut this.values[slot]), this.settle(world, slot, old_id))
+        };
+        match self.guarded(world, slot, work) {
             (value, Ok(())) => Ok(value),
             (value, Err(reason)) => Err(UpdateRejected { value: Some(value), reason }),
         }
@@ -71,13 +75,12 @@ impl<O: VoxelOccupant> OccupantManager<O> {
     ) -> Vec<(GlobalId, OccupantError)> {
         let _span = tracing::trace_span!("update_all", occupants = self.values.len()).entered();
         let mut refused = Vec::new();
-        self.guarded(world, 0, |this, current| {
-            for slot in 0..this.values.len() {
-                *current = slot;
-                this.store.prefetch_after(slot);
-                if let ((), Err(reason)) = this.edit(world, slot, &mut edit) {
-                    refused.push((this.store.entries.homes[slot].id, reason));
+        self.guarded(world, 0, |this, slot| {
+            while let Some(old_id) = this.edit_while_nudged(world, slot, &mut edit) {
+                if let Err(reason) = this.settle(world, *slot, old_id) {
+                    refused.push((this.store.entries.homes[*slot].id, reason));
                 }
+                *slot += 1;
             }
         });
         refused
@@ -99,54 +102,46 @@ impl<O: VoxelOccupant> OccupantManager<O> {
         })
     }
 
+    /// Edits the occupants from `slot` on, for as long as each only needs a nudge. It stops at one
+    /// that needs to be [settled](Self::settle), and returns the id it had before the edit.
     #[inline(always)]
-    fn edit<R>(
+    fn edit_while_nudged(
         &mut self,
         world: &GridWorld,
-        slot: usize,
-        edit: impl FnOnce(&mut O) -> R,
-    ) -> (R, Result<(), OccupantError>) {
-        let occupant = &mut self.values[slot];
-        let old_id = occupant.global_id();
-        let value = edit(occupant);
-        let (id, new_id) = (self.store.entries.homes[slot].id, occupant.global_id());
-        if new_id != old_id && new_id != id {
-            return (value, Err(self.refuse(slot, OccupantError::IdChanged { id, new_id })));
+        slot: &mut usize,
+        edit: &mut impl FnMut(&mut O),
+    ) -> Option<GlobalId> {
+        let is_unwatched = !self.events.0.has_subscribers() && !self.store.entries.has_extras();
+        let (values, mut nudger) = (&mut self.values[..], self.store.nudger(world, is_unwatched));
+        let mut at = *slot;
+        while let Some(occupant) = values.get_mut(at) {
+            *slot = at;
+            nudger.prefetch_after(at);
+            let old_id = occupant.global_id();
+            edit(occupant);
+            if occupant.global_id() != old_id
+                || !nudger.nudge(at, occupant.position(), occupant.group_id())
+            {
+                return Some(old_id);
+            }
+            at += 1;
         }
-        let (position, group) = (occupant.position(), occupant.group_id());
-        let result = if self.try_nudge(world, slot, position, group) {
-            Ok(())
-        } else {
-            self.reindex(world, slot)
-        };
-        (value, result)
+        None
     }
 
-    /// The usual move: within one scan cell, with nothing to check and nobody to tell. Whether the
-    /// voxel changes is a coin toss, so on a grid with no obstacles nothing branches on it.
-    #[inline(always)]
-    fn try_nudge(
+    /// Re-indexes an occupant after an edit, unless that changed its id from `old_id`.
+    #[inline]
+    fn settle(
         &mut self,
         world: &GridWorld,
         slot: usize,
-        position: Vec3,
-        group: GroupId,
-    ) -> bool {
-        let is_unwatched = !self.events.0.has_subscribers() && !self.store.entries.has_extras();
-        let entry = &mut self.store.entries.homes[slot];
-        let row = &mut self.store.rows[entry.row];
-        let Some(grid) = world.grid(row.grid) else { return false };
-        let Some(index) = grid.geometry().sure_index(position) else { return false };
-        let stays = if is_unwatched && grid.is_wide_open() {
-            grid.overlay().cell_of(index) == row.cell(entry.cell.into())
-        } else {
-            index == entry.index
-        };
-        if stays && group == entry.group {
-            entry.index = index;
-            row.set_position(entry.cell.into(), entry.rank as usize, position, voxel_tag(index));
+        old_id: GlobalId,
+    ) -> Result<(), OccupantError> {
+        let (id, new_id) = (self.store.entries.homes[slot].id, self.values[slot].global_id());
+        if new_id != old_id && new_id != id {
+            return Err(self.refuse(slot, OccupantError::IdChanged { id, new_id }));
         }
-        stays && group == entry.group
+        self.reindex(world, slot)
     }
 
     /// Makes the index follow the occupant, or else puts the occupant back.

@@ -6,6 +6,7 @@
 
 mod block;
 mod entries;
+mod nudge;
 mod row;
 mod rows;
 mod slots;
@@ -110,15 +111,6 @@ impl Store {
         }
         self.unplace(Owner::home(slot));
         self.place(Owner::home(slot), grid, index, position);
-    }
-
-    /// Starts loading what moves of the homes a little after `slot` will need.
-    #[inline(always)]
-    pub fn prefetch_after(&self, slot: usize) {
-        if let Some(far) = self.entries.homes.get(slot + 16) {
-            Row::prefetch(&self.rows[far.row]);
-            self.home_lane(slot + 8).block().prefetch();
-        }
     }
 
     pub fn set_group(&mut self, slot: usize, group: GroupId) {

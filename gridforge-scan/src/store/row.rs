@@ -179,7 +179,8 @@ impl Row {
     #[inline]
     fn forget_group(&mut self, group: GroupId, cell: usize) {
         let is_member = |lane: LaneRef| group_bit(lane.group()) == group_bit(group);
-        if !self.cell_lanes(cell).any(is_member) && !self.lanes().any(is_member) {
+        let is_only_group = self.groups == group_bit(group) && !self.is_empty();
+        if !is_only_group && !self.cell_lanes(cell).any(is_member) && !self.lanes().any(is_member) {
             self.groups &= !group_bit(group);
         }
     }

@@ -45,6 +45,11 @@ impl Rows {
         &self.rows
     }
 
+    #[inline]
+    pub fn as_mut_slice(&mut self) -> &mut [Row] {
+        &mut self.rows
+    }
+
     /// The row at a place in a grid, if it is occupied.
     #[inline]
     pub fn find(&self, grid: GridId, place: IVec3) -> Option<&Row> {
