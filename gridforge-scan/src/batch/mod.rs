@@ -1,11 +1,13 @@
 //! Queries for everyone at once.
 //!
-//! Occupants of one scan cell have nearly the same surroundings. [`sweep`] packs those once, and
-//! tests each occupant of the cell against them while they are in the nearest cache.
+//! Occupants of a scan cell, or of a few small ones, have nearly the same surroundings. [`sweep`] packs
+//! those once, and tests each of them against that crowd while it is in the nearest cache.
 
 mod hits;
 mod neighborhoods;
 mod pairs;
+#[cfg(feature = "rayon")]
+mod scatter;
 mod sweep;
 
 pub use hits::NearbyHits;

@@ -70,34 +70,20 @@ impl<'w, O> Neighborhoods<'w, O> {
         O: Sync,
     {
         use rayon::prelude::*;
-        use std::sync::{Mutex, PoisonError};
-
-        /// How many results share a lock, and how many a thread collects before it takes one.
-        const STRIPE: usize = 1 << 13;
-        const LOAD: usize = 64;
 
         let _span = tracing::trace_span!("neighborhoods").entered();
         let mut results: Vec<_> = self.values.par_iter().map(|_| None).collect();
-        let stripes: Vec<_> = results.chunks_mut(STRIPE).map(Mutex::new).collect();
-        let deliver = |stripe: usize, load: &mut Vec<(usize, T)>| {
-            let mut results = stripes[stripe].lock().unwrap_or_else(PoisonError::into_inner);
-            load.drain(..).for_each(|(at, result)| results[at] = Some(result));
-        };
-        let rows = self.sweep.rows();
-        rows.par_chunks(rows.len().div_ceil(16 * rayon::current_num_threads()).max(1)).for_each(
-            |rows| {
-                let mut loads: Vec<_> = stripes.iter().map(|_| Vec::new()).collect();
-                self.sweep.visit(rows, self.values, |me, hits| {
-                    let (stripe, at) = (me.slot() / STRIPE, me.slot() % STRIPE);
-                    loads[stripe].push((at, f(me, hits)));
-                    if loads[stripe].len() == LOAD {
-                        deliver(stripe, &mut loads[stripe]);
-                    }
-                });
-                loads.iter_mut().enumerate().for_each(|(stripe, load)| deliver(stripe, load));
-            },
-        );
-        drop(stripes);
+        let (rows, scatter) = (self.sweep.rows(), super::scatter::Scatter::new(&mut results));
+        let share = rows.len().div_ceil(16 * rayon::current_num_threads()).max(1);
+        rows.par_chunks(share).for_each(|rows| {
+            let mut writer = scatter.writer();
+            self.sweep.visit(rows, self.values, |me, hits| {
+                let place = writer.place(me.slot());
+                *place = Some(f(me, hits));
+            });
+            writer.finish();
+        });
+        drop(scatter);
         self.complete(results, f)
     }
 

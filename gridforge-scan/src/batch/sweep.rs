@@ -8,7 +8,7 @@ use gridforge_trace::shape::{Shape, Sphere};
 
 use super::NearbyHits;
 use crate::Hit;
-use crate::kernel::{Crowd, LANES, Probe};
+use crate::kernel::{Crowd, LANES, Probe, prefetch};
 use crate::query::{GroupSet, Search, warn_unusable};
 use crate::store::{Block, LaneRef, ROW_CELLS, Row, RowTable, Store};
 
@@ -175,6 +175,8 @@ impl<'w> Sweep<'w> {
         let own_blocks = &row.blocks[own.clone()];
         let lane =
             |number: u32| LaneRef::new(&own_blocks[number as usize / LANES], number as usize);
+        // Most callers go on to ask for each subject's slot or group.
+        own_blocks.iter().for_each(|block| prefetch(&block.owners));
         subjects.clear();
         for cell in cells {
             let first = ((row.span(cell, cell).start - own.start) * LANES) as u32;

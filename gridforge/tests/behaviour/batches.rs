@@ -132,3 +132,17 @@ fn ids_of_any_width_come_back_from_every_query() {
         assert!(everyone.into_iter().eq(widths));
     });
 }
+
+#[cfg(feature = "rayon")]
+#[rstest]
+fn par_map_puts_every_result_of_a_large_crowd_in_its_place(#[values(1, 3, 8)] threads: usize) {
+    let (mut world, _) = world_of(GridConfiguration::new([0.0; 3], [400.0, 0.0, 400.0]));
+    let mut rng = fastrand::Rng::with_seed(6);
+    for id in 0..20_000 {
+        world.register(Occupant::new(id, at(rng.f32() * 400.0, rng.f32() * 400.0))).unwrap();
+    }
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+    let found = pool.install(|| world.neighborhoods(3.0).par_map(|me, hits| (me.id(), hits.len())));
+    let scanned = |it: &Occupant| (it.id(), world.scan_radius(it.position, 3.0).count() - 1);
+    assert!(found.into_iter().eq(world.occupants().map(scanned)));
+}

@@ -116,6 +116,36 @@ fn peers_with_one_identity_share_handles_and_identity_changes_nothing_else() {
     assert!(a.0.voxel != c.0.voxel && a.0.ticket != c.0.ticket && a.1 == c.1);
 }
 
+#[rstest]
+fn chunks_are_found_as_they_stream_past(#[values(0, 1, 2, 3)] seed: u64) {
+    let (mut rng, mut world) = (fastrand::Rng::with_seed(seed), VoxelWorld::new());
+    let mut live = std::collections::VecDeque::new();
+    for id in 0..600 {
+        let chunk = [id as i32 / 20 - 12 + rng.i32(0..5), rng.i32(-1..1), rng.i32(-2..3)];
+        // Now and then one lies across the others' lattice, or far from them all.
+        let stray = match rng.u8(..100) {
+            0 => Vec3::new(2.0, 0.0, 12.0),
+            1 => Vec3::Z * 4000.0,
+            _ => Vec3::ZERO,
+        };
+        let min = Vec3::from(chunk.map(|v| v as f32)) * 4.0 + stray;
+        if let Ok(grid) = world.add_grid(GridConfiguration::new(min, min + 4.0)) {
+            world.register(Occupant::new(id, min + rng.f32() * 3.9)).unwrap();
+            live.push_back(grid);
+        }
+        if live.len() > 30 {
+            assert_eq!(world.remove_grid(live.pop_front().unwrap()).unwrap().occupants.len(), 1);
+        }
+        assert!(world.occupants().all(|it| world.locate(it.position) == world.home(it.id())));
+        let radius = rng.f32() * 5.0;
+        let near =
+            world.occupants().filter(|it| it.position.distance_squared(min) <= radius * radius);
+        let mut near: Vec<u64> = near.map(|it| it.id().into()).collect();
+        near.sort_unstable();
+        assert_eq!(ids(world.scan_radius(min, radius)), near);
+    }
+}
+
 #[test]
 fn many_grids_of_mixed_sizes_are_found_as_they_come_and_go() {
     let (mut rng, mut world, mut live): (_, VoxelWorld, _) =

@@ -140,3 +140,24 @@ fn a_view_agrees_with_a_map_through_churn() {
         map.into_iter().map(|((z, y, x), value)| (VoxelIndex::new(x, y, z), value + x as u32))
     ));
 }
+
+#[test]
+fn a_view_lists_one_grid_and_nothing_for_a_stale_one() {
+    #[derive(Clone)]
+    struct Mark;
+    impl VoxelPartition for Mark {}
+
+    let (mut world, first) = cube(&[]);
+    let second = world.add_grid(GridConfiguration::new([16.0; 3], [20.0; 3])).unwrap();
+    for grid in [first, second] {
+        world.add_partition(voxel(grid, 1, 2), Mark).unwrap();
+    }
+    let listed = |world: &VoxelWorld, grid| -> Vec<_> {
+        world.partition_view::<Mark>().in_grid(grid).map(|(voxel, _)| voxel).collect()
+    };
+    assert_eq!(listed(&world, second), [voxel(second, 1, 2)]);
+    world.remove_grid(first);
+    let third = world.add_grid(cube_config()).unwrap();
+    world.add_partition(voxel(third, 0, 0), Mark).unwrap();
+    assert_eq!((listed(&world, first).len(), listed(&world, third).len()), (0, 1));
+}
