@@ -206,6 +206,11 @@ impl Harness<'_> {
                 blocked.contains_key(&hit.voxel) && hit.distance >= 0.0 && hit.point.is_finite()
             );
         }
+        if let Some((from, to)) = self.world.locate(a).zip(self.world.locate(b)) {
+            let is_clear = self.world.trace().sight_between(from, to);
+            assert_eq!(is_clear, self.world.trace().sight_between(to, from));
+            assert!(is_clear || blocked.keys().any(|&voxel| voxel != from && voxel != to));
+        }
         if !(a.is_finite() && b.is_finite()) {
             return assert!(line.is_empty());
         }
