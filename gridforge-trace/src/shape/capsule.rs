@@ -53,7 +53,9 @@ impl Shape for Capsule {
         } else if (point - end).dot(axis) >= 0.0 {
             point.distance_squared(end) <= radius * radius
         } else {
-            (point - start).cross(axis).length_squared() <= radius * radius * axis.length_squared()
+            // Not `point - start`, which loses the point if the start is very far away.
+            (point.cross(axis) - start.cross(end)).length_squared()
+                <= radius * radius * axis.length_squared()
         };
         within && self.flaw().is_none()
     }

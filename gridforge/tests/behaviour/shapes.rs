@@ -4,6 +4,7 @@ use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, PI};
 
 use gridforge::prelude::*;
 use gridforge::shape::{Capsule, Cone, Cylinder, Shape, Sphere};
+use rstest::rstest;
 
 use crate::support::*;
 
@@ -81,4 +82,14 @@ fn a_layer_holds_its_floor_but_not_its_ceiling() {
     }
     let here = world.voxel(world.locate([3.0, 1.0, 3.0]).unwrap()).unwrap();
     assert_eq!(ids(world.scan(Cylinder::new(here.center(), 5.0).in_layer_of(&here))), [2, 3]);
+}
+
+#[rstest]
+fn a_beam_keeps_its_width_however_far_away_its_ends_are(
+    #[values(20.0, 1e9, 1e19, 1e38)] before: f32,
+    #[values(20.0, 1e9, 1e19, 1e38)] after: f32,
+) {
+    let (world, _) = cube(&[(1, 4.0, 4.0), (2, 4.0, 5.0), (3, 4.0, 6.0), (4, 9.0, 2.0)]);
+    let along = Vec3::new(1.0, 0.0, 1.0);
+    assert_eq!(ids(world.scan(Capsule::new(along * -before, along * after, 1.0))), [1, 2]);
 }
