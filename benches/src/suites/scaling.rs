@@ -56,6 +56,20 @@ pub fn scaling(report: &mut Report) -> anyhow::Result<()> {
             (CROWD, timed(|| pool.install(|| world.neighborhoods(8.0).par_map(push)))),
         ]
     })?;
+    // What the second core is worth at this moment: on a shared host, often much less than double.
+    versus(report, "two separate maps on 1 thread against 2 threads", 31, || {
+        let map = || world.neighborhoods(8.0).map(push);
+        [
+            (2 * CROWD, timed(move || (map(), map()))),
+            (
+                2 * CROWD,
+                timed({
+                    let pool = &pool;
+                    move || pool.join(map, map)
+                }),
+            ),
+        ]
+    })?;
     versus(report, "register, move, deregister in one voxel, 100k against 10k", 9, || {
         [CROWD, CROWD / 10].map(|count| (count, pile(count)))
     })?;

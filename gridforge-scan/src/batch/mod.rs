@@ -6,8 +6,7 @@
 mod hits;
 mod neighborhoods;
 mod pairs;
-#[cfg(feature = "rayon")]
-mod scatter;
+
 mod sweep;
 
 pub use hits::NearbyHits;

@@ -71,19 +71,31 @@ impl<'w, O> Neighborhoods<'w, O> {
     {
         use rayon::prelude::*;
 
+        use crate::store::Row;
+
         let _span = tracing::trace_span!("neighborhoods").entered();
-        let mut results: Vec<_> = self.values.par_iter().map(|_| None).collect();
-        let (rows, scatter) = (self.sweep.rows(), super::scatter::Scatter::new(&mut results));
+        let rows = self.sweep.rows();
         let share = rows.len().div_ceil(16 * rayon::current_num_threads()).max(1);
-        rows.par_chunks(share).for_each(|rows| {
-            let mut writer = scatter.writer();
+        // Each thread lists its own results. Writing them straight to their places would send
+        // nearly every cache line back and forth between the cores.
+        let list = |rows: &[&'w Row]| {
+            let room = rows.iter().map(|row| row.len()).sum();
+            let mut list: Vec<_> = (0..room).map(|_| None).collect();
+            let mut places = list.iter_mut();
             self.sweep.visit(rows, self.values, |me, hits| {
-                let place = writer.place(me.slot());
-                *place = Some(f(me, hits));
+                // Not `push`, whose call to grow would force the sums in `f` out of registers.
+                let place = places.next().expect("each subject has a lane");
+                *place = Some((me.slot() as u32, f(me, hits)));
             });
-            writer.finish();
-        });
-        drop(scatter);
+            list
+        };
+        let lists: Vec<_> = rows.par_chunks(share).map(list).collect();
+        let mut results: Vec<_> = self.values.iter().map(|_| None).collect();
+        lists
+            .into_iter()
+            .flatten()
+            .flatten()
+            .for_each(|(slot, result)| results[slot as usize] = Some(result));
         self.complete(results, f)
     }
 

@@ -62,6 +62,12 @@ impl Row {
         self.blocks.is_empty()
     }
 
+    /// The number of lanes in use.
+    #[cfg(feature = "rayon")]
+    pub fn len(&self) -> usize {
+        self.lens.iter().map(|&len| len as usize).sum()
+    }
+
     /// Starts loading what it takes to find a lane.
     #[inline(always)]
     pub fn prefetch(row: *const Self) {
