@@ -26,7 +26,7 @@ impl Scene {
     /// Occupants at `positions`, moving by up to `speed` on each axis that `bounds` has.
     pub fn new(positions: Vec<Vec3>, bounds: Aabb, speed: f32) -> Self {
         let mut rng = fastrand::Rng::with_seed(2);
-        let reach = (bounds.max - bounds.min).min(Vec3::splat(speed));
+        let reach = bounds.size().min(Vec3::splat(speed));
         let velocities =
             positions.iter().map(|_| (unit_cube(&mut rng) * 2.0 - 1.0) * reach).collect();
         Self { positions, velocities, bounds, tile: None, voxel_size: 1.0, scan_cell_size: 8 }
@@ -90,7 +90,7 @@ impl Scene {
     /// The grids, with nobody on them.
     pub fn empty_world(&self) -> Walkers {
         let (mut world, Aabb { min, max }) = (Walkers::new(), self.bounds);
-        let size = self.tile.map_or(max - min, |side| Vec3::new(side, 0.0, side));
+        let size = self.tile.map_or(self.bounds.size(), |side| Vec3::new(side, 0.0, side));
         let tiles = ((max.x - min.x) / size.x).ceil().max(1.0) as u32;
         for nth in 0..tiles * tiles {
             let corner = min + Vec3::new((nth % tiles) as f32, 0.0, (nth / tiles) as f32) * size;

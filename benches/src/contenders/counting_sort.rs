@@ -16,7 +16,7 @@ pub struct CountingSort {
 impl CountingSort {
     /// Cells are a radius wide, unless that makes far more of them than there are points.
     pub fn new(scene: &Scene, mut cell_size: f32) -> Self {
-        let cells = |size: f32| ((scene.bounds.max - scene.bounds.min) / size).floor() + 1.0;
+        let cells = |size: f32| (scene.bounds.size() / size).floor() + 1.0;
         while cells(cell_size).element_product() > 8.0 * scene.positions.len() as f32 {
             cell_size *= 1.25;
         }

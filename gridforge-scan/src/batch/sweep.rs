@@ -123,7 +123,7 @@ impl<'w> Sweep<'w> {
                         crowds.get_disjoint_mut([depth - 1, depth]).expect("both exist");
                     part.gather(self.store.level, self.probe(area), whole.blocks());
                 }
-                let size = area.max - area.min;
+                let size = area.size();
                 if range.len() > CHUNK
                     && self.radius.is_some_and(|radius| size.max_element() > radius * 0.5)
                 {

@@ -42,9 +42,7 @@ impl GroupSet {
             .enumerate()
             .flat_map(|(nth, &word)| SetBits(word).map(move |bit| (nth * 64 + bit) as u8));
         if members.clone().nth(FEW).is_some() {
-            let pairs = blocks.iter().zip(masks);
-            return pairs
-                .for_each(|(block, mask)| *mask &= block.mask(|lane| self.contains(lane.group())));
+            return Block::narrow(blocks, masks, |lane| self.contains(lane.group()));
         }
         let few: SmallVec<[u8; FEW]> = members.collect();
         for (block, mask) in blocks.iter().zip(masks) {

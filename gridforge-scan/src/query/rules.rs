@@ -44,17 +44,10 @@ impl Rules {
             self.groups.narrow(blocks, masks);
         }
         for &id in &self.except {
-            keep(blocks, masks, |lane| lane.id() != id);
+            Block::narrow(blocks, masks, |lane| lane.id() != id);
         }
         if self.min_range != 0.0 {
-            keep(blocks, masks, |lane| self.is_far_enough(lane));
+            Block::narrow(blocks, masks, |lane| self.is_far_enough(lane));
         }
-    }
-}
-
-#[inline(always)]
-fn keep(blocks: &[&Block], masks: &mut [u8], test: impl Fn(LaneRef) -> bool) {
-    for (block, mask) in blocks.iter().zip(masks) {
-        *mask &= block.mask(&test);
     }
 }

@@ -253,8 +253,9 @@ pub(super) fn for_each_lane<'w, O, F>(
         }
         Some(Err(voxel)) => {
             for lane in store.voxel_lanes(voxel.grid(), voxel.index().into()) {
-                if rules.allows(store.home_of(lane)) {
-                    f(sieve, store.home_of(lane));
+                let home = store.home_of(lane);
+                if rules.allows(home) {
+                    f(sieve, home);
                 }
             }
         }

@@ -57,8 +57,8 @@ pub(crate) struct Lane {
 /// Stands for an id that does not fit in 32 bits.
 const LONG_ID: u32 = u32::MAX;
 
-/// Eight lanes, field by field, in four cache lines. Scans are limited by memory, so all that the
-/// usual one needs is in the first two.
+/// Eight lanes, field by field, in four cache lines. All that the usual scan needs is in the first
+/// two.
 #[derive(Clone, Copy, Debug)]
 #[repr(C, align(64))]
 pub(crate) struct Block {
@@ -87,10 +87,13 @@ impl Block {
         (self.points.axes(), &self.short_ids, ((nth * LANES) as u32, &[0, 1, 2, 3, 4, 5, 6, 7]))
     }
 
-    /// A bit for each lane that passes `test`.
+    /// Clears the bits, in each block's mask, of the lanes that fail `test`.
     #[inline(always)]
-    pub fn mask(&self, test: impl Fn(LaneRef) -> bool) -> u8 {
-        (0..LANES).fold(0, |mask, lane| mask | u8::from(test(LaneRef::new(self, lane))) << lane)
+    pub fn narrow(blocks: &[&Self], masks: &mut [u8], test: impl Fn(LaneRef) -> bool) {
+        for (block, mask) in blocks.iter().zip(masks) {
+            let bit = |lane| u8::from(test(LaneRef::new(block, lane))) << lane;
+            *mask &= (0..LANES).fold(0, |passed, lane| passed | bit(lane));
+        }
     }
 
     /// Starts loading what a change to a lane writes.

@@ -87,5 +87,5 @@ impl<'w> Route<'w> {
 /// A little over the time it takes to cross a grid, as a guess at when the next one comes.
 fn shortest_crossing(segment: &Segment) -> impl Fn(&Grid) -> f64 + use<> {
     let pace = segment.pace.abs();
-    move |grid| ((grid.bounds().max - grid.bounds().min).as_dvec3() * pace).min_element() * 1.01
+    move |grid| (grid.bounds().size().as_dvec3() * pace).min_element() * 1.01
 }

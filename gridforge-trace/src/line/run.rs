@@ -25,12 +25,17 @@ pub(super) struct Run {
 }
 
 impl Run {
+    /// Whether a run can go through `grid`: its voxels are boxes, and all of them exist.
+    #[inline]
+    pub fn suits(grid: &Grid) -> bool {
+        grid.geometry().hex().is_none() && !grid.is_sparse()
+    }
+
     /// A run over a whole segment that is well within a dense box grid, and the index it ends at.
     #[inline]
     pub fn whole(world: &GridWorld, from: Vec3, to: Vec3) -> Option<(Self, IVec3)> {
         let (grid, index) = world.sure_owner(from)?;
-        let is_plain = grid.geometry().hex().is_none() && !grid.is_sparse();
-        let goal = grid.geometry().sure_index(to).filter(|_| is_plain)?;
+        let goal = grid.geometry().sure_index(to).filter(|_| Self::suits(grid))?;
         let pace = TICKS / (to.as_dvec3() - from.as_dvec3());
         Some((Self::new(grid, index, goal, from.as_dvec3(), pace, 2.0 * TICKS), goal))
     }

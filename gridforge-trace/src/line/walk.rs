@@ -120,8 +120,8 @@ impl<'w> Walk<'w> {
 
     /// Hands over to a quick run, where every index is a voxel of the line.
     pub fn start_run(&self, segment: &Segment, horizon: f64) -> Option<Run> {
-        let is_plain = self.grid.geometry().hex().is_none() && !self.grid.is_sparse();
-        let can_run = is_plain && self.tie == 0 && !self.contested.any() && self.at != self.goal;
+        let can_run =
+            Run::suits(self.grid) && self.tie == 0 && !self.contested.any() && self.at != self.goal;
         can_run.then(|| {
             Run::between(segment, self.grid, self.inside, self.index_of(self.goal), horizon)
         })?

@@ -58,8 +58,7 @@ fn bucket_key(bucket: IVec3) -> u64 {
 
 fn bucket_size(grid: &Grid) -> Vec3 {
     const MANTISSA: u32 = (1 << 23) - 1;
-    let extent = grid.bounds().max - grid.bounds().min;
-    extent.map(|length| f32::from_bits((length.to_bits() + MANTISSA) & !MANTISSA))
+    grid.bounds().size().map(|length| f32::from_bits((length.to_bits() + MANTISSA) & !MANTISSA))
 }
 
 impl Class {
