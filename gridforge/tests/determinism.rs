@@ -1,7 +1,8 @@
 //! A scripted world of 600 ticks folds every result, in order, into one pinned digest.
 //! `.ci/determinism` runs this unoptimised, optimised and on aarch64.
 //!
-//! A release may change an unspecified order, and so `DIGEST`. `CHECKSUM` may never change.
+//! A release may change an unspecified order, and so `DIGEST`. What may never change is in
+//! `released.rs`, and here only `CHECKSUM`, which has a test of its own.
 
 use std::fmt::Debug;
 
@@ -232,14 +233,13 @@ impl Script {
     }
 
     fn assert_pinned(&self) {
-        assert_eq!(
-            (self.digest, self.world.checksum()),
-            (DIGEST, CHECKSUM),
-            "{:#x} {:#x}",
-            self.digest,
-            self.world.checksum()
-        );
+        assert_eq!(self.digest, DIGEST, "{:#x}", self.digest);
     }
+}
+
+#[test]
+fn the_script_ends_at_the_released_checksum() {
+    assert_eq!(Script::new(0).run(0..TICKS).world.checksum(), CHECKSUM);
 }
 
 #[test]

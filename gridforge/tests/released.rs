@@ -1,0 +1,191 @@
+//! What programs written against a release rely on: its checksums, and the serde form of the types
+//! that they keep in files of their own.
+//!
+//! Every value here was produced by release 0.1.0. None may ever change; add to them instead.
+
+use gridforge::prelude::*;
+
+fn voxel(grid: GridId, index: [i32; 3]) -> WorldVoxelIndex {
+    WorldVoxelIndex::new(grid, index.into())
+}
+
+fn hexes() -> GridConfiguration {
+    GridConfiguration::hex(
+        [40.5, 0.0, -3.0],
+        HexLayout::pointy(0.9).with_layer_height(1.5),
+        [6, 2, 6],
+    )
+}
+
+/// Each step brings in one more kind of state, so that a failure names the kind.
+#[test]
+fn each_kind_of_state_keeps_its_checksum() {
+    let (mut world, mut sums) = (VoxelWorld::new(), Vec::new());
+    let mut note =
+        |step: &str, world: &VoxelWorld| sums.push(format!("{step} {:x}", world.checksum()));
+    note("empty", &world);
+
+    let boxes =
+        GridConfiguration::new([-7.0, 0.0, -7.0], [7.0, 2.1, 7.0]).with_voxel_size([0.7; 3]);
+    let dense = world.add_grid(boxes.with_scan_cell_size(3).with_voxel_capacity(4)).unwrap();
+    note("dense", &world);
+    let islands = [[0, 0, 0], [5, 0, 5]].map(VoxelIndex::from);
+    let sparse =
+        GridConfiguration::new([7.0, 0.0, 0.0], [15.0, 0.0, 8.0]).with_sparse_voxels(islands);
+    let sparse = world.add_grid(sparse).unwrap();
+    world.add_voxel(voxel(sparse, [1, 0, 0])).unwrap();
+    note("sparse", &world);
+    let hex = world.add_grid(hexes()).unwrap();
+    world
+        .add_grid(GridConfiguration::hex([0.0, 9.0, 0.0], HexLayout::flat(2.0), [3, 1, 3]))
+        .unwrap();
+    note("hexes", &world);
+
+    for (at, token) in [
+        (voxel(dense, [1, 2, 3]), 1),
+        (voxel(dense, [1, 2, 3]), u64::MAX),
+        (voxel(hex, [5, 1, 0]), 0),
+    ] {
+        world.add_obstacle(at, ObstacleToken::new(token)).unwrap();
+    }
+    note("obstacles", &world);
+    world.add_blocker(Aabb::new([6.0, -0.0, 3.0], [13.0, 0.5, 6.0])).unwrap();
+    note("blocker", &world);
+
+    let places =
+        [[-0.0, 0.0, 0.1], [0.1, 0.1, 0.1], [7.0, 0.5, 0.5], [41.0, 2.0, -2.5], [-7.0, 2.1, 7.0]];
+    for (nth, place) in (0..).zip(places) {
+        world.register(Occupant::new(nth << 40 | nth, place).with_group((nth * 60) as u8)).unwrap();
+    }
+    note("occupants", &world);
+    world.add_to_voxel(0, voxel(sparse, [1, 0, 0])).unwrap();
+    world.add_to_voxel(0, voxel(hex, [2, 0, 2])).unwrap();
+    note("extras", &world);
+    world.remove_grid(sparse).unwrap();
+    note("removal", &world);
+
+    assert_eq!(
+        sums,
+        [
+            "empty b81f433a1d3b62be",
+            "dense 6b25824dc356e072",
+            "sparse 20f21de1980d226",
+            "hexes b3de2413b4c8e537",
+            "obstacles fd42b689efe0289a",
+            "blocker 2f75c86c03d434f5",
+            "occupants 2494eb4bc747aae5",
+            "extras fb22a6ddda25ea6c",
+            "removal c5db9d9f6b36f5b9"
+        ]
+    );
+}
+
+/// Walls, capacity and seams decide who may move, and the order of `occupants()` who comes first.
+#[test]
+fn a_jostling_crowd_keeps_its_checksum() {
+    let mut world = VoxelWorld::new();
+    for corner in [[0.0, 0.0, 0.0], [32.0, 0.0, 0.0], [0.0, 0.0, 32.0]].map(Vec3::from) {
+        let config = GridConfiguration::new(corner, corner + Vec3::new(32.0, 0.0, 32.0));
+        world.add_grid(config.with_voxel_capacity(2)).unwrap();
+    }
+    world.add_blocker(Aabb::new([20.0, 0.0, 10.0], [40.0, 1.0, 12.0])).unwrap();
+    let mut refusals = 0;
+    for tick in 0..100u64 {
+        for id in tick * 40..tick * 40 + 40 {
+            let [x, z, dx, dz] = [37, 101, 11, 29].map(|stride| (id * stride % 257) as f32 / 4.0);
+            let velocity = Vec3::new(dx, 32.0, dz) / 32.0 - 1.0;
+            let walker = Occupant::new(id, [x, 0.0, z]).with_data(velocity);
+            refusals += usize::from(world.register(walker).is_err());
+        }
+        world.deregister(tick * 17);
+        for (id, _) in world.update_all(|it| it.position += it.data) {
+            world.update(id, |it| it.data = -it.data).unwrap();
+            refusals += 1;
+        }
+    }
+    assert_eq!(format!("{refusals} {:x}", world.checksum()), "25944 71666122570ad258");
+}
+
+#[cfg(feature = "serde")]
+mod serde_forms {
+    use std::fmt::Debug;
+
+    use serde::Serialize;
+    use serde::de::DeserializeOwned;
+
+    use super::*;
+
+    /// JSON pins the names, and postcard the order and widths.
+    #[track_caller]
+    fn assert_form<T>(value: T, json: &str, postcard_hex: &str)
+    where
+        T: Serialize + DeserializeOwned + PartialEq + Debug,
+    {
+        let bytes = postcard::to_stdvec(&value).unwrap();
+        let hex: String = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
+        assert_eq!(
+            (serde_json::to_string(&value).unwrap().as_str(), hex.as_str()),
+            (json, postcard_hex)
+        );
+        assert_eq!(serde_json::from_str::<T>(json).unwrap(), value);
+        assert_eq!(postcard::from_bytes::<T>(&bytes).unwrap(), value);
+    }
+
+    #[test]
+    fn occupants_and_configurations_keep_their_form() {
+        let occupant = Occupant::new(1 << 40, [1.5, 0.0, -2.0]).with_group(200);
+        assert_form(
+            occupant,
+            r#"{"id":1099511627776,"position":[1.5,0.0,-2.0],"group":200,"data":null}"#,
+            "8080808080200000c03f00000000000000c0c8",
+        );
+        assert_form(
+            occupant.with_data(300u16),
+            r#"{"id":1099511627776,"position":[1.5,0.0,-2.0],"group":200,"data":300}"#,
+            "8080808080200000c03f00000000000000c0c8ac02",
+        );
+        assert_form(
+            GridConfiguration::new([0.0; 3], [8.0, 0.0, 4.0]),
+            r#"{"extent":{"Boxes":{"bounds":{"min":[0.0,0.0,0.0],"max":[8.0,0.0,4.0]},"voxel_size":[1.0,1.0,1.0]}},"scan_cell_size":8,"voxel_capacity":null,"sparse_voxels":null}"#,
+            "000000000000000000000000000000004100000000000080400000803f0000803f0000803f080000",
+        );
+        let sparse = hexes().with_sparse_voxels([VoxelIndex::new(1, 0, 2)]);
+        assert_form(
+            sparse.with_scan_cell_size(200).with_voxel_capacity(3),
+            r#"{"extent":{"Hexes":{"origin":[40.5,0.0,-3.0],"layout":{"pointy":true,"radius":0.9,"layer_height":1.5},"cells":[6,2,6]}},"scan_cell_size":200,"voxel_capacity":3,"sparse_voxels":[{"x":1,"y":0,"z":2}]}"#,
+            "010000224200000000000040c0016666663f0000c03f060206c80101030101020004",
+        );
+    }
+
+    #[test]
+    fn handles_keep_their_form() {
+        let mut world: VoxelWorld = VoxelWorld::with_identity(300);
+        let config = GridConfiguration::new([0.0; 3], [32.0; 3]);
+        let scrap = world.add_grid(config.clone()).unwrap();
+        world.remove_grid(scrap);
+        let grid = world.add_grid(config).unwrap();
+        world.register(Occupant::new(4, [1.0; 3])).unwrap();
+        let home = world.register(Occupant::new(200, [9.0, 2.0, 20.0])).unwrap();
+        let [_, blocker] =
+            [(); 2].map(|()| world.add_blocker(Aabb::new([0.0; 3], [1.0; 3])).unwrap());
+
+        assert_form(grid, r#"{"slot":0,"serial":1,"world":300}"#, "0001ac02");
+        assert_form(
+            home.voxel,
+            r#"{"grid":{"slot":0,"serial":1,"world":300},"index":{"x":9,"y":2,"z":20}}"#,
+            "0001ac02120428",
+        );
+        assert_form(home.ticket, r#"{"id":200,"serial":1,"world":300}"#, "c80101ac02");
+        assert_form(blocker, r#"{"serial":1,"world":300}"#, "01ac02");
+        assert_form(
+            [blocker.token(), ObstacleToken::new(200)],
+            r#"[{"blocker":true,"value":1},{"blocker":false,"value":200}]"#,
+            "010100c801",
+        );
+        assert_form(
+            (GlobalId::new(200), world.voxel(home.voxel).unwrap().scan_cell_key()),
+            "[200,33]",
+            "c80121",
+        );
+    }
+}
