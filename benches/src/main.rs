@@ -24,10 +24,13 @@ fn main() -> anyhow::Result<()> {
     if arguments.sweep {
         suites::sweep(&mut report)?;
     } else {
+        suites::game(&mut report)?;
+        suites::handfuls(&mut report)?;
         suites::crowds(&mut report)?;
         suites::cliffs(&mut report)?;
         suites::lookups(&mut report)?;
         suites::scaling(&mut report)?;
+        suites::costs(&mut report)?;
     }
     report.finish()
 }

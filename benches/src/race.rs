@@ -89,14 +89,14 @@ impl Report {
         self.header = Some(header);
     }
 
-    /// A row of times, and a ratio if there is one.
-    pub fn row(&mut self, name: &str, times: &[f64], ratio: Option<f64>) {
+    /// A row of times, and then of ratios.
+    pub fn row(&mut self, name: &str, times: &[f64], ratios: &[f64]) {
         if let Some(header) = self.header.take() {
             println!("\n| {} |\n| --- |{}", header.join(" | "), " ---: |".repeat(header.len() - 1));
         }
         let cell = |&time: &f64| format!(" {time:.*} |", usize::from(time < 100.0));
-        let ratio = ratio.map_or(String::new(), |ratio| format!(" {ratio:.2} |"));
-        println!("| {name} |{}{ratio}", times.iter().map(cell).collect::<String>());
+        let ratios: String = ratios.iter().map(|ratio| format!(" {ratio:.2} |")).collect();
+        println!("| {name} |{}{ratios}", times.iter().map(cell).collect::<String>());
         self.rows += 1;
     }
 
@@ -104,4 +104,33 @@ impl Report {
         ensure!(self.rows > 0, "no row's name contains any of {:?}", self.filters);
         Ok(())
     }
+}
+
+/// Races two entrants whose answers need not agree, each timed per item of its own.
+pub fn versus<'a>(
+    report: &mut Report,
+    name: &str,
+    rounds: usize,
+    sides: impl FnOnce() -> [(usize, Entrant<'a>); 2],
+) -> anyhow::Result<()> {
+    if report.wants(name) {
+        let (items, entrants): (Vec<_>, Vec<_>) = sides().into_iter().unzip();
+        let unchecked = |mut entrant: Entrant<'a>| -> Entrant<'a> {
+            Box::new(move |round, clock| {
+                entrant(round, clock);
+                Answer::of(0..1)
+            })
+        };
+        let times = race(name, rounds, 1, entrants.into_iter().map(unchecked).collect())?;
+        let times = [0, 1].map(|side| times[side] / items[side] as f64);
+        report.row(name, &times, &[times[0] / times[1]]);
+    }
+    Ok(())
+}
+
+pub fn timed<'a, T>(mut work: impl FnMut() -> T + 'a) -> Entrant<'a> {
+    Box::new(move |_, clock: &mut Clock| {
+        clock.time(&mut work);
+        Answer::default()
+    })
 }

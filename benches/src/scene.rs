@@ -88,8 +88,8 @@ impl Scene {
     }
 
     /// The grids, with nobody on them.
-    pub fn empty_world(&self) -> Walkers {
-        let (mut world, Aabb { min, max }) = (Walkers::new(), self.bounds);
+    pub fn empty_world<O>(&self) -> VoxelWorld<O> {
+        let (mut world, Aabb { min, max }) = (VoxelWorld::new(), self.bounds);
         let size = self.tile.map_or(self.bounds.size(), |side| Vec3::new(side, 0.0, side));
         let tiles = ((max.x - min.x) / size.x).ceil().max(1.0) as u32;
         for nth in 0..tiles * tiles {

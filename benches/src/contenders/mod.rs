@@ -9,6 +9,7 @@ mod r_tree;
 use gridforge::prelude::*;
 use gridforge_benches::Scene;
 
+pub use counting_sort::CountingSort;
 pub use kd_tree::KdTree;
 pub use ours::entrant as ours;
 
@@ -70,19 +71,19 @@ impl Work {
 }
 
 /// A tick's new positions and the centres of its scans, which contenders are given for free.
-struct Plan {
+pub struct Plan {
     old: Vec<Vec3>,
-    new: Vec<Vec3>,
+    pub new: Vec<Vec3>,
     /// In a batch, sorted by cell.
-    centers: Vec<Vec3>,
+    pub centers: Vec<Vec3>,
 }
 
 impl Plan {
-    fn new(scene: &Scene) -> Self {
+    pub fn new(scene: &Scene) -> Self {
         Self { old: scene.positions.clone(), new: scene.positions.clone(), centers: Vec::new() }
     }
 
-    fn advance(&mut self, scene: &Scene, work: Work, round: usize) {
+    pub fn advance(&mut self, scene: &Scene, work: Work, round: usize) {
         for id in work.changed(round, self.new.len()) {
             let old = self.new[id];
             self.old[id] = old;
@@ -132,7 +133,7 @@ pub fn peers(scene: &Scene, work: Work) -> Vec<Entrant<'_>> {
     entrants.extend(
         [1.0, 2.0].map(|radii| entrant(flat::Flat::new(scene, work.radius * radii), scene, work)),
     );
-    entrants.push(entrant(counting_sort::CountingSort::new(scene, work.radius), scene, work));
+    entrants.push(entrant(CountingSort::new(scene, work.radius), scene, work));
     entrants
 }
 

@@ -35,7 +35,7 @@ fn compare(
         report.row(
             name,
             &[times[0], times[1], times[2], times[3].min(times[4]), times[5]],
-            Some(fastest / times[0]),
+            &[fastest / times[0]],
         );
     }
     Ok(())

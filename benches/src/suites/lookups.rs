@@ -23,7 +23,7 @@ fn duel(
             Box::new(|_, clock| clock.time(&mut theirs)),
         ];
         let times = race(name, 15, items, entrants)?;
-        report.row(name, &times, Some(times[1] / times[0]));
+        report.row(name, &times, &[times[1] / times[0]]);
     }
     Ok(())
 }

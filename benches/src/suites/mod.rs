@@ -1,11 +1,15 @@
 //! The tables of the comparison.
 
+mod costs;
 mod crowds;
+mod game;
 mod lookups;
 mod scaling;
 mod sweep;
 
+pub use costs::costs;
 pub use crowds::{cliffs, crowds};
+pub use game::{game, handfuls};
 pub use lookups::lookups;
 pub use scaling::scaling;
 pub use sweep::sweep;

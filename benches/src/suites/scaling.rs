@@ -5,36 +5,7 @@ use gridforge_benches::{Scene, Walkers};
 
 use super::{BATCH, CROWD};
 use crate::contenders::ours;
-use crate::race::{Answer, Clock, Entrant, Report, race};
-
-/// Races two entrants whose answers need not agree, each timed per item of its own.
-fn versus<'a>(
-    report: &mut Report,
-    name: &str,
-    rounds: usize,
-    sides: impl FnOnce() -> [(usize, Entrant<'a>); 2],
-) -> anyhow::Result<()> {
-    if report.wants(name) {
-        let (items, entrants): (Vec<_>, Vec<_>) = sides().into_iter().unzip();
-        let unchecked = |mut entrant: Entrant<'a>| -> Entrant<'a> {
-            Box::new(move |round, clock| {
-                entrant(round, clock);
-                Answer::of(0..1)
-            })
-        };
-        let times = race(name, rounds, 1, entrants.into_iter().map(unchecked).collect())?;
-        let times = [0, 1].map(|side| times[side] / items[side] as f64);
-        report.row(name, &times, Some(times[0] / times[1]));
-    }
-    Ok(())
-}
-
-fn timed<'a, T>(mut work: impl FnMut() -> T + 'a) -> Entrant<'a> {
-    Box::new(move |_, clock: &mut Clock| {
-        clock.time(&mut work);
-        Answer::default()
-    })
-}
+use crate::race::{Answer, Entrant, Report, timed, versus};
 
 pub fn scaling(report: &mut Report) -> anyhow::Result<()> {
     report.table(&["ns per occupant: first against second", "first", "second", "first / second"]);
@@ -131,7 +102,7 @@ fn pile<'a>(count: usize) -> Entrant<'a> {
 
 fn locating<'a>(side: f32) -> Entrant<'a> {
     let scene = Scene { tile: Some(32.0), ..Scene::uniform(CROWD, Vec3::new(side, 0.0, side)) };
-    let world = scene.empty_world();
+    let world: Walkers = scene.empty_world();
     timed(move || {
         Answer::of(
             scene

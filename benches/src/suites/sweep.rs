@@ -46,7 +46,7 @@ fn row(report: &mut Report, name: &str, scenes: &[Scene], work: Work) -> anyhow:
         report.row(
             name,
             &race(name, 5, CROWD, scenes.iter().map(|scene| ours(scene, work)).collect())?,
-            None,
+            &[],
         );
     }
     Ok(())

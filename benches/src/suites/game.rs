@@ -1,0 +1,174 @@
+//! The tick of a real game, against the best crate and against code written by hand.
+
+use gridforge::prelude::*;
+use gridforge_benches::{Game, Scene, Unit};
+
+use super::{BATCH, CROWD, TICK};
+use crate::contenders::{CountingSort, KdTree, Peer, Plan, Scans, Work, ours};
+use crate::race::{Answer, Entrant, Report, race};
+
+/// What is read of each hit.
+#[derive(Clone, Copy)]
+enum Reading {
+    /// Its id. The peers need not even look that up: their index is its low half.
+    Id,
+    /// A `u64` of its 48 bytes.
+    Data,
+}
+
+pub fn game(report: &mut Report) -> anyhow::Result<()> {
+    report.table(&[
+        "ns per scan",
+        "GridForge",
+        "kiddo",
+        "counting sort",
+        "kiddo / ours",
+        "sort / ours",
+    ]);
+    let rows = [
+        ("tick, game 100k", CROWD, 11, TICK, Reading::Data),
+        ("tick, game 10k", CROWD / 10, 31, TICK, Reading::Data),
+        ("tick, game 1k", CROWD / 100, 31, TICK, Reading::Data),
+        ("tick, game 100k, ids for data", CROWD, 11, TICK, Reading::Id),
+        ("batch, game 100k", CROWD, 11, BATCH, Reading::Data),
+        ("batch, game 1M", 10 * CROWD, 3, BATCH, Reading::Data),
+    ];
+    for (name, count, rounds, work, reading) in rows {
+        if report.wants(name) {
+            let times =
+                race(name, rounds, count, entrants(&Game::new(count, rounds + 1), work, reading))?;
+            report.row(name, &times, &[times[1] / times[0], times[2] / times[0]]);
+        }
+    }
+    Ok(())
+}
+
+fn entrants(game: &Game, work: Work, reading: Reading) -> Vec<Entrant<'_>> {
+    let units: Vec<_> = (0..game.scene.positions.len()).map(|nth| game.unit(nth)).collect();
+    let (scene, copy) = (&game.scene, units.clone());
+    match reading {
+        Reading::Id => vec![
+            library(
+                game,
+                work,
+                |unit| unit.velocity,
+                |&it| it,
+                |hit| std::hint::black_box(hit.id().get()) as u32 as u64,
+            ),
+            kiddo(scene, work, |nth| nth as u64),
+            counting_sort(scene, work, |nth| nth as u32),
+        ],
+        Reading::Data => vec![
+            library(
+                game,
+                work,
+                |unit| unit,
+                |it: &Unit| it.velocity,
+                |hit| hit.occupant().data.threat,
+            ),
+            kiddo(scene, work, move |nth| units[nth].threat),
+            counting_sort(scene, work, move |nth| copy[nth].threat),
+        ],
+    }
+}
+
+fn library<'a, T: 'static>(
+    game: &'a Game,
+    work: Work,
+    data: impl Fn(Unit) -> T,
+    velocity: impl Fn(&T) -> Vec3 + 'a,
+    read: impl Fn(Hit<Occupant<T>>) -> u64 + 'a,
+) -> Entrant<'a> {
+    let ((mut world, trigger), mut plan) = (game.world(data), Plan::new(&game.scene));
+    let bounds = game.scene.bounds;
+    Box::new(move |round, clock| {
+        plan.advance(&game.scene, work, round);
+        clock.time(|| {
+            let refused = world.update_all(|it| {
+                it.position = bounds.closest_point(it.position + velocity(&it.data))
+            });
+            assert!(refused.is_empty());
+            std::hint::black_box(trigger.drain().len());
+            let mut answer = Answer::default();
+            if work.scans == Scans::Batch {
+                world.neighborhoods(work.radius).for_each(|me, hits| {
+                    answer.add(read(me));
+                    hits.for_each(|hit| answer.add(read(hit)));
+                });
+            } else {
+                for &center in &plan.centers {
+                    world.scan_radius(center, work.radius).for_each(|hit| answer.add(read(hit)));
+                }
+            }
+            answer
+        })
+    })
+}
+
+/// Looks each hit's value up.
+fn kiddo<'a>(scene: &'a Scene, work: Work, value: impl Fn(usize) -> u64 + 'a) -> Entrant<'a> {
+    let mut plan = Plan::new(scene);
+    Box::new(move |round, clock| {
+        plan.advance(scene, work, round);
+        clock.time(|| {
+            let (tree, mut answer) = (KdTree::<2>::new(&plan.new), Answer::default());
+            for &center in &plan.centers {
+                tree.scan(center, work.radius, |nth| answer.add(value(nth as usize)));
+            }
+            answer
+        })
+    })
+}
+
+/// Copies the values into cell order as it sorts.
+fn counting_sort<'a, T: Copy + Default + Into<u64> + 'a>(
+    scene: &'a Scene,
+    work: Work,
+    value: impl Fn(usize) -> T + 'a,
+) -> Entrant<'a> {
+    let (mut plan, mut grid) = (Plan::new(scene), CountingSort::new(scene, work.radius));
+    Box::new(move |round, clock| {
+        plan.advance(scene, work, round);
+        clock.time(|| {
+            grid.sort(&plan.new, (0..plan.new.len()).map(&value));
+            let mut answer = Answer::default();
+            for &center in &plan.centers {
+                grid.near(center, work.radius, |value| answer.add(value.into()));
+            }
+            answer
+        })
+    })
+}
+
+/// Crowds so small that they may need no index.
+pub fn handfuls(report: &mut Report) -> anyhow::Result<()> {
+    report.table(&["ns per scan", "tick", "batch", "double loop", "loop / tick", "loop / batch"]);
+    for count in [10, 30, 100, 300] {
+        let name = format!("a handful of {count}");
+        if report.wants(&name) {
+            let scene = Scene::plane(count);
+            let entrants = vec![ours(&scene, TICK), ours(&scene, BATCH), double_loop(&scene)];
+            let times = race(&name, 41, count, entrants)?;
+            report.row(&name, &times, &[times[2] / times[0], times[2] / times[1]]);
+        }
+    }
+    Ok(())
+}
+
+fn double_loop(scene: &Scene) -> Entrant<'_> {
+    let mut plan = Plan::new(scene);
+    Box::new(move |round, clock| {
+        plan.advance(scene, TICK, round);
+        clock.time(|| {
+            let mut answer = Answer::default();
+            for center in &plan.centers {
+                for (id, point) in (0..).zip(&plan.new) {
+                    if point.distance_squared(*center) <= TICK.radius * TICK.radius {
+                        answer.add(id);
+                    }
+                }
+            }
+            answer
+        })
+    })
+}
