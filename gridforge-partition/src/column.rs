@@ -2,6 +2,7 @@
 
 use std::any::{Any, type_name};
 
+use gridforge_core::internal::GridIdParts;
 use gridforge_core::{Grid, GridId, GridWorld, Voxel, WorldVoxelIndex};
 
 use crate::VoxelPartition;

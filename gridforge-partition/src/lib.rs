@@ -12,3 +12,9 @@ pub use error::{CallbackError, PartitionError, PartitionRejected};
 pub use partition::VoxelPartition;
 pub use provider::PartitionProvider;
 pub use view::{PartitionView, PartitionViewMut};
+
+/// What the `gridforge` crate builds on. Not part of the public API.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::provider::ProviderPersistence;
+}

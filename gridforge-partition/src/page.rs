@@ -1,6 +1,6 @@
 //! The values of one type in one grid, in pages of 64 consecutive voxels.
 
-use gridforge_core::internal::KeyTable;
+use gridforge_core::internal::{GridIndexing, KeyTable};
 use gridforge_core::{Grid, GridId, VoxelIndex, WorldVoxelIndex};
 
 /// Only the values that exist are stored, so a large type on a few voxels wastes nothing.

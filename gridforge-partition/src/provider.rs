@@ -169,16 +169,27 @@ impl PartitionProvider {
     }
 }
 
-#[doc(hidden)]
-impl PartitionProvider {
+/// What snapshots need of the partitions.
+pub trait ProviderPersistence {
     /// The types that have values, in the order of their callbacks.
-    pub fn types(&self) -> impl Iterator<Item = (TypeId, &'static str)> {
+    fn types(&self) -> impl Iterator<Item = (TypeId, &'static str)>;
+
+    /// Attaches a saved value, without callbacks.
+    fn restore<T: VoxelPartition>(
+        &mut self,
+        world: &GridWorld,
+        voxel: WorldVoxelIndex,
+        value: T,
+    ) -> Result<(), PartitionError>;
+}
+
+impl ProviderPersistence for PartitionProvider {
+    fn types(&self) -> impl Iterator<Item = (TypeId, &'static str)> {
         let in_use = self.columns.iter().filter(|(_, column)| !column.is_empty());
         in_use.map(|(key, column)| (*key, column.type_name()))
     }
 
-    /// Attaches a saved value, without callbacks.
-    pub fn restore<T: VoxelPartition>(
+    fn restore<T: VoxelPartition>(
         &mut self,
         world: &GridWorld,
         voxel: WorldVoxelIndex,

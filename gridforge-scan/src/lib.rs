@@ -10,10 +10,11 @@ mod kernel;
 mod manager;
 mod occupant;
 mod query;
+mod scratch;
 mod sensor;
 mod store;
 
-pub use batch::{NearbyHits, Neighborhoods, Pairs};
+pub use batch::{NearbyHits, Neighborhoods, NeighborhoodsMut, Pairs};
 pub use error::{OccupantError, Rejected, UpdateRejected};
 pub use event::OccupantEvent;
 pub use manager::{OccupantManager, Registration, ScanCell, Ticket};
@@ -24,6 +25,9 @@ pub use sensor::Sensor;
 /// What the `gridforge` crate builds on. Not part of the public API.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::batch::{BatchQuery, BatchUpdate, Results};
     pub use crate::kernel::SimdLevel;
-    pub use crate::manager::{Indexed, ManagerState, RegistrationState};
+    pub use crate::manager::{
+        Indexed, ManagerPersistence, ManagerState, ManagerTesting, RegistrationState,
+    };
 }

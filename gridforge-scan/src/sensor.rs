@@ -1,3 +1,4 @@
+use crate::query::Area;
 use crate::{GlobalId, Scan, ScanFilter, ScanRegion};
 
 /// Remembers who a scan found last time, and reports who has entered and left since.
@@ -66,7 +67,9 @@ impl Sensor {
         if self.margin > 0.0 {
             let found = next.len();
             for &id in &self.members {
-                if next[..found].binary_search(&id).is_err() && scan.nearly_finds(id, self.margin) {
+                if next[..found].binary_search(&id).is_err()
+                    && nearly_finds(&mut scan, id, self.margin)
+                {
                     next.push(id);
                 }
             }
@@ -95,6 +98,29 @@ impl Sensor {
     pub fn members(&self) -> &[GlobalId] {
         &self.members
     }
+}
+
+/// Whether an occupant that is not a hit would be one, were the region `margin` larger.
+fn nearly_finds<O, R: ScanRegion, F: ScanFilter<O>>(
+    scan: &mut Scan<'_, O, R, F>,
+    id: GlobalId,
+    margin: f32,
+) -> bool {
+    let (store, region, filter) = (&scan.manager.store, &scan.region, &mut scan.index_filter);
+    let Some(home) = store.entries.ordinal(id).map(|ordinal| &store.entries.homes[ordinal]) else {
+        return false;
+    };
+    let (columns, min_range) = (store.lanes.columns(), filter.min_range);
+    let (position, is_live) =
+        (columns.position(home.lane), scan.world.grid(store.voxel_of(home).grid()).is_some());
+    // Anyone in range was refused by a filter, which must not be asked again.
+    let was_asked = region.keeps(position, 0.0)
+        && filter.allows(columns, home.lane)
+        && !matches!(region.area(), Some(Area::Voxel(_)));
+    filter.min_range = if min_range <= margin { 0.0 } else { min_range - margin };
+    let is_near = region.keeps(position, margin) && filter.allows(columns, home.lane);
+    filter.min_range = min_range;
+    is_live && is_near && !was_asked && scan.select(home.lane).is_some()
 }
 
 /// Fills `out` with the ids in `these` that are not in `those`. All three are sorted.

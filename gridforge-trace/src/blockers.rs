@@ -1,4 +1,4 @@
-use gridforge_core::internal::Digest;
+use gridforge_core::internal::{Digest, GridEditing, GridIndexing, GridLookup, reserved_token};
 use gridforge_core::{Aabb, Grid, GridConfiguration, GridError, GridId, GridWorld};
 use gridforge_core::{ObstacleToken, WorldVoxelIndex};
 
@@ -19,7 +19,7 @@ pub struct BlockerId {
 impl BlockerId {
     /// The token that this blocker puts on voxels, as seen in events and `Voxel::obstacles`.
     pub const fn token(self) -> ObstacleToken {
-        ObstacleToken::of_blocker(self.serial)
+        reserved_token(self.serial)
     }
 }
 
@@ -127,7 +127,7 @@ impl Blockers {
     /// If the region is not finite or covers over 2^26 voxels, or all blockers together over 2^28.
     pub fn add(&mut self, world: &mut GridWorld, region: Aabb) -> Result<BlockerId, GridError> {
         let (region, voxels) = self.admit(world, region)?;
-        let id = BlockerId { serial: world.next_blocker_serial(), world: world.identity() };
+        let id = BlockerId { serial: world.reserve_token(), world: world.identity() };
         self.insert(Blocker { id, region, voxels }).stamp_everywhere(world, true);
         Ok(id)
     }
@@ -257,10 +257,20 @@ impl Blockers {
     }
 }
 
-#[doc(hidden)]
-impl Blockers {
+/// Checksums and snapshots of the blockers.
+pub trait BlockersPersistence: Sized {
     /// Covers the regions but not the ids, which depend on history.
-    pub fn checksum(&self) -> u64 {
+    fn checksum(&self) -> u64;
+
+    /// The serial and region of each blocker.
+    fn to_state(&self) -> Vec<(u64, Aabb)>;
+
+    /// Places saved blockers, whose serials must be distinct. All are checked before any is placed.
+    fn from_state(world: &mut GridWorld, state: Vec<(u64, Aabb)>) -> Result<Self, GridError>;
+}
+
+impl BlockersPersistence for Blockers {
+    fn checksum(&self) -> u64 {
         // Adding zero turns -0.0 into 0.0.
         let digest = |b: &Blocker| {
             Digest::new(b"blok").floats(b.region.min + 0.0).floats(b.region.max + 0.0)
@@ -268,13 +278,11 @@ impl Blockers {
         Digest::sum(self.blockers.iter().map(digest))
     }
 
-    /// The serial and region of each blocker.
-    pub fn to_state(&self) -> Vec<(u64, Aabb)> {
+    fn to_state(&self) -> Vec<(u64, Aabb)> {
         self.iter().map(|(id, region)| (id.serial, region)).collect()
     }
 
-    /// Places saved blockers, whose serials must be distinct. All are checked before any is placed.
-    pub fn from_state(world: &mut GridWorld, state: Vec<(u64, Aabb)>) -> Result<Self, GridError> {
+    fn from_state(world: &mut GridWorld, state: Vec<(u64, Aabb)>) -> Result<Self, GridError> {
         let mut all = Self::new();
         for (serial, region) in state {
             let (region, voxels) = all.admit(world, region)?;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use either::Either;
 use glam::{BVec3, IVec3, Vec3, Vec3Swizzles};
-use gridforge_core::internal::{BrickMask, IndexBox};
+use gridforge_core::internal::{AabbMath, BrickMask, GridIndexing, GridLookup, IndexBox};
 use gridforge_core::{Aabb, CellKey, Grid, GridId, GridWorld, WorldVoxelIndex};
 
 use crate::faces::Faces;

@@ -4,6 +4,7 @@
 //! middle of every piece finds any part that is left to the grid.
 
 use glam::{BVec3, DVec3};
+use gridforge_core::internal::GridLookup;
 use gridforge_core::{Aabb, Grid, GridWorld};
 
 /// Pieces under this share of the whole come from rounding.

@@ -15,3 +15,9 @@ pub use blockers::{BlockerId, Blockers};
 pub use coverage::Coverable;
 pub use ray::RayHit;
 pub use tracer::GridTracer;
+
+/// What the `gridforge` crate builds on. Not part of the public API.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::blockers::BlockersPersistence;
+}

@@ -1,4 +1,5 @@
 use glam::{DVec3, Vec3};
+use gridforge_core::internal::{GridIndexing, GridLookup};
 use gridforge_core::{GridWorld, WorldVoxelIndex};
 
 use crate::GridTracer;

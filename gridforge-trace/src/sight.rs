@@ -2,6 +2,7 @@
 
 use glam::{DVec3, Vec3};
 use gridforge_core::Voxel;
+use gridforge_core::internal::GridIndexing;
 
 use crate::GridTracer;
 

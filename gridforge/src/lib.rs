@@ -38,7 +38,7 @@
 //!
 //! | Feature | Adds |
 //! | --- | --- |
-//! | `rayon` | `Neighborhoods::par_map` |
+//! | `rayon` | Batches on all cores: `par_update`, `par_map` and `par_filter_map` |
 //! | `serde` | `VoxelWorld::save` and `load`; serde for ids, indices and configurations |
 //! | `bevy_0_20` | The `bevy` module: a plugin that follows entities' transforms. Needs Rust 1.95 |
 #![forbid(unsafe_code)]
@@ -72,7 +72,7 @@ pub use gridforge_trace::{self, BlockerId, Blockers, Coverable, GridTracer, RayH
 #[cfg(feature = "serde")]
 pub use snapshot::{SnapshotError, SnapshotSchema};
 pub use voxel_ref::VoxelRef;
-pub use world::{Layers, LayersMut, RemovedGrid, VoxelWorld};
+pub use world::{Layers, LayersMut, NeighborhoodsMut, RemovedGrid, VoxelWorld};
 
 /// The names that most programs need. None clashes with Bevy's prelude.
 pub mod prelude {

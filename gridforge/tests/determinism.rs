@@ -6,12 +6,12 @@
 
 use std::fmt::Debug;
 
-use gridforge::gridforge_scan::internal::SimdLevel;
+use gridforge::gridforge_scan::internal::{ManagerTesting, SimdLevel};
 use gridforge::prelude::*;
 use gridforge::shape::{Capsule, Cone, Cylinder, Sphere};
 
 const TICKS: u64 = 600;
-const DIGEST: u64 = 0xff67_7369_49b7_fe34;
+const DIGEST: u64 = 0x8d52_2ee7_4b11_66c7;
 const CHECKSUM: u64 = 0xf2c7_017e_6da4_f716;
 
 type World = VoxelWorld<Occupant<[f32; 3]>>;

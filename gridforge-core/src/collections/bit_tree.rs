@@ -93,15 +93,6 @@ impl BitTree {
         walk
     }
 
-    /// The side of the smallest node around `point` that has members in other children than its.
-    pub fn spacing_around(&self, point: IVec3) -> i32 {
-        let has_others = |&level: &usize| {
-            let child = point >> (2 * level as i32);
-            self.mask(level, child >> 2) & !brick_bit(child) != 0
-        };
-        4 << (2 * (0..=self.top).find(has_others).unwrap_or(self.top))
-    }
-
     /// The largest empty node around `point`, if its brick is empty.
     pub fn gap_around(&self, point: IVec3) -> Option<IndexBox> {
         let shift = (0..=self.top)

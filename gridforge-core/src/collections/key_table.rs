@@ -24,30 +24,10 @@ impl KeyTable {
         self.len = 0;
     }
 
-    /// The number of entries.
-    #[inline]
-    pub fn len(&self) -> usize {
-        self.len
-    }
-
-    /// Whether there are no entries.
-    #[inline]
-    pub fn is_empty(&self) -> bool {
-        self.len == 0
-    }
-
     /// The slot stored under `key`.
     #[inline]
     pub fn get(&self, key: u64) -> Option<u32> {
-        self.reader()(key)
-    }
-
-    /// [`get`](Self::get) for a loop, with the table's fields read once.
-    #[inline(always)]
-    pub fn reader(&self) -> impl Fn(u64) -> Option<u32> {
-        let direct = self.direct.as_slice();
-        #[inline(always)]
-        move |key| match usize::try_from(key).ok().and_then(|key| direct.get(key)) {
+        match usize::try_from(key).ok().and_then(|key| self.direct.get(key)) {
             Some(&slot) => (slot != ABSENT).then_some(slot),
             None => self.get_hashed(key),
         }

@@ -1,10 +1,12 @@
 //! Containers whose memory follows their contents, shared by all layers.
 
+mod bit_filter;
 mod bit_tree;
 mod brick;
 mod key_table;
 
-pub use bit_tree::{BitTree, Within};
+pub(crate) use bit_filter::BitFilter;
+pub use bit_tree::BitTree;
 pub use brick::BrickMask;
 pub(crate) use brick::{brick_bit, brick_key};
 pub use key_table::KeyTable;

@@ -7,6 +7,7 @@ use hashbrown::HashMap;
 use parking_lot::Mutex;
 
 use crate::WorldVoxelIndex;
+use crate::collections::BitFilter;
 
 const QUEUE_CAPACITY: usize = 1 << 20;
 
@@ -21,47 +22,115 @@ struct Queue<E> {
 type SharedQueue<E> = Arc<Mutex<Queue<E>>>;
 
 struct Hub<E> {
-    /// Lets publishers skip the lock. Subscribing borrows the world, so it never races with them.
+    /// How many subscribers there are, and how many of them listen to everything. These let
+    /// publishers skip the lock. Subscribing borrows the world, so it never races with them.
     subscribers: AtomicUsize,
+    unfiltered: AtomicUsize,
     topics: Mutex<HashMap<Topic, Vec<SharedQueue<E>>>>,
 }
 
+/// The voxels that have a subscriber, and those that had one since the filter was last filled.
+#[derive(Default)]
+struct Watched {
+    filter: BitFilter,
+    insertions: u64,
+}
+
+/// The filter is refilled when a watched voxel has fewer bits than this.
+const FILTER_BITS_PER_VOXEL: u64 = 128;
+
+/// Odd strides, so that no row, column or plane of voxels falls on a few bits.
+#[inline]
+fn filter_key(voxel: WorldVoxelIndex) -> u64 {
+    let parts = [voxel.index().y as u32, voxel.index().z as u32, voxel.grid().slot];
+    let terms = parts.into_iter().zip([0x9e37_79b1, 0x85eb_ca6b, 0xc2b2_ae35]);
+    terms
+        .fold(voxel.index().x as u32, |key, (part, stride)| {
+            key.wrapping_add(part.wrapping_mul(stride))
+        })
+        .into()
+}
+
+/// Tells without a lock which events nobody would receive.
+#[derive(Clone, Copy, Debug)]
+pub struct Audience<'a> {
+    is_unfiltered: bool,
+    /// `None` while there are no subscribers.
+    watched: Option<&'a BitFilter>,
+}
+
+impl Audience<'_> {
+    /// Whether anyone may be listening to `voxel`. It errs toward `true`.
+    #[inline]
+    pub fn may_watch(&self, voxel: WorldVoxelIndex) -> bool {
+        self.watched
+            .is_some_and(|filter| self.is_unfiltered | filter.may_contain(filter_key(voxel)))
+    }
+}
+
 /// The publishing end of an event stream.
-pub struct Channel<E>(Arc<Hub<E>>);
+pub struct Channel<E> {
+    hub: Arc<Hub<E>>,
+    /// Only subscribers lock it. A publisher has the channel to itself.
+    watched: Mutex<Watched>,
+}
 
 impl<E: Copy> Channel<E> {
     /// Starts a queue for the events about one voxel, or for all with `None`.
     pub fn subscribe(&self, topic: Topic) -> Subscription<E> {
         let queue = Arc::new(Mutex::new(Queue { events: VecDeque::new(), dropped: 0 }));
-        self.0.topics.lock().entry(topic).or_default().push(Arc::clone(&queue));
-        self.0.subscribers.fetch_add(1, Relaxed);
-        Subscription { hub: Arc::clone(&self.0), topic, queue }
+        let mut topics = self.hub.topics.lock();
+        topics.entry(topic).or_default().push(Arc::clone(&queue));
+        if let Some(voxel) = topic {
+            let Watched { filter, insertions } = &mut *self.watched.lock();
+            *insertions += 1;
+            if *insertions * FILTER_BITS_PER_VOXEL > filter.bits() {
+                *insertions = topics.len() as u64;
+                filter.reset((2 * *insertions).max(64) * FILTER_BITS_PER_VOXEL);
+                topics.keys().flatten().for_each(|&voxel| filter.insert(filter_key(voxel)));
+            }
+            filter.insert(filter_key(voxel));
+        }
+        self.hub.subscribers.fetch_add(1, Relaxed);
+        self.hub.unfiltered.fetch_add(topic.is_none().into(), Relaxed);
+        Subscription { hub: Arc::clone(&self.hub), topic, queue }
     }
 
     /// Whether anyone would receive an event.
     #[inline]
     pub fn has_subscribers(&self) -> bool {
-        self.0.subscribers.load(Relaxed) != 0
+        self.hub.subscribers.load(Relaxed) != 0
+    }
+
+    /// Who listens now. Nobody can subscribe while it is borrowed.
+    #[inline]
+    pub fn audience(&mut self) -> Audience<'_> {
+        let is_unfiltered = self.hub.unfiltered.load(Relaxed) != 0;
+        Audience {
+            is_unfiltered,
+            watched: self.has_subscribers().then(|| &self.watched.get_mut().filter),
+        }
     }
 
     /// Sends an event to those who listen to everything, and to those who listen to `topic`.
     #[inline]
-    pub fn publish(&self, topic: Topic, event: E) {
-        if self.has_subscribers() {
+    pub fn publish(&mut self, topic: Topic, event: E) {
+        let audience = self.audience();
+        if topic.map_or(audience.is_unfiltered, |voxel| audience.may_watch(voxel)) {
             self.deliver(topic, event);
         }
     }
 
     #[inline(never)]
     fn deliver(&self, topic: Topic, event: E) {
-        let topics = self.0.topics.lock();
+        let topics = self.hub.topics.lock();
         let local = topic.and_then(|_| topics.get(&topic));
         push_to(topics.get(&None).into_iter().chain(local), event);
     }
 
     /// Sends an event to every subscriber.
     pub fn broadcast(&self, event: E) {
-        push_to(self.0.topics.lock().values(), event);
+        push_to(self.hub.topics.lock().values(), event);
     }
 }
 
@@ -78,13 +147,14 @@ fn push_to<'a, E: Copy + 'a>(topics: impl Iterator<Item = &'a Vec<SharedQueue<E>
 
 impl<E> Default for Channel<E> {
     fn default() -> Self {
-        Self(Arc::new(Hub { subscribers: AtomicUsize::new(0), topics: Mutex::default() }))
+        let (subscribers, unfiltered, topics) = Default::default();
+        Self { hub: Arc::new(Hub { subscribers, unfiltered, topics }), watched: Mutex::default() }
     }
 }
 
 impl<E> fmt::Debug for Channel<E> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Channel").field("subscribers", &self.0.subscribers).finish()
+        f.debug_struct("Channel").field("subscribers", &self.hub.subscribers).finish()
     }
 }
 
@@ -130,6 +200,7 @@ impl<E> Drop for Subscription<E> {
             }
         }
         self.hub.subscribers.fetch_sub(1, Relaxed);
+        self.hub.unfiltered.fetch_sub(self.topic.is_none().into(), Relaxed);
     }
 }
 
@@ -146,7 +217,7 @@ mod tests {
 
     #[test]
     fn a_full_queue_drops_the_oldest_and_counts_them() {
-        let channel = Channel::default();
+        let mut channel = Channel::default();
         let subscription = channel.subscribe(None);
         (0..QUEUE_CAPACITY + 3).for_each(|event| channel.publish(None, event));
         assert_eq!(subscription.dropped(), 3);
@@ -155,12 +226,12 @@ mod tests {
 
     #[test]
     fn dropping_the_last_subscription_silences_the_channel() {
-        let channel = Channel::<u8>::default();
+        let mut channel = Channel::<u8>::default();
         let (first, second) = (channel.subscribe(None), channel.subscribe(None));
         drop(first);
         channel.publish(None, 1);
         assert!(second.drain().eq([1]));
         drop(second);
-        assert!(!channel.has_subscribers() && channel.0.topics.lock().is_empty());
+        assert!(!channel.has_subscribers() && channel.hub.topics.lock().is_empty());
     }
 }

@@ -2,7 +2,7 @@
 
 mod channel;
 
-pub use channel::{Channel, Subscription};
+pub use channel::{Audience, Channel, Subscription};
 
 use crate::{GridId, ObstacleToken, WorldVoxelIndex};
 

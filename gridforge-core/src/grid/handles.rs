@@ -14,18 +14,23 @@ pub struct GridId {
     pub(crate) world: u32,
 }
 
-impl GridId {
+/// What a grid's handle is made of.
+pub trait GridIdParts {
     /// A small number that no other live grid has, for layers to index by.
-    #[doc(hidden)]
+    fn slot(self) -> usize;
+
+    /// The identity of the world that issued the handle.
+    fn identity(self) -> u32;
+}
+
+impl GridIdParts for GridId {
     #[inline]
-    pub fn slot(self) -> usize {
+    fn slot(self) -> usize {
         self.slot as usize
     }
 
-    /// The identity of the world that issued the handle.
-    #[doc(hidden)]
     #[inline]
-    pub fn identity(self) -> u32 {
+    fn identity(self) -> u32 {
         self.world
     }
 }

@@ -2,20 +2,20 @@
 
 mod configuration;
 mod handles;
+mod indexing;
 mod obstacles;
 mod voxel;
 
-use either::Either;
-use glam::{IVec3, Vec3};
+use glam::Vec3;
 
 pub use configuration::{Extent, GridConfiguration};
-pub use handles::{GridId, WorldVoxelIndex};
-pub use obstacles::ObstacleToken;
+pub use handles::{GridId, GridIdParts, WorldVoxelIndex};
+pub use indexing::GridIndexing;
+pub use obstacles::{ObstacleToken, reserved_token};
 pub use voxel::Voxel;
 
 use crate::collections::BitTree;
-use crate::digest::Digest;
-use crate::space::{Geometry, IndexBox, Overlay};
+use crate::space::{Geometry, Overlay};
 use crate::{Aabb, GridError, HexLayout, VoxelIndex};
 use obstacles::Obstacles;
 
@@ -69,7 +69,7 @@ impl Grid {
             scan_cell_size: config.scan_cell_size,
             voxel_capacity: config.voxel_capacity,
             sparse: None,
-            obstacles: Obstacles::default(),
+            obstacles: Obstacles::new(geometry.dimensions()),
             version: 0,
         };
         if let Some(indices) = config.sparse_voxels {
@@ -161,62 +161,6 @@ impl Grid {
             return Ok(());
         }
         Err(GridError::IndexOutOfBounds { index, last: self.geometry.indices().max.into() })
-    }
-}
-
-#[doc(hidden)]
-impl Grid {
-    #[inline]
-    pub fn geometry(&self) -> &Geometry {
-        &self.geometry
-    }
-
-    #[inline]
-    pub fn overlay(&self) -> &Overlay {
-        &self.overlay
-    }
-
-    pub fn sparse_voxels(&self) -> Option<&BitTree> {
-        self.sparse.as_deref()
-    }
-
-    #[inline]
-    pub fn handle(&self, index: IVec3) -> WorldVoxelIndex {
-        WorldVoxelIndex::new(self.id, index.into())
-    }
-
-    #[inline]
-    pub fn has_voxel(&self, index: IVec3) -> bool {
-        self.geometry.has_index(index) && self.sparse.as_ref().is_none_or(|set| set.contains(index))
-    }
-
-    #[inline]
-    pub fn is_blocked(&self, index: IVec3) -> bool {
-        !self.obstacles.is_empty() && self.obstacles.is_blocked(index)
-    }
-
-    /// Whether every voxel exists and takes any number of occupants.
-    #[inline]
-    pub fn is_wide_open(&self) -> bool {
-        self.sparse.is_none() && self.voxel_capacity.is_none() && self.obstacles.is_empty()
-    }
-
-    /// The voxels that exist in `range`, less most of the hexes that are clear of `area`.
-    pub fn existing(&self, range: IndexBox, area: Aabb) -> impl Iterator<Item = IVec3> + use<'_> {
-        match &self.sparse {
-            Some(set) => Either::Left(set.within(range)),
-            None => Either::Right(self.geometry.rows_near(range, area).flat_map(IndexBox::points)),
-        }
-    }
-
-    /// Tells the grid from every other in its world by its place, since its handle has a history.
-    pub fn fingerprint(&self) -> Digest {
-        let digest = self.geometry.digest(Digest::new(b"grid"));
-        match self.extent {
-            Extent::Boxes { .. } => digest,
-            // Adding zero turns -0.0 into 0.0.
-            Extent::Hexes { origin, .. } => digest.floats(origin + 0.0),
-        }
     }
 }
 

@@ -2,6 +2,7 @@ use std::fmt;
 
 use glam::{IVec3, Vec3};
 
+use super::GridIndexing;
 use crate::{Aabb, CellKey, Grid, ObstacleToken, VoxelIndex, WorldVoxelIndex};
 
 /// A view of one voxel that exists: where it is and what blocks it.

@@ -58,29 +58,37 @@ impl Aabb {
         point.into().max(self.min).min(self.max)
     }
 
+    pub(crate) fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+}
+
+/// Arithmetic on boxes that the layers share.
+pub trait AabbMath {
     /// The box moved outward by `margin` on each side.
-    #[doc(hidden)]
+    fn grown(&self, margin: Vec3) -> Self;
+
+    /// The part that lies in `other`, which the box must intersect.
+    fn clamped_to(&self, other: &Self) -> Self;
+
+    /// The largest absolute coordinate on each axis, which sets the size of rounding errors.
+    fn magnitude(&self) -> Vec3;
+}
+
+impl AabbMath for Aabb {
     #[inline]
-    pub fn grown(&self, margin: Vec3) -> Self {
+    fn grown(&self, margin: Vec3) -> Self {
         Self { min: self.min - margin, max: self.max + margin }
     }
 
-    /// The part that lies in `other`, which the box must intersect.
-    #[doc(hidden)]
     #[inline]
-    pub fn clamped_to(&self, other: &Self) -> Self {
+    fn clamped_to(&self, other: &Self) -> Self {
         Self { min: other.closest_point(self.min), max: other.closest_point(self.max) }
     }
 
-    /// The largest absolute coordinate on each axis, which sets the size of rounding errors.
-    #[doc(hidden)]
     #[inline]
-    pub fn magnitude(&self) -> Vec3 {
+    fn magnitude(&self) -> Vec3 {
         self.min.abs().max(self.max.abs())
-    }
-
-    pub(crate) fn union(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 }
 
@@ -94,21 +102,25 @@ pub struct WideBox {
 }
 
 impl WideBox {
-    #[inline(always)]
+    pub(crate) fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    #[inline]
     pub(crate) fn intersects(&self, other: &Self) -> bool {
         (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
     }
 }
 
 impl From<Aabb> for WideBox {
-    #[inline(always)]
+    #[inline]
     fn from(Aabb { min, max }: Aabb) -> Self {
         Self { min: min.into(), max: max.into() }
     }
 }
 
 impl From<WideBox> for Aabb {
-    #[inline(always)]
+    #[inline]
     fn from(WideBox { min, max }: WideBox) -> Self {
         Self { min: min.into(), max: max.into() }
     }

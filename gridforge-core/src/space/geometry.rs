@@ -3,7 +3,7 @@
 use glam::{BVec3, DVec3, IVec2, IVec3, Vec3, Vec3A, Vec3Swizzles};
 
 use super::lattice::{Lattice, REACH, rounding_error};
-use super::{Aabb, Contact, HexLattice, IndexBox, Prism};
+use super::{Aabb, AabbMath, Contact, HexLattice, IndexBox, Prism};
 use crate::GridError;
 use crate::digest::Digest;
 
@@ -94,6 +94,11 @@ impl Geometry {
     #[inline]
     pub fn dimensions(&self) -> IVec3 {
         self.dimensions
+    }
+
+    /// The place of voxel (0, 0, 0) of a box grid, counted in voxels from the world's origin.
+    pub(crate) fn first_voxel(&self) -> IVec3 {
+        self.lattice.first()
     }
 
     /// All indices in the grid.

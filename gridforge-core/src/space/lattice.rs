@@ -30,7 +30,7 @@ pub fn nearest(v: Vec3A) -> IVec3 {
 
 /// Rounds down. Each lane must be within ±2^22.
 #[inline]
-pub(crate) fn floor(v: Vec3A) -> IVec3 {
+pub fn floor(v: Vec3A) -> IVec3 {
     let whole = round(v);
     nearest(whole - Vec3A::select(v.cmplt(whole), Vec3A::ONE, Vec3A::ZERO))
 }

@@ -9,13 +9,12 @@ mod lattice;
 mod overlay;
 mod prism;
 
-pub use aabb::{Aabb, WideBox};
+pub use aabb::{Aabb, AabbMath, WideBox};
 pub use direction::VoxelDirection;
 pub use geometry::Geometry;
 pub use hex::{HexLattice, HexLayout};
 pub use index::{IndexBox, VoxelIndex};
-pub(crate) use lattice::floor;
-pub use lattice::nearest;
+pub use lattice::{floor, nearest};
 pub use overlay::{CellKey, Overlay};
 pub(crate) use prism::Contact;
 pub use prism::Prism;

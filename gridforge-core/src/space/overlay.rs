@@ -52,16 +52,6 @@ impl Overlay {
         voxel.map(|index| ((u64::from(index as u32) * self.reciprocal) >> RECIPROCAL_BITS) as i32)
     }
 
-    /// Whether two voxels of the grid are in one cell.
-    #[inline(always)]
-    pub fn share_cell(&self, a: IVec3, b: IVec3) -> bool {
-        if self.size & (self.size - 1) == 0 {
-            (a.x ^ b.x) | (a.y ^ b.y) | (a.z ^ b.z) < self.size
-        } else {
-            self.cell_of(a) == self.cell_of(b)
-        }
-    }
-
     /// The cells that hold these voxels.
     #[inline]
     pub fn cells_of(&self, voxels: IndexBox) -> IndexBox {

@@ -5,6 +5,8 @@ use std::collections::BinaryHeap;
 
 use glam::{DVec3, IVec3, Vec3};
 
+use super::GridLookup;
+use crate::grid::GridIndexing;
 use crate::space::IndexBox;
 use crate::{Aabb, Grid, GridId, GridWorld, Voxel, WorldVoxelIndex};
 
@@ -34,33 +36,7 @@ impl GridWorld {
         max_distance: f32,
         accept: impl FnMut(Voxel<'_>) -> bool,
     ) -> Option<WorldVoxelIndex> {
-        self.closest_voxel_among(position.into(), max_distance, |_| true, accept)
-    }
-
-    /// As `closest_voxel_where`, without a look at the voxels of grids that `is_worth` refuses.
-    #[doc(hidden)]
-    pub fn closest_voxel_among(
-        &self,
-        position: Vec3,
-        max_distance: f32,
-        is_worth: impl Fn(&Grid) -> bool,
-        mut accept: impl FnMut(Voxel<'_>) -> bool,
-    ) -> Option<WorldVoxelIndex> {
-        if max_distance.is_nan() || max_distance < 0.0 {
-            tracing::warn!(max_distance, "no voxel is within a distance that is negative or NaN");
-            return None;
-        }
-        let here = self.locate(position);
-        if here.and_then(|voxel| self.voxel(voxel)).is_some_and(&mut accept) {
-            return here;
-        }
-        let found = self.search(position, max_distance, |grid, range| {
-            is_worth(grid)
-                && grid.sparse.as_ref().is_none_or(|set| set.within(range).next().is_some())
-                && (range.min != range.max
-                    || here != Some(grid.handle(range.min)) && accept(Voxel::new(grid, range.min)))
-        });
-        found.map(|(grid, index)| grid.handle(index))
+        closest_voxel_among(self, position.into(), max_distance, |_| true, accept)
     }
 
     /// The closest index reached by splitting only the ranges that `keep` agrees to.
@@ -102,6 +78,31 @@ impl GridWorld {
         }
         None
     }
+}
+
+/// As `closest_voxel_where`, without a look at the voxels of grids that `is_worth` refuses.
+pub fn closest_voxel_among(
+    world: &GridWorld,
+    position: Vec3,
+    max_distance: f32,
+    is_worth: impl Fn(&Grid) -> bool,
+    mut accept: impl FnMut(Voxel<'_>) -> bool,
+) -> Option<WorldVoxelIndex> {
+    if max_distance.is_nan() || max_distance < 0.0 {
+        tracing::warn!(max_distance, "no voxel is within a distance that is negative or NaN");
+        return None;
+    }
+    let here = world.locate(position);
+    if here.and_then(|voxel| world.voxel(voxel)).is_some_and(&mut accept) {
+        return here;
+    }
+    let found = world.search(position, max_distance, |grid, range| {
+        is_worth(grid)
+            && grid.sparse.as_ref().is_none_or(|set| set.within(range).next().is_some())
+            && (range.min != range.max
+                || here != Some(grid.handle(range.min)) && accept(Voxel::new(grid, range.min)))
+    });
+    found.map(|(grid, index)| grid.handle(index))
 }
 
 /// Measures squared distance less that to the world's hull, which stays precise from far away.

@@ -1,7 +1,7 @@
 //! Changes within a grid: obstacles and sparse voxels.
 
-use crate::collections::{BrickMask, brick_bit};
-use crate::{Grid, GridError, GridEvent, GridId, GridWorld, ObstacleToken, WorldVoxelIndex};
+use super::GridEditing;
+use crate::{GridError, GridEvent, GridWorld, ObstacleToken, WorldVoxelIndex};
 
 impl GridWorld {
     /// Puts an obstacle on a voxel, and returns `false` if that token was already there.
@@ -65,59 +65,5 @@ impl GridWorld {
             self.events.publish(None, event);
         }
         changed
-    }
-}
-
-#[doc(hidden)]
-impl GridWorld {
-    /// The sparse grid that has room for `voxel`.
-    pub fn sparse_grid(&self, voxel: WorldVoxelIndex) -> Result<&Grid, GridError> {
-        let grid = self.grid(voxel.grid()).ok_or(GridError::NoSuchGrid { grid: voxel.grid() })?;
-        if !grid.is_sparse() {
-            return Err(GridError::NotSparse { grid: grid.id });
-        }
-        grid.check_in_bounds(voxel.index()).map(|()| grid)
-    }
-
-    /// Places or lifts any token, and returns whether that changed anything.
-    pub fn set_obstacle(&mut self, voxel: WorldVoxelIndex, token: ObstacleToken, on: bool) -> bool {
-        let index = voxel.index().into();
-        let Some(grid) = self.grid(voxel.grid()).filter(|grid| grid.has_voxel(index)) else {
-            return false;
-        };
-        let mut holders = grid.obstacles.holders(index >> 2, token);
-        let changes = (holders.bits & brick_bit(index) != 0) != on;
-        if changes {
-            holders.bits ^= brick_bit(index);
-            self.set_obstacles(voxel.grid(), token, &[holders]);
-        }
-        changes
-    }
-
-    /// In each of `bricks`, leaves `token` on exactly the voxels marked, which must exist.
-    pub fn set_obstacles(&mut self, grid: GridId, token: ObstacleToken, bricks: &[BrickMask]) {
-        for &holders in bricks {
-            let Some(live) = self.grid_mut(grid) else { return };
-            let changed = live.obstacles.replace(holders, token) ^ holders.bits;
-            live.version = live.version.wrapping_add(changed.count_ones().into());
-            if !self.events.has_subscribers() {
-                continue;
-            }
-            for index in (BrickMask { bits: changed, ..holders }) {
-                let voxel = WorldVoxelIndex::new(grid, index.into());
-                let event = if holders.bits & brick_bit(index) != 0 {
-                    GridEvent::ObstacleAdded { voxel, token }
-                } else {
-                    GridEvent::ObstacleRemoved { voxel, token }
-                };
-                self.events.publish(None, event);
-            }
-        }
-    }
-
-    /// A number that no blocker of this world has had.
-    pub fn next_blocker_serial(&mut self) -> u64 {
-        self.blockers_added += 1;
-        self.blockers_added - 1
     }
 }

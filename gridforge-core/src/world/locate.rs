@@ -3,34 +3,20 @@
 use glam::{BVec3, IVec3, Vec3};
 use smallvec::SmallVec;
 
+use super::GridsTouching;
+use crate::grid::{GridIdParts, GridIndexing};
+use crate::space::WideBox;
 use crate::{Aabb, Grid, GridWorld, WorldVoxelIndex};
 
 impl GridWorld {
     /// The voxel that holds `position`, or `None` outside all grids and in the gaps of sparse ones.
     ///
     /// A position on a seam belongs to the upper grid, and one on a maximum face with no grid
-    /// beyond it to the last voxel. The cost does not grow with the number of grids.
+    /// beyond it to the last voxel. Among chunks of one size, the cost hardly grows with their number.
     #[inline]
     pub fn locate(&self, position: impl Into<Vec3>) -> Option<WorldVoxelIndex> {
         let (grid, index) = self.owner(position.into())?;
         grid.has_voxel(index).then(|| grid.handle(index))
-    }
-
-    /// The grid that `point` belongs to and its index there, which in a sparse grid may be a gap.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn owner(&self, point: Vec3) -> Option<(&Grid, IVec3)> {
-        self.sure_owner(point).or_else(|| self.settle_claims(point))
-    }
-
-    /// The [`owner`](Self::owner), unless `point` is on a rim where another grid could have a claim.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn sure_owner(&self, point: Vec3) -> Option<(&Grid, IVec3)> {
-        self.directory.find_at(point, |id| {
-            let grid = self.grid_in_slot(id.slot())?;
-            Some((grid, grid.geometry().sure_index(point)?))
-        })
     }
 
     /// Chooses among the grids that have `point` on their rim. It goes by their shapes and places,
@@ -46,15 +32,74 @@ impl GridWorld {
             (is_below_another, max_faces.count_ones(), max_faces, grid.fingerprint().get())
         })
     }
+}
+
+/// Finding grids by where they are.
+pub trait GridLookup {
+    /// The grid that `point` belongs to and its index there, which in a sparse grid may be a gap.
+    fn owner(&self, point: Vec3) -> Option<(&Grid, IVec3)>;
+
+    /// The [`owner`](Self::owner), unless `point` is on a rim where another grid could have a claim.
+    fn sure_owner(&self, point: Vec3) -> Option<(&Grid, IVec3)>;
 
     /// Whether `point` is on a maximum face of `grid`, on one of the `axes`, with another grid
     /// beyond it there.
-    #[doc(hidden)]
-    pub fn is_ceded(&self, grid: &Grid, axes: BVec3, point: Vec3) -> bool {
+    fn is_ceded(&self, grid: &Grid, axes: BVec3, point: Vec3) -> bool;
+
+    /// The handles of the grids whose bounds share a point with `area`, once each.
+    fn grid_ids_touching(&self, area: WideBox) -> GridsTouching<'_>;
+
+    /// Those grids themselves.
+    fn grids_touching(&self, area: Aabb) -> impl Iterator<Item = &Grid>;
+
+    /// The box around all grids.
+    fn hull(&self) -> Option<Aabb>;
+
+    /// The live grid in a slot.
+    fn grid_in_slot(&self, slot: usize) -> Option<&Grid>;
+}
+
+impl GridLookup for GridWorld {
+    #[inline]
+    fn owner(&self, point: Vec3) -> Option<(&Grid, IVec3)> {
+        self.sure_owner(point).or_else(|| self.settle_claims(point))
+    }
+
+    #[inline]
+    fn sure_owner(&self, point: Vec3) -> Option<(&Grid, IVec3)> {
+        for id in self.directory.touching(Aabb { min: point, max: point }.into()) {
+            let grid = self.grid_in_slot(id.slot())?;
+            if let Some(index) = grid.geometry().sure_index(point) {
+                return Some((grid, index));
+            }
+        }
+        None
+    }
+
+    fn is_ceded(&self, grid: &Grid, axes: BVec3, point: Vec3) -> bool {
         let mut near = self.grids_touching(Aabb { min: point, max: point });
         near.any(|other| {
             (beyond(other, grid) & axes).any() && other.geometry().index(point).is_some()
         })
+    }
+
+    #[inline]
+    fn grid_ids_touching(&self, area: WideBox) -> GridsTouching<'_> {
+        self.directory.touching(area)
+    }
+
+    fn grids_touching(&self, area: Aabb) -> impl Iterator<Item = &Grid> {
+        self.grid_ids_touching(area.into()).filter_map(|id| self.grid_in_slot(id.slot()))
+    }
+
+    #[inline]
+    fn hull(&self) -> Option<Aabb> {
+        self.directory.hull()
+    }
+
+    #[inline]
+    fn grid_in_slot(&self, slot: usize) -> Option<&Grid> {
+        self.slots.get(slot)?.as_deref()
     }
 }
 

@@ -3,6 +3,7 @@
 mod closest;
 mod directory;
 mod edit;
+mod editing;
 mod locate;
 mod neighbors;
 mod state;
@@ -11,13 +12,15 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+pub use closest::closest_voxel_among;
 pub use directory::GridsTouching;
-pub use state::{GridState, WorldState};
+pub use editing::GridEditing;
+pub use locate::GridLookup;
+pub use state::{GridState, WorldPersistence, WorldState};
 
 use crate::events::Channel;
-use crate::grid::Extent;
-use crate::space::WideBox;
-use crate::{Aabb, Grid, GridConfiguration, GridError, GridEvent, GridId, Subscription};
+use crate::grid::{GridIdParts, GridIndexing};
+use crate::{Grid, GridConfiguration, GridError, GridEvent, GridId, Subscription};
 use crate::{Voxel, WorldVoxelIndex};
 use directory::Directory;
 
@@ -44,7 +47,8 @@ pub struct GridWorld {
     /// The lowest is reused first, so the next handle follows from `slots` alone.
     free_slots: BinaryHeap<Reverse<u32>>,
     grids_added: u32,
-    blockers_added: u64,
+    /// How many obstacle tokens have been [reserved](GridEditing::reserve_token).
+    tokens_reserved: u64,
     directory: Directory,
     events: Channel<GridEvent>,
 }
@@ -63,7 +67,7 @@ impl GridWorld {
             slots: Vec::new(),
             free_slots: BinaryHeap::new(),
             grids_added: 0,
-            blockers_added: 0,
+            tokens_reserved: 0,
             directory: Directory::default(),
             events: Channel::default(),
         }
@@ -132,54 +136,6 @@ impl GridWorld {
     }
 }
 
-#[doc(hidden)]
-impl GridWorld {
-    /// Builds and checks the grid that `add_grid` would add, so that a layer can still refuse it.
-    pub fn plan_grid(&self, config: GridConfiguration) -> Result<Grid, GridError> {
-        let slot = self.free_slots.peek().map_or(self.slots.len() as u32, |slot| slot.0);
-        let id = GridId { slot, serial: self.grids_added, world: self.identity };
-        let extent = config.extent;
-        let anchors = self.grids().filter_map(|other| match extent {
-            Extent::Hexes { layout, .. } => other.geometry().hex()?.anchor_for(layout),
-            Extent::Boxes { .. } => None,
-        });
-        let grid = Grid::new(id, config, anchors)?;
-        self.check_clear(&grid)?;
-        Ok(grid)
-    }
-
-    /// Adds the grid that `plan_grid` has just returned.
-    pub fn commit_grid(&mut self, grid: Grid) -> GridId {
-        let id = grid.id;
-        if self.free_slots.pop().is_none() {
-            self.slots.push(None);
-        }
-        self.grids_added = self.grids_added.wrapping_add(1);
-        self.directory.insert(&grid);
-        self.slots[id.slot()] = Some(Box::new(grid));
-        self.events.publish(None, GridEvent::GridAdded { grid: id });
-        id
-    }
-
-    /// The grids whose bounds share a point with `area`, once each.
-    #[inline]
-    pub fn grids_touching(&self, area: Aabb) -> GridsTouching<'_> {
-        self.directory.touching(&self.slots, area.into())
-    }
-
-    /// Calls `f` with the handles of `grids_touching`, in the same order, and perhaps a few close by.
-    #[inline(always)]
-    pub fn each_grid_touching<'w>(&'w self, area: &WideBox, f: impl FnMut(&'w GridId)) {
-        self.directory.each_touching(area, f);
-    }
-
-    /// The box around all grids.
-    #[inline]
-    pub fn hull(&self) -> Option<Aabb> {
-        self.directory.hull()
-    }
-}
-
 impl Default for GridWorld {
     fn default() -> Self {
         Self::new()
@@ -200,7 +156,7 @@ impl Clone for GridWorld {
         self.slots.clone_from(&source.slots);
         self.free_slots.clone_from(&source.free_slots);
         self.grids_added = source.grids_added;
-        self.blockers_added = source.blockers_added;
+        self.tokens_reserved = source.tokens_reserved;
         self.directory.clone_from(&source.directory);
         self.events.broadcast(GridEvent::Replaced);
     }

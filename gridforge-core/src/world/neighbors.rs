@@ -2,8 +2,10 @@
 
 use glam::{IVec3, Vec3};
 
+use super::GridLookup;
 use crate::collections::{BrickMask, brick_bit};
-use crate::space::{Contact, IndexBox};
+use crate::grid::GridIndexing;
+use crate::space::{AabbMath, Contact, IndexBox};
 use crate::{Aabb, Grid, GridWorld, VoxelDirection, WorldVoxelIndex};
 
 impl GridWorld {
@@ -66,11 +68,7 @@ impl GridWorld {
     }
 
     fn has_other_near(&self, grid: &Grid, index: IVec3) -> bool {
-        let mut found = false;
-        self.each_grid_touching(&surroundings(grid, index).0.into(), |&other| {
-            found |= other != grid.id;
-        });
-        found
+        self.grid_ids_touching(surroundings(grid, index).0.into()).any(|other| other != grid.id)
     }
 
     fn across_seams<'w>(

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 
 use super::NEXT_IDENTITY;
 use crate::digest::Digest;
-use crate::grid::Extent;
+use crate::grid::{Extent, GridIdParts, GridIndexing};
 use crate::{
     Grid, GridConfiguration, GridError, GridId, GridWorld, ObstacleToken, VoxelIndex,
     WorldVoxelIndex,
@@ -17,7 +17,7 @@ use crate::{
 pub struct WorldState {
     pub identity: u32,
     pub grids_added: u32,
-    pub blockers_added: u64,
+    pub tokens_reserved: u64,
     pub slots: Vec<Option<Box<GridState>>>,
 }
 
@@ -35,10 +35,24 @@ pub struct GridState {
     pub obstacles: Vec<(VoxelIndex, u64)>,
 }
 
-#[doc(hidden)]
-impl GridWorld {
+/// Checksums and snapshots of the grids.
+pub trait WorldPersistence: Sized {
     /// Covers the grids, their voxels and the obstacles that callers placed.
-    pub fn checksum(&self) -> u64 {
+    fn checksum(&self) -> u64;
+
+    /// The world as plain data.
+    fn to_state(&self) -> WorldState;
+
+    /// Rebuilds a world, with every check that the calls which made it had to pass.
+    /// `place_blockers` runs before the grids' versions are put back.
+    fn from_state<T>(
+        state: WorldState,
+        place_blockers: impl FnOnce(&mut Self) -> Result<T, GridError>,
+    ) -> Result<(Self, T), GridError>;
+}
+
+impl WorldPersistence for GridWorld {
+    fn checksum(&self) -> u64 {
         Digest::sum(self.grids().map(|grid| {
             let sparse = grid.sparse.iter().flat_map(|set| set.within(grid.geometry().indices()));
             let obstacles = grid.obstacles.placed_by_callers();
@@ -53,7 +67,7 @@ impl GridWorld {
         }))
     }
 
-    pub fn to_state(&self) -> WorldState {
+    fn to_state(&self) -> WorldState {
         let describe = |grid: &Grid| GridState {
             serial: grid.id.serial,
             version: grid.version,
@@ -71,7 +85,7 @@ impl GridWorld {
         WorldState {
             identity: self.identity,
             grids_added: self.grids_added,
-            blockers_added: self.blockers_added,
+            tokens_reserved: self.tokens_reserved,
             slots: self
                 .slots
                 .iter()
@@ -80,16 +94,14 @@ impl GridWorld {
         }
     }
 
-    /// Rebuilds a world, with every check that the calls which made it had to pass.
-    /// `place_blockers` runs before the grids' versions are put back.
-    pub fn from_state<T>(
+    fn from_state<T>(
         state: WorldState,
         place_blockers: impl FnOnce(&mut Self) -> Result<T, GridError>,
     ) -> Result<(Self, T), GridError> {
         // An earlier run of the program counted out the same identities as this one will.
         NEXT_IDENTITY.fetch_max(state.identity.wrapping_add(1), Ordering::Relaxed);
         let mut world = Self::with_identity(state.identity);
-        (world.grids_added, world.blockers_added) = (state.grids_added, state.blockers_added);
+        (world.grids_added, world.tokens_reserved) = (state.grids_added, state.tokens_reserved);
         let mut versions = Vec::new();
         for (slot, saved) in (0..).zip(state.slots) {
             world.slots.push(None);
@@ -107,13 +119,9 @@ impl GridWorld {
         }
         Ok((world, blockers))
     }
+}
 
-    /// The live grid in a slot.
-    #[inline]
-    pub fn grid_in_slot(&self, slot: usize) -> Option<&Grid> {
-        self.slots.get(slot)?.as_deref()
-    }
-
+impl GridWorld {
     fn restore_grid(&mut self, slot: u32, saved: GridState) -> Result<(), GridError> {
         let id = GridId { slot, serial: saved.serial, world: self.identity };
         let config = GridConfiguration {

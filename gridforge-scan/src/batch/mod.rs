@@ -1,14 +1,31 @@
 //! Queries for everyone at once.
 //!
-//! Occupants of a scan cell, or of a few small ones, have nearly the same surroundings. [`sweep`] packs
-//! those once, and tests each of them against that crowd while it is in the nearest cache.
+//! Occupants that are close together have nearly the same surroundings. So a batch takes them a
+//! *patch* at a time: it walks the index once for the patch, packs the *candidates* that any of
+//! them could reach, and tests each *subject* against those while they are in the nearest cache.
+//!
+//! | File | Job |
+//! | --- | --- |
+//! | [`query`] | what a batch asks for |
+//! | [`patches`] | dividing the world into patches |
+//! | [`pass`] | finding the neighbours of a patch's subjects |
+//! | [`nearest`] | keeping only the nearest of those |
+//! | [`results`] | putting a value for each subject into the order of `occupants()` |
+//! | the others | the public builders |
 
 mod hits;
+mod nearest;
 mod neighborhoods;
 mod pairs;
-
-mod sweep;
+mod pass;
+mod patches;
+mod query;
+mod results;
+mod update;
 
 pub use hits::NearbyHits;
 pub use neighborhoods::Neighborhoods;
 pub use pairs::Pairs;
+pub use query::BatchQuery;
+pub use results::Results;
+pub use update::{BatchUpdate, NeighborhoodsMut};

@@ -1,8 +1,14 @@
+use std::convert::Infallible;
 use std::fmt;
+use std::ops::ControlFlow;
 
 use gridforge_core::GridWorld;
 
-use super::sweep::Sweep;
+use super::BatchQuery;
+use super::pass::Pass;
+use super::patches::Patch;
+use super::query::Reach;
+use crate::query::{GroupSet, HitSource};
 use crate::{GroupId, Hit, OccupantManager};
 
 /// A pass over every two occupants within a radius of each other, each unordered pair once.
@@ -27,56 +33,155 @@ use crate::{GroupId, Hit, OccupantManager};
 /// ```
 #[must_use = "a query does nothing until it is given an ending"]
 pub struct Pairs<'w, O> {
-    sweep: Sweep<'w>,
-    values: &'w [O],
+    pass: Pass<'w>,
+    source: HitSource<'w, O>,
 }
 
 impl<'w, O> Pairs<'w, O> {
-    pub(crate) fn new(manager: &'w OccupantManager<O>, world: &'w GridWorld, radius: f32) -> Self {
-        Self { sweep: Sweep::new(&manager.store, world, radius), values: &manager.values }
+    pub(crate) fn new(
+        manager: &'w OccupantManager<O>,
+        world: &'w GridWorld,
+        query: BatchQuery,
+    ) -> Self {
+        Self { pass: Pass::new(manager, world, query), source: manager.hit_source() }
     }
 
     /// Keeps the pairs in which both are in any of `groups`.
     pub fn groups(self, groups: impl IntoIterator<Item = GroupId>) -> Self {
-        let groups: Vec<_> = groups.into_iter().collect();
-        self.between(groups.iter().copied(), groups.iter().copied())
+        let groups = GroupSet::ALL.narrowed(groups);
+        self.between(groups.iter(), groups.iter())
     }
 
     /// Keeps the pairs with one in any of `first` and the other in any of `second`, and gives them
-    /// in that order.
+    /// in that order. Which side is the larger makes no difference to the cost.
     pub fn between(
         mut self,
         first: impl IntoIterator<Item = GroupId>,
         second: impl IntoIterator<Item = GroupId>,
     ) -> Self {
-        self.sweep.subjects = self.sweep.subjects.narrowed(first);
-        self.sweep.others = self.sweep.others.narrowed(second);
+        let query = &mut self.pass.query;
+        (query.subjects, query.others) =
+            (query.subjects.narrowed(first), query.others.narrowed(second));
         self
     }
 
-    /// Calls `f` with each pair. Each hit's offset is from the other.
+    /// Calls `f` with each pair. Each hit's offset is from the other. It does not allocate once warm.
     #[inline]
-    pub fn for_each(mut self, mut f: impl FnMut(Hit<'w, O>, Hit<'w, O>)) {
-        let _span = tracing::trace_span!("pairs").entered();
-        let (first, second) = (self.sweep.subjects, self.sweep.others);
-        self.sweep.is_one_way = first == second;
-        let is_one_way = self.sweep.is_one_way;
-        self.sweep.visit(&self.sweep.rows(), self.values, |a, hits| {
-            // Two who fit either side find each other, and only the lower id reports it.
-            let is_mutual = !is_one_way && second.contains(a.group());
-            let mut report = |b: Hit<'w, O>| f(a.seen_from(b.position()), b);
-            if is_mutual {
-                hits.filter(|b| !first.contains(b.group()) || a.id() < b.id())
-                    .for_each(&mut report);
-            } else {
-                hits.for_each(report);
-            }
+    pub fn for_each(self, mut f: impl FnMut(Hit<'w, O>, Hit<'w, O>)) {
+        self.try_for_each(|a, b| {
+            f(a, b);
+            ControlFlow::<Infallible>::Continue(())
         });
+    }
+
+    /// Like [`for_each`](Self::for_each), but stops when `f` breaks, and returns that.
+    ///
+    /// ```
+    /// # use gridforge_core::*;
+    /// # use gridforge_scan::*;
+    /// # let mut grids = GridWorld::new();
+    /// # grids.add_grid(GridConfiguration::new([0.0; 3], [32.0; 3]))?;
+    /// # let mut cars = OccupantManager::new();
+    /// use std::ops::ControlFlow;
+    ///
+    /// for (id, x) in [(1, 10.0), (2, 11.0), (3, 20.0)] {
+    ///     cars.register(&grids, Occupant::new(id, [x, 0.0, 0.0]))?;
+    /// }
+    /// let crash = cars.pairs(&grids, 2.0).try_for_each(|a, b| ControlFlow::Break(a.id().max(b.id())));
+    /// assert_eq!(crash.break_value(), Some(2.into()));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[inline]
+    pub fn try_for_each<B>(
+        mut self,
+        f: impl FnMut(Hit<'w, O>, Hit<'w, O>) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        let _span = tracing::trace_span!("pairs").entered();
+        let is_reversed = self.choose_sides();
+        self.visit(self.pass.patches(), is_reversed, f)
+    }
+
+    /// Calls `f` with each pair on rayon's threads, and collects what it returns in the order of
+    /// [`for_each`](Self::for_each). The result is the same for any number of threads.
+    ///
+    /// ```
+    /// # use gridforge_core::*;
+    /// # use gridforge_scan::*;
+    /// # let mut grids = GridWorld::new();
+    /// # grids.add_grid(GridConfiguration::new([0.0; 3], [32.0; 3]))?;
+    /// # let mut people = OccupantManager::new();
+    /// for (id, is_ill) in [(1, true), (2, false), (3, false)] {
+    ///     people.register(&grids, Occupant::new(id, [id as f32, 0.0, 0.0]).with_data(is_ill))?;
+    /// }
+    /// let exposures = people.pairs(&grids, 1.0).par_filter_map(|a, b| {
+    ///     (a.occupant().data != b.occupant().data).then(|| [a.id(), b.id()])
+    /// });
+    /// assert_eq!(exposures.len(), 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[cfg(feature = "rayon")]
+    pub fn par_filter_map<T: Send>(
+        mut self,
+        f: impl Fn(Hit<'w, O>, Hit<'w, O>) -> Option<T> + Sync,
+    ) -> Vec<T>
+    where
+        O: Sync,
+    {
+        use rayon::prelude::*;
+
+        let _span = tracing::trace_span!("pairs").entered();
+        let is_reversed = self.choose_sides();
+        let collect = |patches: &[Patch]| {
+            let mut results = Vec::new();
+            self.visit(patches.iter().cloned(), is_reversed, |a, b| {
+                results.extend(f(a, b));
+                ControlFlow::<Infallible>::Continue(())
+            });
+            results
+        };
+        self.pass.in_shares(|shares| shares.flat_map_iter(collect).collect())
+    }
+
+    /// Makes the smaller side the one that looks for the other, and returns whether that is the second.
+    fn choose_sides(&mut self) -> bool {
+        let (query, sizes) = (&mut self.pass.query, &self.pass.store.group_sizes);
+        if query.subjects == query.others {
+            query.reach = Reach::Ahead;
+            return false;
+        }
+        let size =
+            |groups: GroupSet| groups.iter().map(|group| sizes[usize::from(group)]).sum::<u32>();
+        let is_reversed = size(query.others) < size(query.subjects);
+        if is_reversed {
+            std::mem::swap(&mut query.subjects, &mut query.others);
+        }
+        is_reversed
+    }
+
+    #[inline]
+    fn visit<B>(
+        &self,
+        patches: impl Iterator<Item = Patch>,
+        is_reversed: bool,
+        mut f: impl FnMut(Hit<'w, O>, Hit<'w, O>) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        let BatchQuery { subjects, others, reach, .. } = self.pass.query;
+        self.pass.visit(patches, self.source, |me, hits| {
+            // Two who fit either side find each other, and only the lower id reports it.
+            let is_mutual = reach != Reach::Ahead && others.contains(me.group());
+            for other in hits {
+                if !(is_mutual && subjects.contains(other.group()) && other.id() < me.id()) {
+                    let me = me.seen_from(other.position());
+                    if is_reversed { f(other, me)? } else { f(me, other)? }
+                }
+            }
+            ControlFlow::Continue(())
+        })
     }
 }
 
 impl<O> fmt::Debug for Pairs<'_, O> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Pairs").field(&self.sweep).finish()
+        f.debug_struct("Pairs").field("radius", &self.pass.query.radius).finish_non_exhaustive()
     }
 }

@@ -1,9 +1,9 @@
 //! Comparisons of short lists of integers, without branches.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u16x8};
+use fearless_simd::{Level, dispatch, u32x16};
 
-use super::{LANES, SimdLevel};
+use super::SimdLevel;
 
 /// For each of the first `len` keys, how many of `keys` are smaller. That sorts a short list with
 /// no branch to mispredict.
@@ -24,12 +24,10 @@ pub(crate) fn count_smaller<const N: usize>(
     })
 }
 
-/// A bit for each of `values` that equals `wanted`. The target's baseline is enough for this.
-#[inline(always)]
-pub(crate) fn equal_lanes(values: &[u16; LANES], wanted: u16) -> u8 {
-    #[inline(always)]
-    fn compare<S: Simd>(simd: S, values: &[u16; LANES], wanted: u16) -> u8 {
-        u16x8::load_array_ref(simd, values).simd_eq(wanted).to_bitmask() as u8
-    }
-    dispatch!(Level::baseline(), simd => compare(simd, values, wanted))
+/// A bit for each of `labels` that is `wanted` under `mask`. The target's baseline is enough for this.
+#[inline]
+pub(crate) fn matching_labels(labels: &[u32; 16], mask: u32, wanted: u32) -> u64 {
+    dispatch!(Level::baseline(), simd => {
+        (u32x16::load_array_ref(simd, labels) & mask).simd_eq(wanted).to_bitmask()
+    })
 }

@@ -3,125 +3,65 @@
 //! Whether the next occupant is in range is a coin toss that the processor cannot predict, and a
 //! wrong guess costs more than the arithmetic. So the kernel never branches on it:
 //!
-//! 1. It takes one [`Points`], which is eight positions stored axis by axis, and works out all
-//!    eight squared distances at once.
-//! 2. Comparing them with the limit gives a *mask*: a byte with a bit for each lane in range.
-//! 3. The masks of consecutive blocks lie side by side, so the caller reads eight as one `u64`
-//!    and visits its [`SetBits`]. That is one loop to mispredict for every 64 candidates.
+//! 1. It takes one [`Block`], which is eight positions stored axis by axis, and works out all eight
+//!    squared distances at once.
+//! 2. Comparing them with the limit gives a mask of the lanes in range.
+//! 3. It packs the numbers of those lanes to the front of a vector and writes all eight to a list,
+//!    but advances only by the number in range, so that the next write covers the surplus.
 //!
+//! The caller then has one tight loop over the list, in which the cache misses of many hits overlap.
 //! Unused lanes hold NaN, which is in range of nothing, so there is no tail to handle. Batch
-//! queries go one step further, in [`crowd`].
+//! queries go one step further, in [`candidates`].
 //!
 //! The code is written once, and `fearless_simd` compiles it for each instruction set and picks one
 //! at run time. It uses the operations of `Vec3::distance_squared` in the same order, with no fused
-//! multiply-add, so every level gives the same bits as scalar code.
+//! multiply-add, so every level gives the same bits as scalar code. Whatever it calls must be
+//! `inline(always)`, or that would be compiled for the baseline alone.
 
+mod block;
+mod candidates;
 mod compare;
-mod crowd;
 mod level;
 mod prefetch;
+mod probe;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x8, mask32x8};
-use glam::Vec3;
-use gridforge_core::Aabb;
+use fearless_simd::{dispatch, u32x8};
 
-pub(crate) use compare::{count_smaller, equal_lanes};
-pub(crate) use crowd::{Candidates, Crowd};
+pub(crate) use block::{Block, LANES};
+pub(crate) use candidates::{Candidates, Subject};
+pub(crate) use compare::{count_smaller, matching_labels};
 pub use level::SimdLevel;
 pub(crate) use prefetch::prefetch;
+pub(crate) use probe::{Probe, Target};
 
-/// How many occupants are tested at once.
-pub(crate) const LANES: usize = 8;
-
-/// Eight positions, axis by axis.
-#[derive(Clone, Copy, Debug)]
-#[repr(C, align(32))]
-pub(crate) struct Points([[f32; LANES]; 3]);
-
-impl Points {
-    pub const NOWHERE: Self = Self([[f32::NAN; LANES]; 3]);
-
-    #[inline(always)]
-    pub fn axes(&self) -> [&[f32; LANES]; 3] {
-        [&self.0[0], &self.0[1], &self.0[2]]
-    }
-
-    #[inline]
-    pub fn get(&self, lane: usize) -> Vec3 {
-        Vec3::new(self.0[0][lane], self.0[1][lane], self.0[2][lane])
-    }
-
-    #[inline]
-    pub fn set(&mut self, lane: usize, point: Vec3) {
-        (self.0[0][lane], self.0[1][lane], self.0[2][lane]) = point.into();
-    }
-}
-
-/// What distances are measured from.
-pub(crate) trait Target: Copy {
-    /// The target's closest coordinate to each of `values`, on one axis.
-    fn closest<S: Simd>(&self, simd: S, axis: usize, values: f32x8<S>) -> f32x8<S>;
-}
-
-impl Target for Vec3 {
-    #[inline(always)]
-    fn closest<S: Simd>(&self, simd: S, axis: usize, _: f32x8<S>) -> f32x8<S> {
-        f32x8::splat(simd, self[axis])
-    }
-}
-
-impl Target for Aabb {
-    /// Levels differ in how they clamp a NaN, but subtracting it gives NaN on all of them.
-    #[inline(always)]
-    fn closest<S: Simd>(&self, _: S, axis: usize, values: f32x8<S>) -> f32x8<S> {
-        values.max(self.min[axis]).min(self.max[axis])
-    }
-}
-
-/// Accepts the points whose squared distance from `target` is at most `limit`.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Probe<T> {
-    pub target: T,
-    pub limit: f32,
-}
-
-impl<T: Target> Probe<T> {
-    #[inline(always)]
-    fn accepts<S: Simd>(&self, simd: S, [x, y, z]: [&[f32; LANES]; 3]) -> mask32x8<S> {
-        let (x, y, z) = (self.gap(simd, x, 0), self.gap(simd, y, 1), self.gap(simd, z, 2));
-        (x * x + y * y + z * z).simd_le(self.limit)
-    }
-
-    #[inline(always)]
-    fn gap<S: Simd>(&self, simd: S, values: &[f32; LANES], axis: usize) -> f32x8<S> {
-        let values = f32x8::load_array_ref(simd, values);
-        self.target.closest(simd, axis, values) - values
-    }
-}
-
-/// Takes blocks from the front of `spans` into `listed` until that is full, writes the mask that
-/// `probe` gives for each, and returns how many it took.
-#[inline(always)]
-pub(crate) fn sift<'w, B: AsRef<Points>, const N: usize>(
+/// Lists in `found` the lanes that `probe` accepts in the blocks `listed`, until it is nearly full.
+/// Returns how many of those blocks it tested, and how many lanes it found.
+#[inline]
+pub(crate) fn find_lanes<const N: usize>(
     level: SimdLevel,
-    probe: &Probe<impl Target>,
-    spans: &mut [Option<&'w [B]>],
-    listed: &mut [&'w B; N],
-    masks: &mut [u8; N],
-) -> usize {
+    probe: Probe<impl Target>,
+    blocks: &[Block],
+    listed: &[u32],
+    found: &mut [u32; N],
+) -> (usize, usize) {
     dispatch!(level.0, simd => {
-        let (probe, mut len) = (*probe, 0);
-        for span in spans {
-            let blocks = span.unwrap_or_default();
-            let (taken, left) = blocks.split_at(blocks.len().min(N - len));
-            for ((block, listed), mask) in taken.iter().zip(&mut listed[len..]).zip(&mut masks[len..]) {
-                (*listed, *mask) = (block, probe.accepts(simd, block.as_ref().axes()).to_bitmask() as u8);
+        let (probe, blocks, found, mut len) = (probe, blocks, found, 0);
+        for (tested, &block) in listed.iter().enumerate() {
+            if len > N - LANES {
+                return (tested, len);
             }
-            (*span, len) = (Some(left), len + taken.len());
+            let accepted = probe.accepts(simd, blocks[block as usize].axes());
+            lanes_of(simd, block).compress(accepted).store_slice(&mut found[len..len + LANES]);
+            len += accepted.to_bitmask().count_ones() as usize;
         }
-        len
+        (listed.len(), len)
     })
+}
+
+#[inline(always)]
+fn lanes_of<S: Simd>(simd: S, block: u32) -> u32x8<S> {
+    u32x8::load_array_ref(simd, &[0, 1, 2, 3, 4, 5, 6, 7]) + block * LANES as u32
 }
 
 /// The positions of the set bits of a word, lowest first.
@@ -129,30 +69,27 @@ pub(crate) fn sift<'w, B: AsRef<Points>, const N: usize>(
 pub(crate) struct SetBits(pub u64);
 
 impl Iterator for SetBits {
-    type Item = usize;
+    type Item = u32;
 
-    #[inline(always)]
-    fn next(&mut self) -> Option<usize> {
+    #[inline]
+    fn next(&mut self) -> Option<u32> {
         let bit = std::num::NonZero::new(self.0)?.trailing_zeros();
         self.0 &= self.0 - 1;
-        Some(bit as usize)
+        Some(bit)
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use glam::Vec3;
+    use gridforge_core::Aabb;
+
     use super::*;
 
-    impl AsRef<Points> for Points {
-        fn as_ref(&self) -> &Points {
-            self
-        }
-    }
-
-    fn accepted(level: SimdLevel, probe: Probe<impl Target>, blocks: &[Points]) -> Vec<usize> {
-        let mut masks = [0; 8];
-        sift(level, &probe, &mut [Some(blocks)], &mut [&blocks[0]; 8], &mut masks);
-        SetBits(u64::from_le_bytes(masks)).collect()
+    fn accepted(level: SimdLevel, probe: Probe<impl Target>, blocks: &[Block]) -> Vec<usize> {
+        let mut found = [0; 48];
+        let (_, len) = find_lanes(level, probe, blocks, &[0, 1, 2, 3, 4], &mut found);
+        found[..len].iter().map(|&lane| lane as usize).collect()
     }
 
     #[test]
@@ -160,9 +97,9 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(3);
         let mut point = || Vec3::from_array([(); 3].map(|()| rng.f32() * 8.0));
         for _ in 0..200 {
-            let mut blocks = [Points::NOWHERE; 5];
-            (0..37).for_each(|n| blocks[n / LANES].set(n % LANES, point()));
-            let at = |n: usize| blocks[n / LANES].get(n % LANES);
+            let mut blocks = [Block::EMPTY; 5];
+            (0..37).for_each(|n| blocks[n / LANES].set_position(n % LANES, point()));
+            let at = |n: usize| blocks[n / LANES].position(n % LANES);
             let (center, area) = (point(), Aabb::new(point(), point()));
             // A limit that one point meets exactly shows any difference in rounding.
             let limit = at(0).distance_squared(center);

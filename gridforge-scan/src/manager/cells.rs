@@ -3,16 +3,18 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use glam::Vec3;
+use glam::{IVec3, Vec3};
+use gridforge_core::internal::{GridIndexing, closest_voxel_among};
 use gridforge_core::{CellKey, Grid, GridId, GridWorld, Voxel, WorldVoxelIndex};
+use smallvec::SmallVec;
 
 use crate::OccupantManager;
-use crate::store::{LaneRef, ROW_CELLS, Row};
+use crate::store::{BucketId, Lane};
 
 impl<O> OccupantManager<O> {
     /// How many occupants are registered in a voxel, at home or not.
     pub fn voxel_occupant_count(&self, voxel: Voxel<'_>) -> usize {
-        self.lanes_in(voxel).count()
+        self.store.count_in(voxel.grid(), voxel.index().into(), 0) as usize
     }
 
     /// Whether anyone is registered in a voxel.
@@ -32,14 +34,14 @@ impl<O> OccupantManager<O> {
         position: impl Into<Vec3>,
     ) -> Option<WorldVoxelIndex> {
         let takes_anyone = |grid: &Grid| grid.voxel_capacity() != Some(0);
-        world.closest_voxel_among(position.into(), f32::INFINITY, takes_anyone, |voxel| {
+        closest_voxel_among(world, position.into(), f32::INFINITY, takes_anyone, |voxel| {
             self.has_vacancy(voxel)
         })
     }
 
     /// Whether anyone is registered in a grid.
     pub fn is_occupied(&self, world: &GridWorld, grid: GridId) -> bool {
-        world.grid(grid).is_some() && self.store.rows.table(grid).is_some()
+        world.grid(grid).is_some() && self.store.trees.of_grid(grid).is_some()
     }
 
     /// The scan cells of a grid that anyone is registered in.
@@ -48,16 +50,31 @@ impl<O> OccupantManager<O> {
         world: &'w GridWorld,
         grid: GridId,
     ) -> impl Iterator<Item = ScanCell<'w, O>> {
-        world.grid(grid).into_iter().flat_map(move |grid| {
-            let cells = move |row| {
-                (0..ROW_CELLS).map(move |cell| ScanCell { manager: self, grid, row, cell })
-            };
-            self.store
-                .rows
-                .of_grid(grid.id())
-                .flat_map(cells)
-                .filter(|cell| cell.occupant_count() > 0)
+        let trees = &self.store.trees;
+        world.grid(grid).zip(trees.of_grid(grid)).into_iter().flat_map(move |(grid, tree)| {
+            trees.buckets_of(tree, tree.keys.cell_shift).flat_map(move |bucket| {
+                self.cells_in(grid, bucket, trees.shift_of(bucket) > tree.keys.cell_shift)
+            })
         })
+    }
+
+    /// The active cells of a bucket that is one cell, or is shared by several and so is short.
+    fn cells_in<'w>(
+        &'w self,
+        grid: &'w Grid,
+        bucket: BucketId,
+        is_shared: bool,
+    ) -> SmallVec<[ScanCell<'w, O>; 4]> {
+        let (trees, mut cells) = (&self.store.trees, SmallVec::<[ScanCell<O>; 4]>::new());
+        let (looks, each) = if is_shared { (usize::MAX, 1) } else { (1, trees[bucket].len) };
+        for lane in trees.leaves_of(bucket).flat_map(|leaf| trees[leaf].lanes()).take(looks) {
+            let cell = grid.overlay().cell_of(self.store.entry_in(lane).voxel);
+            match cells.iter_mut().find(|known| known.cell == cell) {
+                Some(known) => known.len += each,
+                None => cells.push(ScanCell { manager: self, grid, bucket, cell, len: each }),
+            }
+        }
+        cells
     }
 
     /// The voxels of a grid that anyone is registered in, once each.
@@ -68,21 +85,21 @@ impl<O> OccupantManager<O> {
     ) -> impl Iterator<Item = Voxel<'w>> {
         self.active_scan_cells(world, grid).flat_map(|cell| {
             let indices: BTreeSet<_> =
-                cell.lanes().map(|lane| self.store.entries[lane.owner()].index.into()).collect();
+                cell.lanes().map(|lane| self.store.entry_in(lane).voxel.into()).collect();
             indices.into_iter().filter_map(move |index| cell.grid.voxel(index))
         })
     }
 
-    fn lanes_in<'w>(&'w self, voxel: Voxel<'_>) -> impl Iterator<Item = LaneRef<'w>> + use<'w, O> {
-        self.store.voxel_lanes(voxel.grid(), voxel.index().into())
+    fn lanes_in<'w>(&'w self, voxel: Voxel<'_>) -> impl Iterator<Item = Lane> + use<'w, O> {
+        self.store.lanes_in(voxel.grid(), voxel.index().into())
     }
 
-    fn value_of(&self, lane: LaneRef<'_>) -> &O {
-        &self.values[self.store.home_of(lane).owner().index()]
+    fn value_of(&self, lane: Lane) -> &O {
+        &self.values[self.store.lanes.columns().owner(self.store.home_lane(lane)).ordinal()]
     }
 }
 
-/// A view of one active scan cell: a block of voxels whose occupants are stored together.
+/// A view of one active scan cell: a cube of voxels whose occupants are indexed together.
 ///
 /// ```
 /// # use gridforge_core::*;
@@ -100,8 +117,10 @@ impl<O> OccupantManager<O> {
 pub struct ScanCell<'w, O> {
     manager: &'w OccupantManager<O>,
     grid: &'w Grid,
-    row: &'w Row,
-    cell: usize,
+    /// Holds the cell's lanes, and perhaps those of other cells.
+    bucket: BucketId,
+    cell: IVec3,
+    len: u32,
 }
 
 impl<'w, O> ScanCell<'w, O> {
@@ -112,12 +131,12 @@ impl<'w, O> ScanCell<'w, O> {
 
     /// Its key in that grid.
     pub fn key(&self) -> CellKey {
-        self.grid.overlay().key(self.row.cell(self.cell))
+        self.grid.overlay().key(self.cell)
     }
 
     /// The number of registrations in it: the sum of its voxels' occupant counts.
     pub fn occupant_count(&self) -> usize {
-        self.lanes().len()
+        self.len as usize
     }
 
     /// Its occupants. One that is registered in several of its voxels appears for each.
@@ -136,8 +155,15 @@ impl<'w, O> ScanCell<'w, O> {
             .map(move |lane| manager.value_of(lane))
     }
 
-    fn lanes(&self) -> impl ExactSizeIterator<Item = LaneRef<'w>> + use<'w, O> {
-        self.row.cell_lanes(self.cell)
+    fn lanes(&self) -> impl ExactSizeIterator<Item = Lane> + use<'w, O> {
+        let (Self { manager, grid, bucket, cell, len }, trees) = (*self, &self.manager.store.trees);
+        let is_ours = move |&lane: &Lane| {
+            len == trees[bucket].len
+                || grid.overlay().cell_of(manager.store.entry_in(lane).voxel) == cell
+        };
+        let mut lanes =
+            trees.leaves_of(bucket).flat_map(|leaf| trees[leaf].lanes()).filter(is_ours);
+        (0..len).map(move |_| lanes.next().expect("the cell was counted"))
     }
 }
 

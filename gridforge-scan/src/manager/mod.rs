@@ -1,9 +1,13 @@
 //! The owner of the occupants. Each file adds one kind of operation to [`OccupantManager`].
 
+mod bulk;
 mod cells;
 mod movement;
+#[cfg(feature = "rayon")]
+mod parallel;
 mod queries;
 mod registry;
+mod removal;
 mod state;
 
 use std::fmt;
@@ -13,8 +17,10 @@ use gridforge_core::{Subscription, WorldVoxelIndex};
 
 pub use cells::ScanCell;
 pub use registry::{Registration, Ticket};
-pub use state::{Indexed, ManagerState, RegistrationState};
+pub use state::{Indexed, ManagerPersistence, ManagerState, ManagerTesting, RegistrationState};
 
+use crate::query::HitSource;
+use crate::scratch::ScratchPool;
 use crate::store::Store;
 use crate::{GlobalId, Occupant, OccupantEvent};
 
@@ -41,22 +47,31 @@ use crate::{GlobalId, Occupant, OccupantEvent};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct OccupantManager<O = Occupant> {
-    /// By slot, like the store's homes.
+    /// By ordinal, like the store's homes.
     pub(crate) values: Vec<O>,
     pub(crate) store: Store,
+    pub(crate) scratch: ScratchPool,
+    /// Scratch for bulk updates. It grows with the occupants, so that not even the first allocates.
+    marks: Vec<bulk::Marks>,
     events: Events,
 }
 
 impl<O> OccupantManager<O> {
     /// A manager with no occupants.
     pub fn new() -> Self {
-        Self { values: Vec::new(), store: Store::default(), events: Events::default() }
+        Self {
+            values: Vec::new(),
+            store: Store::default(),
+            scratch: ScratchPool::default(),
+            marks: Vec::new(),
+            events: Events::default(),
+        }
     }
 
     /// The occupant with this id.
     #[inline]
     pub fn occupant(&self, id: impl Into<GlobalId>) -> Option<&O> {
-        self.store.entries.slot(id.into()).map(|slot| &self.values[slot])
+        self.store.entries.ordinal(id.into()).map(|ordinal| &self.values[ordinal])
     }
 
     /// All occupants. Their order changes only when one is registered or removed.
@@ -74,6 +89,11 @@ impl<O> OccupantManager<O> {
     pub fn subscribe_at(&self, voxel: WorldVoxelIndex) -> Subscription<OccupantEvent> {
         self.events.0.subscribe(Some(voxel))
     }
+
+    #[inline]
+    pub(crate) fn hit_source(&self) -> HitSource<'_, O> {
+        HitSource { columns: self.store.lanes.columns(), occupants: &self.values }
+    }
 }
 
 #[derive(Debug, Default)]
@@ -81,12 +101,12 @@ struct Events(Channel<OccupantEvent>);
 
 impl Events {
     #[inline]
-    fn entered(&self, id: GlobalId, voxel: WorldVoxelIndex) {
+    fn entered(&mut self, id: GlobalId, voxel: WorldVoxelIndex) {
         self.0.publish(Some(voxel), OccupantEvent::Entered { id, voxel });
     }
 
     #[inline]
-    fn left(&self, id: GlobalId, voxel: WorldVoxelIndex) {
+    fn left(&mut self, id: GlobalId, voxel: WorldVoxelIndex) {
         self.0.publish(Some(voxel), OccupantEvent::Left { id, voxel });
     }
 }
@@ -100,7 +120,12 @@ impl<O> Default for OccupantManager<O> {
 impl<O: Clone> Clone for OccupantManager<O> {
     /// A copy with no subscribers.
     fn clone(&self) -> Self {
-        Self { values: self.values.clone(), store: self.store.clone(), events: Events::default() }
+        Self {
+            values: self.values.clone(),
+            store: self.store.clone(),
+            marks: self.marks.clone(),
+            ..Self::new()
+        }
     }
 
     /// Reuses memory, keeps this manager's subscribers and sends them [`OccupantEvent::Replaced`].

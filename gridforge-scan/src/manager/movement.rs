@@ -1,12 +1,16 @@
-//! Changing occupants, and bringing the index up to date afterwards.
+//! Changing one occupant, and bringing the index up to date afterwards.
+//!
+//! Every move is two steps. `destination` finds the new home and checks that the occupant may go
+//! there, and `commit` sends the events and moves the lane. User code runs before and after those,
+//! never between a change to the store and the next.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use glam::Vec3;
+use gridforge_core::internal::GridIndexing;
 use gridforge_core::{GridWorld, WorldVoxelIndex};
 
 use super::registry::{Spot, find_position};
-
 use crate::{GlobalId, OccupantError, OccupantManager, UpdateRejected, VoxelOccupant};
 
 impl<O: VoxelOccupant> OccupantManager<O> {
@@ -25,20 +29,61 @@ impl<O: VoxelOccupant> OccupantManager<O> {
         id: impl Into<GlobalId>,
         position: impl Into<Vec3>,
     ) -> Result<WorldVoxelIndex, OccupantError> {
-        let (slot, position) = (self.slot(id.into())?, position.into());
-        let spot = self.destination(world, slot, position)?;
-        self.guarded(world, slot, |this, _| {
-            let occupant = &mut this.values[slot];
-            occupant.set_position(position);
-            // `set_position` is free to clamp or round, and the index follows what it stored.
-            let stored = occupant.position();
-            if stored == position && occupant.group_id() == this.store.entries.homes[slot].group {
-                this.commit(slot, spot, stored);
+        let (ordinal, position) = (self.ordinal(id.into())?, position.into());
+        self.store.prefetch_lane(&self.store.entries.homes[ordinal]);
+        let spot = self.destination(world, ordinal, position, None)?;
+        self.guarded(world, &[ordinal], |this| {
+            if this.tell(ordinal, position) {
+                this.commit(ordinal, spot, position);
             } else {
-                this.reindex(world, slot)?;
+                this.reindex(world, ordinal)?;
             }
-            Ok(this.store.voxel_of(&this.store.entries.homes[slot]))
+            Ok(this.store.voxel_of(&this.store.entries.homes[ordinal]))
         })
+    }
+
+    /// Gives each of two occupants the other's position, even if their voxels are full.
+    ///
+    /// The events are those of a move of `a` and then one of `b`.
+    ///
+    /// ```
+    /// # use gridforge_core::*;
+    /// # use gridforge_scan::*;
+    /// # let (mut grids, mut pieces) = (GridWorld::new(), OccupantManager::new());
+    /// grids.add_grid(GridConfiguration::new([0.0; 3], [8.0, 0.0, 8.0]).with_voxel_capacity(1))?;
+    /// let first = pieces.register(&grids, Occupant::new(1, [0.5, 0.0, 0.5]))?.voxel;
+    /// pieces.register(&grids, Occupant::new(2, [1.5, 0.0, 0.5]))?;
+    ///
+    /// pieces.swap_positions(&grids, 1, 2)?;
+    /// assert_eq!(pieces.home(2), Some(first));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If an id is unknown, or one would enter a blocked voxel. Both stay.
+    pub fn swap_positions(
+        &mut self,
+        world: &GridWorld,
+        a: impl Into<GlobalId>,
+        b: impl Into<GlobalId>,
+    ) -> Result<(), OccupantError> {
+        let (a, b) = (self.ordinal(a.into())?, self.ordinal(b.into())?);
+        let plan = |mover, other| -> Result<_, OccupantError> {
+            let position = self.store.position_of(other);
+            Ok((mover, self.destination(world, mover, position, Some(other))?, position))
+        };
+        let moves = [plan(a, b)?, plan(b, a)?];
+        moves.into_iter().for_each(|(mover, spot, position)| self.commit(mover, spot, position));
+        self.guarded(world, &[a, b], |this| {
+            for (mover, _, position) in moves {
+                // The swap has happened. If what it stored instead is refused, it is put back here.
+                if !this.tell(mover, position) {
+                    let _ = this.reindex(world, mover);
+                }
+            }
+        });
+        Ok(())
     }
 
     /// Lets `edit` change an occupant, then re-indexes its position and group.
@@ -53,157 +98,127 @@ impl<O: VoxelOccupant> OccupantManager<O> {
         id: impl Into<GlobalId>,
         edit: impl FnOnce(&mut O) -> R,
     ) -> Result<R, UpdateRejected<R>> {
-        let slot = self.slot(id.into()).map_err(|reason| UpdateRejected { value: None, reason })?;
-        let work = |this: &mut Self, _: &mut usize| {
-            let old_id = this.values[slot].global_id();
-            (edit(&mut this.values[slot]), this.settle(world, slot, old_id))
+        let ordinal =
+            self.ordinal(id.into()).map_err(|reason| UpdateRejected { value: None, reason })?;
+        let work = |this: &mut Self| {
+            let old_id = this.values[ordinal].global_id();
+            let value = edit(&mut this.values[ordinal]);
+            (value, this.settle(world, ordinal, this.values[ordinal].global_id() != old_id))
         };
-        match self.guarded(world, slot, work) {
+        match self.guarded(world, &[ordinal], work) {
             (value, Ok(())) => Ok(value),
             (value, Err(reason)) => Err(UpdateRejected { value: Some(value), reason }),
         }
     }
 
-    /// [Updates](Self::update) every occupant, in the order of [`occupants`](Self::occupants), and
-    /// returns the refused ones.
-    ///
-    /// Each move takes effect at once, so the first to reach a voxel's last place gets it.
-    pub fn update_all(
-        &mut self,
-        world: &GridWorld,
-        mut edit: impl FnMut(&mut O),
-    ) -> Vec<(GlobalId, OccupantError)> {
-        let _span = tracing::trace_span!("update_all", occupants = self.values.len()).entered();
-        let mut refused = Vec::new();
-        self.guarded(world, 0, |this, slot| {
-            while let Some(old_id) = this.edit_while_nudged(world, slot, &mut edit) {
-                if let Err(reason) = this.settle(world, *slot, old_id) {
-                    refused.push((this.store.entries.homes[*slot].id, reason));
-                }
-                *slot += 1;
-            }
-        });
-        refused
-    }
-
-    /// Runs `work`, which keeps `slot` at the occupant it is changing. If user code panics halfway,
-    /// that occupant is re-indexed before the panic goes on.
+    /// Runs `work`. If user code in it panics, the occupants that it was changing are re-indexed
+    /// before the panic goes on.
     #[inline]
-    fn guarded<R>(
+    pub(super) fn guarded<R>(
         &mut self,
         world: &GridWorld,
-        mut slot: usize,
-        work: impl FnOnce(&mut Self, &mut usize) -> R,
+        changing: &[usize],
+        work: impl FnOnce(&mut Self) -> R,
     ) -> R {
-        catch_unwind(AssertUnwindSafe(|| work(self, &mut slot))).unwrap_or_else(|panic| {
-            // If its methods panic again, it stays as it was last indexed.
-            let _ = catch_unwind(AssertUnwindSafe(|| self.reindex(world, slot)));
+        catch_unwind(AssertUnwindSafe(|| work(self))).unwrap_or_else(|panic| {
+            for &ordinal in changing {
+                // If its methods panic again, it stays as it was last indexed.
+                let _ = catch_unwind(AssertUnwindSafe(|| self.reindex(world, ordinal)));
+            }
             resume_unwind(panic)
         })
     }
 
-    /// Edits the occupants from `slot` on, for as long as each only needs a nudge. It stops at one
-    /// that needs to be [settled](Self::settle), and returns the id it had before the edit.
-    #[inline(always)]
-    fn edit_while_nudged(
-        &mut self,
-        world: &GridWorld,
-        slot: &mut usize,
-        edit: &mut impl FnMut(&mut O),
-    ) -> Option<GlobalId> {
-        let is_unwatched = !self.events.0.has_subscribers() && !self.store.entries.has_extras();
-        let (values, mut nudger) = (&mut self.values[..], self.store.nudger(world, is_unwatched));
-        let mut at = *slot;
-        while let Some(occupant) = values.get_mut(at) {
-            *slot = at;
-            nudger.prefetch_after(at);
-            let old_id = occupant.global_id();
-            edit(occupant);
-            if occupant.global_id() != old_id
-                || !nudger.nudge(at, occupant.position(), occupant.group_id())
-            {
-                return Some(old_id);
-            }
-            at += 1;
-        }
-        None
+    /// Sets an occupant's position, and returns whether that is all that changed. It is free to
+    /// clamp or round, and the index must follow what it stored.
+    #[inline]
+    fn tell(&mut self, ordinal: usize, position: Vec3) -> bool {
+        let occupant = &mut self.values[ordinal];
+        occupant.set_position(position);
+        let bits = |position: Vec3| position.to_array().map(f32::to_bits);
+        bits(occupant.position()) == bits(position)
+            && occupant.group_id() == self.store.entries.homes[ordinal].group
     }
 
-    /// Re-indexes an occupant after an edit, unless that changed its id from `old_id`.
+    /// Re-indexes an occupant after an edit, unless that gave it an id other than its registered one.
     #[inline]
-    fn settle(
+    pub(super) fn settle(
         &mut self,
         world: &GridWorld,
-        slot: usize,
-        old_id: GlobalId,
+        ordinal: usize,
+        has_new_id: bool,
     ) -> Result<(), OccupantError> {
-        let (id, new_id) = (self.store.entries.homes[slot].id, self.values[slot].global_id());
-        if new_id != old_id && new_id != id {
-            return Err(self.refuse(slot, OccupantError::IdChanged { id, new_id }));
+        let id = self.store.entries.homes[ordinal].id;
+        match has_new_id.then(|| self.values[ordinal].global_id()).filter(|&new_id| new_id != id) {
+            Some(new_id) => Err(self.refuse(ordinal, OccupantError::IdChanged { id, new_id })),
+            None => self.reindex(world, ordinal),
         }
-        self.reindex(world, slot)
     }
 
     /// Makes the index follow the occupant, or else puts the occupant back.
-    #[inline(never)]
-    fn reindex(&mut self, world: &GridWorld, slot: usize) -> Result<(), OccupantError> {
-        let (position, group) = (self.values[slot].position(), self.values[slot].group_id());
-        let spot =
-            self.destination(world, slot, position).map_err(|reason| self.refuse(slot, reason))?;
-        self.store.set_group(slot, group);
-        self.commit(slot, spot, position);
+    fn reindex(&mut self, world: &GridWorld, ordinal: usize) -> Result<(), OccupantError> {
+        let (position, group) = (self.values[ordinal].position(), self.values[ordinal].group_id());
+        let spot = self
+            .destination(world, ordinal, position, None)
+            .map_err(|reason| self.refuse(ordinal, reason))?;
+        self.store.set_group(ordinal, group);
+        self.commit(ordinal, spot, position);
         Ok(())
     }
 
     #[cold]
-    fn refuse(&mut self, slot: usize, reason: OccupantError) -> OccupantError {
-        self.values[slot].set_position(self.store.home_lane(slot).position());
-        self.store.set_group(slot, self.values[slot].group_id());
+    fn refuse(&mut self, ordinal: usize, reason: OccupantError) -> OccupantError {
+        self.values[ordinal].set_position(self.store.position_of(ordinal));
+        self.store.set_group(ordinal, self.values[ordinal].group_id());
         reason
     }
+}
 
-    /// The home that the occupant in `slot` would have at `position`, if it may go there.
+impl<O> OccupantManager<O> {
+    /// The home that an occupant would have at `position`, if it may go there. It may take the place
+    /// of one who is `leaving`.
     #[inline]
     fn destination<'w>(
         &self,
         world: &'w GridWorld,
-        slot: usize,
+        ordinal: usize,
         position: Vec3,
+        leaving: Option<usize>,
     ) -> Result<Spot<'w>, OccupantError> {
-        let entry = &self.store.entries.homes[slot];
-        let home = self.store.voxel_of(entry);
-        let own_grid = world.grid(home.grid());
+        let (store, home) = (&self.store, &self.store.entries.homes[ordinal]);
+        let own_grid = world.grid(store.voxel_of(home).grid());
         let nearby = own_grid.and_then(|grid| Some((grid, grid.geometry().sure_index(position)?)));
         let (grid, index) = match (nearby.filter(|&(grid, index)| grid.has_voxel(index)), own_grid)
         {
             (Some(spot), _) => spot,
             // One who stands still on a maximum face keeps its home when a grid appears beyond it.
-            (None, Some(grid)) if position == self.store.home_lane(slot).position() => {
-                (grid, entry.index)
-            }
+            (None, Some(grid)) if position == store.position_of(ordinal) => (grid, home.voxel),
             (None, _) => find_position(world, position)?,
         };
         let voxel = grid.handle(index);
-        if !grid.is_wide_open()
-            && voxel != home
-            && self.store.entries.extra(entry.id, voxel).is_none()
-        {
-            self.store.check_vacancy(grid, index)?;
+        if grid.may_refuse(index) && store.registration(ordinal, voxel).is_none() {
+            let is_freed = || {
+                leaving.is_some_and(|other| store.voxel_of(&store.entries.homes[other]) == voxel)
+            };
+            match store.check_vacancy(grid, index) {
+                Err(OccupantError::Full { .. }) if is_freed() => {}
+                verdict => verdict?,
+            }
         }
         Ok((grid, index))
     }
 
     #[inline]
-    fn commit(&mut self, slot: usize, (grid, index): Spot<'_>, position: Vec3) {
-        if self.events.0.has_subscribers() || self.store.entries.has_extras() {
-            let entry = &self.store.entries.homes[slot];
-            let (id, from, to) = (entry.id, self.store.voxel_of(entry), grid.handle(index));
-            if from != to {
-                self.end_extra(id, to);
-                self.events.left(id, from);
-                self.events.entered(id, to);
+    fn commit(&mut self, ordinal: usize, (grid, index): Spot<'_>, position: Vec3) {
+        let home = self.store.entries.homes[ordinal];
+        let (from, to) = (self.store.voxel_of(&home), grid.handle(index));
+        if (home.has_extras || self.events.0.has_subscribers()) && from != to {
+            if home.has_extras {
+                self.end_extra(ordinal, to);
             }
+            self.events.left(home.id, from);
+            self.events.entered(home.id, to);
         }
-        self.store.relocate(slot, grid, index, position);
+        self.store.relocate(ordinal, grid, index, position);
     }
 }

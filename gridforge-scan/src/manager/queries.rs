@@ -4,8 +4,9 @@ use glam::Vec3;
 use gridforge_core::{GridWorld, WorldVoxelIndex};
 use gridforge_trace::shape::{Shape, Sphere};
 
+use crate::batch::BatchQuery;
 use crate::query::InVoxel;
-use crate::{Neighborhoods, OccupantManager, Pairs, Scan, ScanRegion};
+use crate::{Neighborhoods, NeighborhoodsMut, OccupantManager, Pairs, Scan, ScanRegion};
 
 impl<O> OccupantManager<O> {
     /// Starts a scan for the occupants with `position.distance_squared(center) <= radius * radius`.
@@ -40,11 +41,20 @@ impl<O> OccupantManager<O> {
 
     /// Starts a pass over every occupant and the others within `radius` of it.
     pub fn neighborhoods<'w>(&'w self, world: &'w GridWorld, radius: f32) -> Neighborhoods<'w, O> {
-        Neighborhoods::new(self, world, radius)
+        BatchQuery::new(radius).neighborhoods(self, world)
+    }
+
+    /// Starts a pass that reads every occupant's neighbourhood, and then updates that occupant.
+    pub fn neighborhoods_mut<'w>(
+        &'w mut self,
+        world: &'w GridWorld,
+        radius: f32,
+    ) -> NeighborhoodsMut<'w, O> {
+        NeighborhoodsMut::new(self, world, BatchQuery::new(radius))
     }
 
     /// Starts a pass over every pair of occupants within `radius` of each other.
     pub fn pairs<'w>(&'w self, world: &'w GridWorld, radius: f32) -> Pairs<'w, O> {
-        Pairs::new(self, world, radius)
+        Pairs::new(self, world, BatchQuery::new(radius))
     }
 }

@@ -1,12 +1,13 @@
-//! Registering and deregistering, and the tickets that name registrations.
+//! Registering, and the tickets that name registrations.
 
 use std::fmt;
 
 use glam::{IVec3, Vec3};
-use gridforge_core::{Grid, GridId, GridWorld, WorldVoxelIndex};
+use gridforge_core::internal::{GridIdParts, GridIndexing, GridLookup};
+use gridforge_core::{Grid, GridWorld, WorldVoxelIndex};
 
-use crate::kernel::prefetch;
-use crate::store::Owner;
+use super::bulk::{MARKED, Marks};
+use crate::store::{Owner, push_thriftily};
 use crate::{GlobalId, OccupantError, OccupantManager, Rejected, VoxelOccupant};
 
 /// Names one registration of an occupant in a voxel. Once that ends, it finds nothing.
@@ -45,7 +46,10 @@ pub(super) fn find_position(world: &GridWorld, position: Vec3) -> Result<Spot<'_
     spot.ok_or(OccupantError::OutsideGrids { position })
 }
 
-fn find_voxel(world: &GridWorld, voxel: WorldVoxelIndex) -> Result<Spot<'_>, OccupantError> {
+pub(super) fn find_voxel(
+    world: &GridWorld,
+    voxel: WorldVoxelIndex,
+) -> Result<Spot<'_>, OccupantError> {
     let view = world.voxel(voxel).ok_or(OccupantError::NoSuchVoxel { voxel })?;
     Ok((view.grid(), voxel.index().into()))
 }
@@ -95,7 +99,7 @@ impl<O: VoxelOccupant> OccupantManager<O> {
     ) -> Result<Registration, Rejected<O>> {
         let (id, position, group) =
             (occupant.global_id(), occupant.position(), occupant.group_id());
-        let spot = match self.store.entries.slot(id) {
+        let spot = match self.store.entries.ordinal(id) {
             Some(_) => Err(OccupantError::DuplicateId { id }),
             None => find(position).and_then(|(grid, index)| {
                 self.store.check_vacancy(grid, index).map(|()| (grid, index))
@@ -106,9 +110,12 @@ impl<O: VoxelOccupant> OccupantManager<O> {
             Err(reason) => return Err(Rejected { occupant, reason }),
         };
         let entry = self.store.new_entry(id, group);
-        let owner = self.store.entries.push_home(entry);
+        let owner = self.store.add_home(entry);
         self.store.place(owner, grid, index, position);
-        self.values.push(occupant);
+        push_thriftily(&mut self.values, occupant);
+        if self.marks.len() * MARKED < self.values.len() {
+            self.marks.resize(self.values.len().div_ceil(MARKED), Marks::default());
+        }
         let voxel = grid.handle(index);
         self.events.entered(id, voxel);
         Ok(Registration { voxel, ticket: self.ticket(owner, voxel) })
@@ -116,20 +123,6 @@ impl<O: VoxelOccupant> OccupantManager<O> {
 }
 
 impl<O> OccupantManager<O> {
-    /// Ends all of an occupant's registrations and hands it back, whatever its position says now.
-    pub fn deregister(&mut self, id: impl Into<GlobalId>) -> Option<O> {
-        let id = id.into();
-        let slot = self.store.entries.slot(id)?;
-        prefetch(&self.values[slot]);
-        self.events.left(id, self.store.voxel_of(&self.store.entries.homes[slot]));
-        while self.store.entries.has_extras() {
-            let Some(voxel) = self.store.entries.extras_of(id).next() else { break };
-            self.end_extra(id, voxel);
-        }
-        self.store.swap_remove(slot);
-        Some(self.values.swap_remove(slot))
-    }
-
     /// Registers an occupant in a voxel besides its home, as for a large building.
     ///
     /// It then counts in that voxel and its scan cell, and shows in a scan of that voxel. The
@@ -145,65 +138,23 @@ impl<O> OccupantManager<O> {
         voxel: WorldVoxelIndex,
     ) -> Result<Ticket, OccupantError> {
         let id = id.into();
-        let (slot, (grid, index)) = (self.slot(id)?, find_voxel(world, voxel)?);
-        if self.store.registration(slot, voxel).is_some() {
+        let (ordinal, (grid, index)) = (self.ordinal(id)?, find_voxel(world, voxel)?);
+        if self.store.registration(ordinal, voxel).is_some() {
             return Err(OccupantError::AlreadyInVoxel { id, voxel });
         }
         self.store.check_vacancy(grid, index)?;
         let entry = self.store.new_entry(id, 0);
-        let owner = self.store.entries.insert_extra(entry, voxel);
+        let owner = self.store.add_extra(ordinal, entry, voxel);
         self.store.place(owner, grid, index, Vec3::NAN);
         self.events.entered(id, voxel);
         Ok(self.ticket(owner, voxel))
-    }
-
-    /// Ends an occupant's registration in one voxel. If that is its home, the occupant is
-    /// deregistered and handed back.
-    ///
-    /// # Errors
-    ///
-    /// If the id or voxel is unknown, or the occupant is not registered there.
-    pub fn remove_from_voxel(
-        &mut self,
-        world: &GridWorld,
-        id: impl Into<GlobalId>,
-        voxel: WorldVoxelIndex,
-    ) -> Result<Option<O>, OccupantError> {
-        let id = id.into();
-        let slot = self.slot(id)?;
-        find_voxel(world, voxel)?;
-        let owner =
-            self.store.registration(slot, voxel).ok_or(OccupantError::NotInVoxel { id, voxel })?;
-        Ok(self.end(owner.is_home(), id, voxel))
-    }
-
-    /// Clears a grid, before or after its removal, and returns the occupants whose home was there,
-    /// by ascending id. Others lose only their registrations in that grid.
-    pub fn evict_grid(&mut self, grid: GridId) -> Vec<O> {
-        let rows = &self.store.rows;
-        let mut rows: Vec<_> = match rows.table(grid) {
-            Some(_) => rows.of_grid(grid).collect(),
-            None if rows.has_leftovers() => rows.all().filter(|row| row.grid == grid).collect(),
-            None => Vec::new(),
-        };
-        let owners = rows.drain(..).flat_map(|row| row.lanes()).map(|lane| lane.owner());
-        let describe = |owner: Owner| {
-            let entry = &self.store.entries[owner];
-            (owner.is_home(), entry.id, self.store.voxel_of(entry))
-        };
-        let mut registrations: Vec<_> = owners.map(describe).collect();
-        registrations.sort_unstable();
-        registrations
-            .into_iter()
-            .filter_map(|(is_home, id, voxel)| self.end(is_home, id, voxel))
-            .collect()
     }
 
     /// An occupant's home: the voxel that held its position when that last changed.
     #[inline]
     pub fn home(&self, id: impl Into<GlobalId>) -> Option<WorldVoxelIndex> {
         let entries = &self.store.entries;
-        entries.slot(id.into()).map(|slot| self.store.voxel_of(&entries.homes[slot]))
+        entries.ordinal(id.into()).map(|ordinal| self.store.voxel_of(&entries.homes[ordinal]))
     }
 
     /// The voxels that an occupant is registered in: its home, then the others in ascending order.
@@ -212,7 +163,7 @@ impl<O> OccupantManager<O> {
         id: I,
     ) -> impl Iterator<Item = WorldVoxelIndex> + use<'_, O, I> {
         let id = id.into();
-        self.home(id).into_iter().chain(self.store.entries.extras_of(id))
+        self.home(id).into_iter().chain(self.store.entries.extras.voxels_of(id))
     }
 
     /// The ticket of an occupant's registration in a voxel.
@@ -221,7 +172,7 @@ impl<O> OccupantManager<O> {
         id: impl Into<GlobalId>,
         voxel: WorldVoxelIndex,
     ) -> Option<Ticket> {
-        let owner = self.store.registration(self.store.entries.slot(id.into())?, voxel)?;
+        let owner = self.store.registration(self.store.entries.ordinal(id.into())?, voxel)?;
         Some(self.ticket(owner, voxel))
     }
 
@@ -238,30 +189,13 @@ impl<O> OccupantManager<O> {
     }
 
     #[inline]
-    pub(super) fn slot(&self, id: GlobalId) -> Result<usize, OccupantError> {
-        self.store.entries.slot(id).ok_or(OccupantError::UnknownId { id })
+    pub(super) fn ordinal(&self, id: GlobalId) -> Result<usize, OccupantError> {
+        self.store.entries.ordinal(id).ok_or(OccupantError::UnknownId { id })
     }
 
     #[inline]
     fn ticket(&self, owner: Owner, voxel: WorldVoxelIndex) -> Ticket {
         let entry = &self.store.entries[owner];
         Ticket { id: entry.id, serial: entry.serial, world: voxel.grid().identity() }
-    }
-
-    fn end(&mut self, is_home: bool, id: GlobalId, voxel: WorldVoxelIndex) -> Option<O> {
-        if is_home {
-            return self.deregister(id);
-        }
-        self.end_extra(id, voxel);
-        None
-    }
-
-    /// Ends an extra registration, if there is one.
-    pub(super) fn end_extra(&mut self, id: GlobalId, voxel: WorldVoxelIndex) {
-        if let Some(owner) = self.store.entries.extra(id, voxel) {
-            self.store.unplace(owner);
-            self.store.entries.remove_extra(owner, voxel);
-            self.events.left(id, voxel);
-        }
     }
 }

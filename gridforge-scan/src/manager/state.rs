@@ -1,11 +1,11 @@
 //! The index as plain data, for checksums and snapshots.
 
 use glam::Vec3;
-use gridforge_core::internal::Digest;
+use gridforge_core::internal::{Digest, GridIdParts, GridIndexing, GridLookup};
 use gridforge_core::{GridWorld, VoxelIndex};
 
 use crate::kernel::SimdLevel;
-use crate::store::{Entry, LaneRef, Owner};
+use crate::store::{Entry, Lane, Owner};
 use crate::{GlobalId, GroupId, OccupantManager};
 
 /// What the index knows of an occupant.
@@ -38,85 +38,109 @@ pub struct ManagerState {
     pub occupants: Vec<Indexed>,
     /// In storage order. Placing them in that order gives back the same order of hits.
     pub registrations: Vec<RegistrationState>,
+    /// Places in `registrations`. Splitting the bucket of each, in turn, gives back the buckets that
+    /// were split only because of their history.
+    pub splits: Vec<u32>,
 }
 
-#[doc(hidden)]
-impl<O> OccupantManager<O> {
-    /// Runs queries with another instruction set, for tests that compare them.
-    pub fn use_simd_level(&mut self, level: SimdLevel) {
-        self.store.level = level;
+/// What tests need of a manager.
+pub trait ManagerTesting {
+    /// Runs queries with another instruction set.
+    fn use_simd_level(&mut self, level: SimdLevel);
+
+    /// Panics if the index breaks any of its invariants.
+    fn assert_well_formed(&self);
+}
+
+impl<O> ManagerTesting for OccupantManager<O> {
+    fn use_simd_level(&mut self, level: SimdLevel) {
+        self.store.simd = level;
     }
 
+    fn assert_well_formed(&self) {
+        assert_eq!(self.values.len(), self.store.entries.homes.len());
+        self.store.assert_well_formed();
+    }
+}
+
+/// Checksums and snapshots of the index.
+pub trait ManagerPersistence<O>: Sized {
     /// Covers each occupant's id, position, group and voxels.
-    pub fn checksum(&self, world: &GridWorld) -> u64 {
+    fn checksum(&self, world: &GridWorld) -> u64;
+
+    /// The index as plain data.
+    fn to_state(&self, world: &GridWorld) -> ManagerState;
+
+    /// Rebuilds a manager, or says what makes the state impossible. `values` has one occupant for
+    /// each in `state`.
+    fn from_state(world: &GridWorld, values: Vec<O>, state: ManagerState) -> Result<Self, String>;
+}
+
+impl<O> ManagerPersistence<O> for OccupantManager<O> {
+    fn checksum(&self, world: &GridWorld) -> u64 {
+        let (store, columns) = (&self.store, self.store.lanes.columns());
         Digest::sum(world.grids().flat_map(|grid| {
-            let fingerprint = grid.fingerprint().get();
-            self.store.rows.of_grid(grid.id()).flat_map(|row| row.lanes()).map(move |lane| {
-                let fact = if lane.owner().is_home() {
-                    Digest::new(b"home").floats(lane.position()).word(lane.group().into())
+            let (fingerprint, tree) = (grid.fingerprint().get(), store.trees.of_grid(grid.id()));
+            tree.into_iter().flat_map(|tree| store.trees.lanes_of(tree)).map(move |lane| {
+                let fact = if columns.owner(lane).is_home() {
+                    Digest::new(b"home")
+                        .floats(columns.position(lane))
+                        .word(columns.group(lane).into())
                 } else {
                     Digest::new(b"also")
                 };
-                fact.word(lane.id().get())
+                fact.word(columns.id(lane).get())
                     .word(fingerprint)
-                    .integers(self.store.entries[lane.owner()].index)
+                    .integers(store.entry_in(lane).voxel)
             })
         }))
     }
 
-    pub fn to_state(&self, world: &GridWorld) -> ManagerState {
-        let store = &self.store;
-        let indexed = |lane: LaneRef| Indexed {
-            id: lane.id(),
-            position: lane.position(),
-            group: lane.group(),
+    fn to_state(&self, world: &GridWorld) -> ManagerState {
+        let (store, columns) = (&self.store, self.store.lanes.columns());
+        let indexed = |home: &Entry| Indexed {
+            id: home.id,
+            position: columns.position(home.lane),
+            group: home.group,
         };
-        let describe = |lane: LaneRef| {
-            let entry = &store.entries[lane.owner()];
+        let describe = |lane: Lane| {
+            let entry = store.entry_in(lane);
             RegistrationState {
-                occupant: store.home_of(lane).owner().index() as u32,
-                is_home: lane.owner().is_home(),
+                occupant: columns.owner(store.home_lane(lane)).ordinal() as u32,
+                is_home: columns.owner(lane).is_home(),
                 grid_slot: store.voxel_of(entry).grid().slot() as u32,
-                index: entry.index.into(),
+                index: entry.voxel.into(),
                 ticket_serial: entry.serial,
             }
         };
-        ManagerState {
-            tickets_issued: store.tickets_issued,
-            occupants: (0..self.values.len()).map(|slot| indexed(store.home_lane(slot))).collect(),
-            registrations: store
-                .rows
-                .live(world)
-                .flat_map(|row| row.lanes())
-                .map(describe)
-                .collect(),
+        let (mut registrations, mut splits) = (Vec::with_capacity(self.values.len()), Vec::new());
+        for tree in world.grids().filter_map(|grid| store.trees.of_grid(grid.id())) {
+            let before = registrations.len() as u32;
+            splits.extend(store.short_splits(tree).into_iter().map(|nth| before + nth));
+            registrations.extend(store.trees.lanes_of(tree).map(describe));
         }
+        let occupants = store.entries.homes.iter().map(indexed).collect();
+        ManagerState { tickets_issued: store.tickets_issued, occupants, registrations, splits }
     }
 
-    /// Rebuilds a manager, or says what makes the state impossible. `values` has one occupant for
-    /// each in `state`.
-    pub fn from_state(
-        world: &GridWorld,
-        values: Vec<O>,
-        state: ManagerState,
-    ) -> Result<Self, String> {
+    fn from_state(world: &GridWorld, values: Vec<O>, state: ManagerState) -> Result<Self, String> {
         assert_eq!(values.len(), state.occupants.len());
         let mut manager = Self { values, ..Self::new() };
         let store = &mut manager.store;
         store.tickets_issued = state.tickets_issued;
         for &Indexed { id, group, .. } in &state.occupants {
-            if store.entries.slot(id).is_some() {
+            if store.entries.ordinal(id).is_some() {
                 return Err(format!("two occupants have id {id}"));
             }
-            store.entries.push_home(Entry { id, group, ..Entry::default() });
+            store.add_home(Entry { id, group, ..Entry::default() });
         }
 
-        let mut homes = vec![None; state.occupants.len()];
+        let (mut homes, mut owners) = (vec![None; state.occupants.len()], Vec::new());
         for saved in state.registrations {
-            let (slot, index) = (saved.occupant as usize, saved.index.into());
+            let (ordinal, index) = (saved.occupant as usize, saved.index.into());
             let &Indexed { id, mut position, .. } = state
                 .occupants
-                .get(slot)
+                .get(ordinal)
                 .ok_or("a registration names an occupant that is not there")?;
             let grid =
                 world.grid_in_slot(saved.grid_slot as usize).filter(|grid| grid.has_voxel(index));
@@ -124,25 +148,33 @@ impl<O> OccupantManager<O> {
                 grid.ok_or_else(|| format!("occupant {id} is in a voxel that does not exist"))?;
             let voxel = grid.handle(index);
             store.check_capacity(grid, index).map_err(|error| error.to_string())?;
-            if homes[slot] == Some(voxel) || store.entries.extra(id, voxel).is_some() {
+            if homes[ordinal] == Some(voxel) || store.entries.extras.find(id, voxel).is_some() {
                 return Err(format!("occupant {id} is in {voxel} twice"));
             }
             let owner = if !saved.is_home {
                 position = Vec3::NAN;
-                store.entries.insert_extra(Entry { id, ..Entry::default() }, voxel)
-            } else if homes[slot].replace(voxel).is_some() {
+                store.add_extra(ordinal, Entry { id, ..Entry::default() }, voxel)
+            } else if homes[ordinal].replace(voxel).is_some() {
                 return Err(format!("occupant {id} has two homes"));
             } else if grid.geometry().index(position) != Some(index) {
                 return Err(format!("occupant {id} at {position} is outside its home, {voxel}"));
             } else {
-                Owner::home(slot)
+                Owner::home(ordinal)
             };
             store.entries[owner].serial = saved.ticket_serial;
             store.place(owner, grid, index, position);
+            owners.push(owner);
         }
-        match homes.iter().position(Option::is_none) {
-            Some(slot) => Err(format!("occupant {} has no home", state.occupants[slot].id)),
-            None => Ok(manager),
+        if let Some(ordinal) = homes.iter().position(Option::is_none) {
+            return Err(format!("occupant {} has no home", state.occupants[ordinal].id));
         }
+        for nth in state.splits {
+            store.restore_split(
+                *owners
+                    .get(nth as usize)
+                    .ok_or("a split names a registration that is not there")?,
+            );
+        }
+        Ok(manager)
     }
 }

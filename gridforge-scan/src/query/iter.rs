@@ -4,10 +4,8 @@ use std::fmt;
 use std::iter::FusedIterator;
 use std::ops::Range;
 
-use super::cursor::Cursor;
-use super::region::Area;
-use crate::kernel::SetBits;
-use crate::store::{LaneRef, VoxelLanes};
+use super::{Area, Cursor};
+use crate::store::{Lane, LanesIn};
 use crate::{Hit, Scan, ScanFilter, ScanRegion};
 
 /// The hits of a [`Scan`], in the order that [`Scan::for_each`] gives them. Filters run only as far
@@ -21,8 +19,9 @@ pub struct ScanIter<'w, O, R, F> {
 #[expect(clippy::large_enum_variant, reason = "a scan must not allocate")]
 enum Source<'w> {
     Nothing,
-    Voxel(VoxelLanes<'w>),
-    Space { cursor: Cursor<'w>, words: Range<usize>, bits: SetBits },
+    Voxel(LanesIn<'w>),
+    /// With what is left of the cursor's portion.
+    Space(Cursor<'w>, Range<usize>),
 }
 
 impl<'w, O, R: ScanRegion, F: ScanFilter<O>> IntoIterator for Scan<'w, O, R, F> {
@@ -31,17 +30,14 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> IntoIterator for Scan<'w, O, R, F> 
 
     #[inline]
     fn into_iter(self) -> Self::IntoIter {
-        let store = &self.sieve.manager.store;
+        let store = &self.manager.store;
         let source = match self.region.area().map(Area::in_space) {
             None => Source::Nothing,
-            Some(Err(voxel)) => {
-                Source::Voxel(store.voxel_lanes(voxel.grid(), voxel.index().into()))
-            }
-            Some(Ok((bounds, test))) => {
-                let mut cursor = Cursor::new(store.level, test);
-                cursor.start(store, self.sieve.world, &bounds, &self.rules);
-                Source::Space { cursor, words: 0..0, bits: SetBits(0) }
-            }
+            Some(Err(voxel)) => Source::Voxel(store.lanes_in(voxel.grid(), voxel.index().into())),
+            Some(Ok((bounds, test))) => Source::Space(
+                Cursor::new(store, self.world, bounds, test, &self.index_filter),
+                0..0,
+            ),
         };
         ScanIter { scan: self, source }
     }
@@ -49,21 +45,18 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> IntoIterator for Scan<'w, O, R, F> 
 
 impl<'w, O, R: ScanRegion, F> ScanIter<'w, O, R, F> {
     #[inline]
-    fn next_lane(&mut self) -> Option<LaneRef<'w>> {
-        let (store, rules) = (&self.scan.sieve.manager.store, &self.scan.rules);
+    fn next_lane(&mut self) -> Option<Lane> {
+        let (store, filter) = (&self.scan.manager.store, &self.scan.index_filter);
         match &mut self.source {
             Source::Nothing => None,
-            Source::Voxel(lanes) => {
-                lanes.map(|lane| store.home_of(lane)).find(|&home| rules.allows(home))
-            }
-            Source::Space { cursor, words, bits } => loop {
-                if let Some(bit) = bits.next() {
-                    return Some(cursor.lane(words.start - 1, bit));
-                }
-                match words.next() {
-                    Some(word) => *bits = cursor.passed(word),
+            Source::Voxel(lanes) => lanes
+                .map(|lane| store.home_lane(lane))
+                .find(|&home| filter.allows(store.lanes.columns(), home)),
+            Source::Space(cursor, portion) => loop {
+                match portion.next() {
+                    Some(nth) => return Some(cursor.lane(nth)),
                     None if cursor.is_done() => return None,
-                    None => *words = 0..cursor.advance(rules),
+                    None => *portion = 0..cursor.advance(filter).len(),
                 }
             },
         }
@@ -77,8 +70,8 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Iterator for ScanIter<'w, O, R, F> 
     fn next(&mut self) -> Option<Self::Item> {
         loop {
             let lane = self.next_lane()?;
-            if self.scan.region.confirms(lane.position())
-                && let Some(hit) = self.scan.sieve.pass(lane)
+            if self.scan.region.confirms(|| self.scan.manager.store.lanes.columns().position(lane))
+                && let Some(hit) = self.scan.select(lane)
             {
                 return Some(hit);
             }

@@ -1,26 +1,29 @@
 //! Single queries: one builder, whatever the region, the filters and the ending.
 //!
-//! A scan narrows in layers. [`spans`] goes from a box to the occupied stretches of rows in it,
-//! [`cursor`] runs the kernel and the [`rules`] over those, [`region`] makes the exact test, and
-//! [`filter`] runs user code.
+//! A scan narrows in layers. The store's walk goes from a box to the blocks in it, [`cursor`] runs
+//! the kernel and the [`index_filter`] over those, [`region`] makes the exact test, and [`filter`]
+//! runs user code.
 
 mod cursor;
 mod filter;
 mod groups;
 mod hit;
+mod index_filter;
 mod iter;
 mod nearest;
+mod ranking;
 mod region;
-mod rules;
 mod scan;
-mod spans;
 
+pub(crate) use cursor::{Cursor, Test};
 pub use filter::ScanFilter;
 pub(crate) use groups::GroupSet;
 pub use hit::Hit;
+pub(crate) use hit::HitSource;
+pub(crate) use index_filter::IndexFilter;
 pub use iter::ScanIter;
-pub use nearest::Neighbor;
+pub use ranking::Neighbor;
+pub(crate) use ranking::keep_nearest;
 pub use region::ScanRegion;
-pub(crate) use region::{InVoxel, warn_unusable};
+pub(crate) use region::{Area, InVoxel, warn_unusable};
 pub use scan::Scan;
-pub(crate) use spans::Search;

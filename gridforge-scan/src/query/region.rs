@@ -3,7 +3,7 @@ use gridforge_core::internal::WideBox;
 use gridforge_core::{Aabb, Voxel};
 use gridforge_trace::shape::{Shape, Sphere};
 
-use super::cursor::Test;
+use super::Test;
 use crate::kernel::Probe;
 
 /// Where a [`Scan`](crate::Scan) looks: any [`Shape`], or a voxel. Name it to pass scans to your
@@ -24,7 +24,7 @@ pub enum Area<'a> {
 
 impl<'a> Area<'a> {
     /// Where to look and what the kernel tests there, or else the voxel.
-    #[inline(always)]
+    #[inline]
     pub(super) fn in_space(self) -> Result<(WideBox, Test), Voxel<'a>> {
         match self {
             Self::Sphere(sphere) => Ok((
@@ -40,21 +40,19 @@ impl<'a> Area<'a> {
     }
 }
 
+/// Cannot be named outside the crate, which seals [`ScanRegion`].
+#[doc(hidden)]
 pub trait Region {
     /// `None` if the region is unusable, which is logged.
-    #[doc(hidden)]
     fn area(&self) -> Option<Area<'_>>;
 
     /// The point that hits are measured from.
-    #[doc(hidden)]
     fn measured_from(&self) -> Vec3;
 
-    /// The exact test, for a candidate from the region's area.
-    #[doc(hidden)]
-    fn confirms(&self, position: Vec3) -> bool;
+    /// The exact test, for a candidate from the region's area. A sphere need not read its position.
+    fn confirms(&self, position: impl FnOnce() -> Vec3) -> bool;
 
     /// Whether a sensor may keep someone at `position` who was in the region before.
-    #[doc(hidden)]
     fn keeps(&self, position: Vec3, margin: f32) -> bool;
 }
 
@@ -74,8 +72,8 @@ impl<S: Shape> Region for S {
     }
 
     #[inline]
-    fn confirms(&self, position: Vec3) -> bool {
-        self.as_sphere().is_some() || self.contains(position)
+    fn confirms(&self, position: impl FnOnce() -> Vec3) -> bool {
+        self.as_sphere().is_some() || self.contains(position())
     }
 
     fn keeps(&self, position: Vec3, margin: f32) -> bool {
@@ -104,7 +102,7 @@ impl Region for InVoxel<'_> {
     }
 
     #[inline]
-    fn confirms(&self, _: Vec3) -> bool {
+    fn confirms(&self, _: impl FnOnce() -> Vec3) -> bool {
         true
     }
 

@@ -8,12 +8,9 @@ use gridforge_core::GridWorld;
 use gridforge_trace::GridTracer;
 use gridforge_trace::shape::Sphere;
 
-use super::cursor::Cursor;
 use super::filter::{Keep, OfType, Unfiltered};
-use super::region::Area;
-use super::rules::Rules;
-use super::warn_unusable;
-use crate::store::LaneRef;
+use super::{Area, Cursor, IndexFilter, warn_unusable};
+use crate::store::Lane;
 use crate::{GlobalId, GroupId, Hit, OccupantManager, ScanFilter, ScanRegion, VoxelOccupant};
 
 /// A query in the making: a region, any filters, and then one ending.
@@ -55,35 +52,18 @@ use crate::{GlobalId, GroupId, Hit, OccupantManager, ScanFilter, ScanRegion, Vox
 /// [`k_nearest_into`]: Self::k_nearest_into
 #[must_use = "a scan does nothing until it is given an ending"]
 pub struct Scan<'w, O, R = Sphere, F = Unfiltered> {
-    pub(super) region: R,
-    pub(super) rules: Rules,
-    pub(super) sieve: Sieve<'w, O, F>,
-}
-
-/// Turns a lane that passed the region and the rules into a hit, if it passes the filters.
-pub(super) struct Sieve<'w, O, F> {
-    pub manager: &'w OccupantManager<O>,
-    pub world: &'w GridWorld,
-    pub origin: Vec3,
-    filter: F,
-}
-
-impl<'w, O, F: ScanFilter<O>> Sieve<'w, O, F> {
-    #[inline(always)]
-    pub fn pass(&mut self, lane: LaneRef<'w>) -> Option<Hit<'w, F::Target>> {
-        self.filter.select(self.world, Hit::new(lane, self.origin, &self.manager.values))
-    }
+    pub(crate) manager: &'w OccupantManager<O>,
+    pub(crate) world: &'w GridWorld,
+    pub(crate) region: R,
+    pub(crate) index_filter: IndexFilter,
+    pub(super) filter: F,
 }
 
 impl<'w, O, R: ScanRegion> Scan<'w, O, R> {
     #[inline]
     pub(crate) fn new(manager: &'w OccupantManager<O>, world: &'w GridWorld, region: R) -> Self {
-        let origin = region.measured_from();
-        Self {
-            region,
-            rules: Rules::new(origin),
-            sieve: Sieve { manager, world, origin, filter: Unfiltered },
-        }
+        let index_filter = IndexFilter::new(region.measured_from());
+        Self { manager, world, region, index_filter, filter: Unfiltered }
     }
 }
 
@@ -91,14 +71,14 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
     /// Keeps the occupants in any of `groups`. This is the cheapest filter.
     #[inline]
     pub fn groups(mut self, groups: impl IntoIterator<Item = GroupId>) -> Self {
-        self.rules.groups = self.rules.groups.narrowed(groups);
+        self.index_filter.groups = self.index_filter.groups.narrowed(groups);
         self
     }
 
     /// Leaves out one occupant, such as the one who is looking.
     #[inline]
     pub fn except(mut self, id: impl Into<GlobalId>) -> Self {
-        self.rules.except.push(id.into());
+        self.index_filter.except.push(id.into());
         self
     }
 
@@ -110,8 +90,8 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
         if range.is_nan() {
             warn_unusable("its minimum range is NaN");
         }
-        if range.is_nan() || range > self.rules.min_range {
-            self.rules.min_range = range;
+        if range.is_nan() || range > self.index_filter.min_range {
+            self.index_filter.min_range = range;
         }
         self
     }
@@ -162,14 +142,8 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
 
     /// Calls `f` with each hit. This is the fastest ending, and it does not allocate.
     #[inline]
-    pub fn for_each(self, mut f: impl FnMut(Hit<'w, F::Target>)) {
-        // Taken apart, so that only the rules need an address and the rest stays in registers.
-        let Self { region, rules, mut sieve } = self;
-        for_each_lane(&region, &rules, &mut sieve, |sieve, lane| {
-            if let Some(hit) = sieve.pass(lane) {
-                f(hit);
-            }
-        });
+    pub fn for_each(mut self, f: impl FnMut(Hit<'w, F::Target>)) {
+        self.visit(f);
     }
 
     /// The number of hits.
@@ -187,29 +161,44 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
 
     pub(crate) fn collect_ids(&mut self, ids: &mut Vec<GlobalId>) {
         ids.clear();
-        for_each_lane(&self.region, &self.rules, &mut self.sieve, |sieve, lane| {
-            if let Some(hit) = sieve.pass(lane) {
-                ids.push(hit.id());
-            }
-        });
+        self.visit(|hit| ids.push(hit.id()));
         ids.sort_unstable();
     }
 
-    /// Whether an occupant that is not a hit would be one, were the region `margin` larger.
-    pub(crate) fn nearly_finds(&mut self, id: GlobalId, margin: f32) -> bool {
-        let Self { region, rules, sieve } = self;
-        let store = &sieve.manager.store;
-        let Some(slot) = store.entries.slot(id) else { return false };
-        let (lane, min_range) = (store.home_lane(slot), rules.min_range);
-        let is_live = sieve.world.grid(store.voxel_of(&store.entries.homes[slot]).grid()).is_some();
-        // Anyone in range was refused by a filter, which must not be asked again.
-        let was_asked = region.keeps(lane.position(), 0.0)
-            && rules.allows(lane)
-            && !matches!(region.area(), Some(Area::Voxel(_)));
-        rules.min_range = if min_range <= margin { 0.0 } else { min_range - margin };
-        let is_near = region.keeps(lane.position(), margin) && rules.allows(lane);
-        rules.min_range = min_range;
-        is_live && is_near && !was_asked && sieve.pass(lane).is_some()
+    #[inline(always)]
+    pub(super) fn visit(&mut self, mut f: impl FnMut(Hit<'w, F::Target>)) {
+        let Self { manager, world, region, index_filter, filter } = self;
+        let (store, world, source, origin) =
+            (&manager.store, *world, manager.hit_source(), index_filter.origin);
+        let mut offer = |lane| {
+            if let Some(hit) = filter.select(world, source.hit(lane, origin)) {
+                f(hit);
+            }
+        };
+        match region.area().map(Area::in_space) {
+            None => {}
+            Some(Ok((bounds, test))) => Cursor::new(store, world, bounds, test, index_filter)
+                .drain(index_filter, |lane| {
+                    if region.confirms(|| source.columns.position(lane)) {
+                        offer(lane);
+                    }
+                }),
+            Some(Err(voxel)) => {
+                for lane in store.lanes_in(voxel.grid(), voxel.index().into()) {
+                    let home = store.home_lane(lane);
+                    if index_filter.allows(source.columns, home) {
+                        offer(home);
+                    }
+                }
+            }
+        }
+    }
+
+    /// The hit for a home lane, if it passes the filters that run user code.
+    #[inline]
+    pub(crate) fn select(&mut self, lane: Lane) -> Option<Hit<'w, F::Target>> {
+        self.filter
+            .select(self.world, self.manager.hit_source().hit(lane, self.index_filter.origin))
     }
 
     #[inline]
@@ -222,48 +211,13 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
 
     #[inline]
     fn wrap_filter<G>(self, wrap: impl FnOnce(F) -> G) -> Scan<'w, O, R, G> {
-        let Sieve { manager, world, origin, filter } = self.sieve;
-        Scan {
-            region: self.region,
-            rules: self.rules,
-            sieve: Sieve { manager, world, origin, filter: wrap(filter) },
-        }
-    }
-}
-
-/// Calls `f` with the home of each occupant that is in the region and passes the rules.
-#[inline(always)]
-pub(super) fn for_each_lane<'w, O, F>(
-    region: &impl ScanRegion,
-    rules: &Rules,
-    sieve: &mut Sieve<'w, O, F>,
-    mut f: impl FnMut(&mut Sieve<'w, O, F>, LaneRef<'w>),
-) {
-    let store = &sieve.manager.store;
-    match region.area().map(Area::in_space) {
-        None => {}
-        Some(Ok((bounds, test))) => {
-            let mut cursor = Cursor::new(store.level, test);
-            cursor.start(store, sieve.world, &bounds, rules);
-            cursor.drain(rules, |lane| {
-                if region.confirms(lane.position()) {
-                    f(sieve, lane);
-                }
-            });
-        }
-        Some(Err(voxel)) => {
-            for lane in store.voxel_lanes(voxel.grid(), voxel.index().into()) {
-                let home = store.home_of(lane);
-                if rules.allows(home) {
-                    f(sieve, home);
-                }
-            }
-        }
+        let Self { manager, world, region, index_filter, filter } = self;
+        Scan { manager, world, region, index_filter, filter: wrap(filter) }
     }
 }
 
 impl<O, R, F> fmt::Debug for Scan<'_, O, R, F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Scan").field("origin", &self.sieve.origin).finish_non_exhaustive()
+        f.debug_struct("Scan").field("origin", &self.index_filter.origin).finish_non_exhaustive()
     }
 }

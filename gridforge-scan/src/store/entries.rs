@@ -1,96 +1,132 @@
-use std::collections::BTreeMap;
+//! The registry: where each occupant is registered.
+
 use std::ops::{Index, IndexMut};
 
 use glam::IVec3;
-use gridforge_core::WorldVoxelIndex;
-use slab::Slab;
 
-use super::Owner;
-use super::slots::Slots;
+use super::extras::Extras;
+use super::ordinals::Ordinals;
+use super::trees::TreeId;
+use super::{BucketId, Lane};
 use crate::{GlobalId, GroupId};
 
-/// One registration, as the registry holds it. Its lane points back with an [`Owner`].
+/// Says whose registration a lane holds: a home, by its occupant's ordinal, or an extra one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Owner(pub(super) u32);
+
+impl Owner {
+    const EXTRA: u32 = 1 << 31;
+
+    #[inline]
+    pub fn home(ordinal: usize) -> Self {
+        assert!(ordinal < Self::EXTRA as usize, "capacity overflow");
+        Self(ordinal as u32)
+    }
+
+    pub(super) fn extra(number: usize) -> Self {
+        Self(Self::home(number).0 | Self::EXTRA)
+    }
+
+    #[inline]
+    pub fn is_home(self) -> bool {
+        self.0 < Self::EXTRA
+    }
+
+    /// The ordinal of a home's occupant.
+    #[inline]
+    pub fn ordinal(self) -> usize {
+        debug_assert!(self.is_home());
+        self.0 as usize
+    }
+
+    /// The ordinal of a home, and some higher number for an extra.
+    #[inline]
+    pub fn bits(self) -> u32 {
+        self.0
+    }
+
+    pub(super) fn extra_number(self) -> usize {
+        debug_assert!(!self.is_home());
+        (self.0 & !Self::EXTRA) as usize
+    }
+}
+
+/// One registration, as the registry holds it. It has all that the usual move must read, so that
+/// the move only writes to its lane.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Entry {
     pub id: GlobalId,
-    /// The voxel, in the grid of the row.
-    pub index: IVec3,
-    pub row: u32,
-    /// The lane's place in its cell.
-    pub rank: u32,
+    /// In the grid of `tree`.
+    pub voxel: IVec3,
+    pub tree: TreeId,
+    pub bucket: BucketId,
+    pub lane: Lane,
     /// Makes the ticket.
     pub serial: u32,
-    /// A copy of the lane's, so that an update need not read the lane.
     pub group: GroupId,
-    /// The cell's place in the row.
-    pub cell: u8,
+    /// The bucket is two to this power keys wide.
+    pub bucket_shift: u8,
+    /// Whether this is the home of an occupant that has extra registrations.
+    pub has_extras: bool,
 }
 
-/// The registry: where each occupant is registered.
+/// Grows a long list by an eighth. Doubling would leave up to half of an occupant's memory unused.
+#[inline]
+pub(crate) fn push_thriftily<T>(list: &mut Vec<T>, value: T) {
+    if list.len() == list.capacity() && list.len() >= 1024 {
+        list.reserve_exact(list.len() / 8);
+    }
+    list.push(value);
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Entries {
-    /// By slot, which is the occupant's place in `occupants()`.
+    /// By ordinal.
     pub homes: Vec<Entry>,
-    slots: Slots,
-    extras: Slab<Entry>,
-    /// Keys into `extras`. `None` sorts first, and only serves to start a range.
-    extra_keys: BTreeMap<(GlobalId, Option<WorldVoxelIndex>), usize>,
+    pub extras: Extras,
+    ordinals: Ordinals,
 }
 
-gridforge_core::impl_reusing_clone!(Entries { homes, slots, extras, extra_keys });
+impl Clone for Entries {
+    fn clone(&self) -> Self {
+        let mut copy = Self::default();
+        copy.clone_from(self);
+        copy
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.homes.clone_from(&source.homes);
+        self.extras.clone_from(&source.extras);
+        self.ordinals.copy_from(&source.ordinals, &source.homes);
+    }
+}
 
 impl Entries {
     #[inline]
-    pub fn slot(&self, id: GlobalId) -> Option<usize> {
-        self.slots.get(id, &self.homes).map(|slot| slot as usize)
+    pub fn ordinal(&self, id: GlobalId) -> Option<usize> {
+        self.ordinals.get(id, &self.homes).map(|ordinal| ordinal as usize)
     }
 
-    /// Adds the home of an occupant whose id is new, in the next slot.
+    /// Adds the home of an occupant whose id is new, with the next ordinal.
     #[inline]
     pub fn push_home(&mut self, entry: Entry) -> Owner {
         let owner = Owner::home(self.homes.len());
-        self.homes.push(entry);
-        self.slots.insert_last(&self.homes);
+        push_thriftily(&mut self.homes, entry);
+        self.ordinals.insert_last(&self.homes);
         owner
     }
 
-    /// Removes a home. The last one takes its slot, and is returned.
+    /// Makes a home's id unknown. The entry stays until it is overwritten or cut off.
     #[inline]
-    pub fn swap_remove_home(&mut self, slot: usize) -> Option<&Entry> {
-        let (removed, last) = (self.homes.swap_remove(slot), self.homes.len() as u32);
-        self.slots.change(removed.id, slot as u32, None);
-        let moved = self.homes.get(slot)?;
-        self.slots.change(moved.id, last, Some(slot as u32));
-        Some(moved)
+    pub(super) fn forget_home(&mut self, ordinal: usize) {
+        self.ordinals.change(self.homes[ordinal].id, ordinal as u32, None);
     }
 
+    /// Moves a home to the ordinal of one that was forgotten.
     #[inline]
-    pub fn has_extras(&self) -> bool {
-        !self.extras.is_empty()
-    }
-
-    #[inline]
-    pub fn extra(&self, id: GlobalId, voxel: WorldVoxelIndex) -> Option<Owner> {
-        self.extra_keys.get(&(id, Some(voxel))).map(|&key| Owner::extra(key))
-    }
-
-    /// The voxels of an occupant's extra registrations, in ascending order.
-    #[inline]
-    pub fn extras_of(&self, id: GlobalId) -> impl Iterator<Item = WorldVoxelIndex> {
-        self.extra_keys
-            .range((id, None)..)
-            .map_while(move |(&(other, voxel), _)| voxel.filter(|_| other == id))
-    }
-
-    pub fn insert_extra(&mut self, entry: Entry, voxel: WorldVoxelIndex) -> Owner {
-        let key = self.extras.insert(entry);
-        self.extra_keys.insert((entry.id, Some(voxel)), key);
-        Owner::extra(key)
-    }
-
-    pub fn remove_extra(&mut self, owner: Owner, voxel: WorldVoxelIndex) {
-        let entry = self.extras.remove(owner.index());
-        self.extra_keys.remove(&(entry.id, Some(voxel)));
+    pub(super) fn renumber_home(&mut self, from: usize, to: usize) {
+        self.homes[to] = self.homes[from];
+        self.ordinals.change(self.homes[to].id, from as u32, Some(to as u32));
     }
 }
 
@@ -99,7 +135,7 @@ impl Index<Owner> for Entries {
 
     #[inline]
     fn index(&self, owner: Owner) -> &Entry {
-        if owner.is_home() { &self.homes[owner.index()] } else { &self.extras[owner.index()] }
+        if owner.is_home() { &self.homes[owner.ordinal()] } else { self.extras.entry(owner) }
     }
 }
 
@@ -107,9 +143,9 @@ impl IndexMut<Owner> for Entries {
     #[inline]
     fn index_mut(&mut self, owner: Owner) -> &mut Entry {
         if owner.is_home() {
-            &mut self.homes[owner.index()]
+            &mut self.homes[owner.ordinal()]
         } else {
-            &mut self.extras[owner.index()]
+            self.extras.entry_mut(owner)
         }
     }
 }

@@ -1,44 +1,85 @@
 //! The index: where every registration is, without the occupants themselves.
 //!
-//! Each registration is stored twice. Its [`Lane`] sits in a [`Row`] of scan cells, where queries
-//! read it; its [`Entry`] sits in the registry, where calls by id find it. Each points at the other.
-//! No user code runs in this module, so a panic can never leave the two out of step.
+//! Each registration is stored twice. Its [`Entry`] is in the registry, where calls by id find it.
+//! Its *lane* is in a *bucket* of its grid's tree, where queries find it. Each points at the other.
+//!
+//! | Word | Means |
+//! | --- | --- |
+//! | ordinal | an occupant's place in `occupants()` |
+//! | lane | the number of a registration's row in the columns of [`Lanes`] |
+//! | block | eight lanes, which the kernel tests at once |
+//! | key | a position within a grid, in integers: see [`KeySpace`] |
+//! | bucket | a cube of keys. It has a run of blocks, or is *split* and has a node |
+//! | node | up to 64 buckets that fill a larger one, or a grid |
+//!
+//! A bucket is normally one scan cell. Where there are few occupants it is many, and where they pile
+//! up it is part of one, so that no bucket is long and few are nearly empty.
+//!
+//! The order of a bucket's lanes, and which buckets are split, decide the order of hits, so
+//! snapshots keep them. The numbers of lanes, buckets and nodes must never show in a result.
+//!
+//! No user code runs in this module, so a panic cannot leave it half changed. [`validate`] lists
+//! what must stay true.
 
-mod block;
+mod buckets;
+mod density;
 mod entries;
-mod nudge;
-mod row;
-mod rows;
-mod slots;
-mod table;
+mod extras;
+mod keys;
+mod lanes;
+mod node;
+mod ordinals;
+mod placement;
+mod resizing;
+mod trees;
+mod validate;
 mod voxel;
+mod walk;
 
-use glam::{IVec3, Vec3};
-use gridforge_core::{Grid, WorldVoxelIndex};
+use gridforge_core::WorldVoxelIndex;
 
-pub(crate) use block::{Block, Lane, LaneRef, Owner, TAGGED_CELL_SIZE, voxel_tag};
-pub(crate) use entries::{Entries, Entry};
-pub(crate) use row::{ROW_CELLS, Row, group_bit, split_cell};
-pub(crate) use rows::Rows;
-pub(crate) use table::RowTable;
-pub(crate) use voxel::VoxelLanes;
+pub(crate) use buckets::Buckets;
+pub(crate) use entries::{Entries, Entry, Owner, push_thriftily};
+pub(crate) use keys::KeySpace;
+pub(crate) use lanes::{Columns, Label, Lane, Lanes};
+pub(crate) use node::{Bucket, BucketId, group_bit};
+pub(crate) use trees::{Tree, Trees};
+pub(crate) use voxel::LanesIn;
+pub(crate) use walk::{BlockList, Walk};
 
-use crate::kernel::{SimdLevel, prefetch};
+use crate::kernel::SimdLevel;
 use crate::{GlobalId, GroupId};
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Store {
     pub entries: Entries,
-    pub rows: Rows,
+    pub trees: Trees,
+    pub lanes: Lanes,
+    /// How many occupants each group has.
+    pub group_sizes: [u32; 256],
     /// The serial of the next ticket.
     pub tickets_issued: u32,
-    pub level: SimdLevel,
+    pub simd: SimdLevel,
 }
 
-gridforge_core::impl_reusing_clone!(Store { entries, rows, tickets_issued, level });
+gridforge_core::impl_reusing_clone!(Store {
+    entries,
+    trees,
+    lanes,
+    group_sizes,
+    tickets_issued,
+    simd
+});
+
+impl Default for Store {
+    fn default() -> Self {
+        let (entries, trees, lanes, simd) = Default::default();
+        Self { entries, trees, lanes, group_sizes: [0; 256], tickets_issued: 0, simd }
+    }
+}
 
 impl Store {
-    /// The entry for a new registration, with the next ticket. It is in no row yet.
+    /// The entry for a new registration, with the next ticket. It has no lane yet.
     #[inline]
     pub fn new_entry(&mut self, id: GlobalId, group: GroupId) -> Entry {
         let serial = self.tickets_issued;
@@ -48,92 +89,39 @@ impl Store {
 
     #[inline]
     pub fn voxel_of(&self, entry: &Entry) -> WorldVoxelIndex {
-        WorldVoxelIndex::new(self.rows[entry.row].grid, entry.index.into())
+        WorldVoxelIndex::new(self.trees.get(entry.tree).grid, entry.voxel.into())
     }
 
-    /// The lane of the home in `slot`.
+    /// The position that an occupant is indexed at.
     #[inline]
-    pub fn home_lane(&self, slot: usize) -> LaneRef<'_> {
-        let entry = &self.entries.homes[slot];
-        self.rows[entry.row].lane(entry.cell.into(), entry.rank as usize)
+    pub fn position_of(&self, ordinal: usize) -> glam::Vec3 {
+        self.lanes.columns().position(self.entries.homes[ordinal].lane)
+    }
+
+    /// The entry of the registration in `lane`.
+    #[inline]
+    pub fn entry_in(&self, lane: Lane) -> &Entry {
+        &self.entries[self.lanes.columns().owner(lane)]
     }
 
     /// The home lane of whoever `lane` registers.
     #[inline]
-    pub fn home_of<'w>(&'w self, lane: LaneRef<'w>) -> LaneRef<'w> {
-        if !self.entries.has_extras() || lane.owner().is_home() {
+    pub fn home_lane(&self, lane: Lane) -> Lane {
+        let columns = self.lanes.columns();
+        if self.entries.extras.is_empty() || columns.owner(lane).is_home() {
             return lane;
         }
-        self.home_lane(self.entries.slot(lane.id()).expect("an extra registration has a home"))
+        let ordinal = self.entries.ordinal(columns.id(lane));
+        self.entries.homes[ordinal.expect("an extra registration has a home")].lane
     }
 
-    /// The registration of the occupant in `slot` in a voxel, home or extra.
-    pub fn registration(&self, slot: usize, voxel: WorldVoxelIndex) -> Option<Owner> {
-        let home = &self.entries.homes[slot];
+    /// An occupant's registration in a voxel, home or extra.
+    #[inline]
+    pub fn registration(&self, ordinal: usize, voxel: WorldVoxelIndex) -> Option<Owner> {
+        let home = &self.entries.homes[ordinal];
         if self.voxel_of(home) == voxel {
-            Some(Owner::home(slot))
-        } else {
-            self.entries.extra(home.id, voxel)
+            return Some(Owner::home(ordinal));
         }
-    }
-
-    /// Gives an entry that has no lane one in a voxel.
-    #[inline]
-    pub fn place(&mut self, owner: Owner, grid: &Grid, index: IVec3, position: Vec3) {
-        let (place, cell) = split_cell(grid.overlay().cell_of(index));
-        let row = self.rows.open(grid, place);
-        let entry = &mut self.entries[owner];
-        (entry.index, entry.row, entry.cell) = (index, row, cell as u8);
-        let lane =
-            Lane { position, tag: voxel_tag(index), group: entry.group, id: entry.id, owner };
-        entry.rank = self.rows[row].push(cell, lane) as u32;
-    }
-
-    /// Takes away an entry's lane.
-    #[inline]
-    pub fn unplace(&mut self, owner: Owner) {
-        let Entry { row, rank, cell, group, .. } = self.entries[owner];
-        let moved = self.rows[row].swap_remove(cell.into(), rank as usize, group);
-        self.entries[moved].rank = rank;
-        if self.rows[row].is_empty() {
-            self.rows.release(row);
-        }
-    }
-
-    /// Moves a home to a voxel.
-    #[inline]
-    pub fn relocate(&mut self, slot: usize, grid: &Grid, index: IVec3, position: Vec3) {
-        let entry = &mut self.entries.homes[slot];
-        let (row, cell) = (&mut self.rows[entry.row], usize::from(entry.cell));
-        if row.grid == grid.id() && row.cell(cell) == grid.overlay().cell_of(index) {
-            entry.index = index;
-            return row.set_position(cell, entry.rank as usize, position, voxel_tag(index));
-        }
-        self.unplace(Owner::home(slot));
-        self.place(Owner::home(slot), grid, index, position);
-    }
-
-    pub fn set_group(&mut self, slot: usize, group: GroupId) {
-        let entry = &mut self.entries.homes[slot];
-        if std::mem::replace(&mut entry.group, group) != group {
-            self.rows[entry.row].set_group(entry.cell.into(), entry.rank as usize, group);
-        }
-    }
-
-    /// Removes a home that has no extra registrations. The last one takes its slot.
-    #[inline]
-    pub fn swap_remove(&mut self, slot: usize) {
-        // The last home is about to be told its new slot, and the one before it is next in line.
-        if let Some(next) = self.entries.homes.len().checked_sub(2) {
-            prefetch(&self.home_lane(next).block().owners);
-        }
-        self.unplace(Owner::home(slot));
-        if let Some(moved) = self.entries.swap_remove_home(slot) {
-            self.rows[moved.row].set_owner(
-                moved.cell.into(),
-                moved.rank as usize,
-                Owner::home(slot),
-            );
-        }
+        home.has_extras.then(|| self.entries.extras.find(home.id, voxel))?
     }
 }

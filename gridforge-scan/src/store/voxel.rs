@@ -1,97 +1,126 @@
-//! The registrations in one voxel: the lanes of its cell that carry its tag.
+//! The registrations in one voxel.
+//!
+//! The voxel is either a bucket, perhaps split, or part of a larger one that is not long. In that
+//! case its lanes are those with its label.
+
+use std::ops::Range;
 
 use glam::IVec3;
 use gridforge_core::Grid;
+use gridforge_core::internal::GridIndexing;
 
-use super::{Block, LaneRef, Store, TAGGED_CELL_SIZE, split_cell, voxel_tag};
+use super::{BucketId, Buckets, Label, Lane, Store};
 use crate::OccupantError;
-use crate::kernel::{LANES, equal_lanes};
+use crate::kernel::{LANES, SetBits, matching_labels};
 
-/// How many blocks are compared at a time. Two hold nearly every cell of a usual size, so the loop
-/// over them rarely turns twice.
-const STRIDE: usize = 2;
+/// Labels tell apart the voxels of a bucket up to two to this power voxels wide.
+const LABEL_BITS: u8 = 8;
+/// How many labels are compared at a time. Nearly every bucket has fewer.
+const STRIDE: u32 = 2 * LANES as u32;
 
+/// The lanes in one voxel.
 #[derive(Clone, Debug)]
-pub(crate) struct VoxelLanes<'w> {
+pub(crate) struct LanesIn<'w> {
     store: &'w Store,
-    /// The cell's blocks from the ones being compared onward, and how many lanes of them are in use.
-    blocks: &'w [Block],
-    len: usize,
-    /// A bit for each lane that matched and is still to be yielded.
-    matches: u32,
-    index: IVec3,
-    /// Whether the cell is so large that two of its voxels can share a tag.
+    voxel: IVec3,
+    /// The parts still to come of a voxel that is split.
+    parts: Option<Buckets<'w>>,
+    /// The lanes still to compare.
+    lanes: Range<Lane>,
+    /// The lane of bit 0, and a bit for each lane that matched and is still to be yielded.
+    matches: (Lane, SetBits),
+    /// Whether the bucket is so wide that two of its voxels can share a label.
     is_ambiguous: bool,
 }
 
 impl Store {
-    #[inline(always)]
-    pub fn voxel_lanes(&self, grid: &Grid, index: IVec3) -> VoxelLanes<'_> {
-        let (place, cell) = split_cell(grid.overlay().cell_of(index));
-        let is_ambiguous = grid.overlay().size() > TAGGED_CELL_SIZE;
-        let mut lanes =
-            VoxelLanes { store: self, blocks: &[], len: 0, matches: 0, index, is_ambiguous };
-        if let Some(row) = self.rows.find(grid.id(), place) {
-            (lanes.blocks, lanes.len) = (&row.blocks[row.span(cell, cell)], row.cell_len(cell));
-            lanes.compare();
+    /// The smallest bucket that holds all of a voxel, and its side as a power of two voxels.
+    #[inline]
+    fn bucket_around(&self, grid: &Grid, voxel: IVec3) -> Option<(BucketId, u8)> {
+        let tree = self.trees.of_grid(grid.id())?;
+        let mut smallest = None;
+        for bucket in self.trees.path(tree, tree.keys.voxel_key(voxel)) {
+            let side = self.trees.shift_of(bucket) - tree.keys.voxel_shift;
+            smallest = Some((bucket, side));
+            if side == 0 {
+                break;
+            }
         }
-        lanes
+        smallest
+    }
+
+    #[inline]
+    pub fn lanes_in(&self, grid: &Grid, voxel: IVec3) -> LanesIn<'_> {
+        self.lanes_among(self.bucket_around(grid, voxel), voxel)
+    }
+
+    #[inline]
+    fn lanes_among(&self, around: Option<(BucketId, u8)>, voxel: IVec3) -> LanesIn<'_> {
+        let (parts, lanes) = match around {
+            Some((bucket, 0)) => (Some(self.trees.leaves_of(bucket)), 0..0),
+            Some((bucket, _)) => (None, self.trees[bucket].lanes()),
+            None => (None, 0..0),
+        };
+        let is_ambiguous = around.is_some_and(|(_, side)| side > LABEL_BITS);
+        LanesIn { store: self, voxel, parts, lanes, matches: (0, SetBits(0)), is_ambiguous }
+    }
+
+    /// The number of registrations in a voxel, or 0 if it is sure to be below `enough`.
+    #[inline]
+    pub fn count_in(&self, grid: &Grid, voxel: IVec3, enough: u32) -> u32 {
+        match self
+            .bucket_around(grid, voxel)
+            .filter(|&(bucket, _)| self.trees[bucket].len >= enough)
+        {
+            Some((bucket, 0)) => self.trees[bucket].len,
+            around => self.lanes_among(around, voxel).count() as u32,
+        }
     }
 
     /// Refuses a voxel that is blocked or full. It must exist.
     #[inline]
-    pub fn check_vacancy(&self, grid: &Grid, index: IVec3) -> Result<(), OccupantError> {
-        if grid.is_blocked(index) {
-            return Err(OccupantError::Blocked { voxel: grid.handle(index) });
+    pub fn check_vacancy(&self, grid: &Grid, voxel: IVec3) -> Result<(), OccupantError> {
+        if grid.is_blocked(voxel) {
+            return Err(OccupantError::Blocked { voxel: grid.handle(voxel) });
         }
-        self.check_capacity(grid, index)
+        self.check_capacity(grid, voxel)
     }
 
     #[inline]
-    pub fn check_capacity(&self, grid: &Grid, index: IVec3) -> Result<(), OccupantError> {
-        let Some(capacity) = grid.voxel_capacity() else { return Ok(()) };
-        let (lanes, limit) = (self.voxel_lanes(grid, index), capacity as usize);
-        // A cell with fewer than the capacity settles it without a count.
-        if lanes.len >= limit && lanes.take(limit).count() == limit {
-            return Err(OccupantError::Full { voxel: grid.handle(index), capacity });
+    pub fn check_capacity(&self, grid: &Grid, voxel: IVec3) -> Result<(), OccupantError> {
+        match grid.voxel_capacity() {
+            Some(capacity) if self.count_in(grid, voxel, capacity) >= capacity => {
+                Err(OccupantError::Full { voxel: grid.handle(voxel), capacity })
+            }
+            _ => Ok(()),
         }
-        Ok(())
     }
 }
 
-impl VoxelLanes<'_> {
-    #[inline(always)]
-    fn compare(&mut self) {
-        let Some(last) = self.blocks.len().checked_sub(1) else { return };
-        let mut matches = 0;
-        for step in 0..STRIDE {
-            let block = &self.blocks[step.min(last)];
-            block.prefetch();
-            matches |= u32::from(equal_lanes(&block.tags, voxel_tag(self.index))) << (step * LANES);
-        }
-        self.matches = matches & ((1 << self.len.min(STRIDE * LANES)) - 1);
-    }
-}
-
-impl<'w> Iterator for VoxelLanes<'w> {
-    type Item = LaneRef<'w>;
+impl Iterator for LanesIn<'_> {
+    type Item = Lane;
 
     #[inline(always)]
-    fn next(&mut self) -> Option<LaneRef<'w>> {
+    fn next(&mut self) -> Option<Lane> {
+        let columns = self.store.lanes.columns();
         loop {
-            while self.matches == 0 {
-                if self.len <= STRIDE * LANES {
-                    return None;
+            for bit in &mut self.matches.1 {
+                let lane = self.matches.0 + bit;
+                if !self.is_ambiguous || self.store.entry_in(lane).voxel == self.voxel {
+                    return Some(lane);
                 }
-                (self.blocks, self.len) = (&self.blocks[STRIDE..], self.len - STRIDE * LANES);
-                self.compare();
             }
-            let rank = self.matches.trailing_zeros() as usize;
-            self.matches &= self.matches - 1;
-            let lane = LaneRef::new(&self.blocks[rank / LANES], rank);
-            if !self.is_ambiguous || self.store.entries[lane.owner()].index == self.index {
-                return Some(lane);
+            if self.lanes.is_empty() {
+                self.lanes = self.store.trees[self.parts.as_mut()?.next()?].lanes();
             }
+            let (first, count) = (self.lanes.start, STRIDE.min(self.lanes.len() as u32));
+            columns.prefetch_id(first);
+            let labels = columns.labels[first as usize..]
+                .first_chunk()
+                .expect("a block follows the last run");
+            let matches = matching_labels(labels, Label::VOXEL, Label::new(self.voxel, 0).0);
+            self.matches = (first, SetBits(matches & ((1 << count) - 1)));
+            self.lanes.start += count;
         }
     }
 }

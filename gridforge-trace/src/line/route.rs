@@ -1,3 +1,4 @@
+use gridforge_core::internal::{GridIndexing, GridLookup};
 use gridforge_core::{Grid, GridId};
 
 use super::Segment;

@@ -1,4 +1,5 @@
 use glam::{DVec3, IVec3, Vec3};
+use gridforge_core::internal::{GridIndexing, GridLookup};
 use gridforge_core::{Grid, GridId, GridWorld, WorldVoxelIndex};
 
 use super::Segment;

@@ -1,4 +1,5 @@
 use glam::{DVec3, IVec3, Vec3};
+use gridforge_core::internal::{AabbMath, GridIndexing, GridLookup};
 use gridforge_core::{Aabb, Grid, GridWorld};
 
 /// Covers the rounding in a time or a point, relative to the coordinates involved.

@@ -8,7 +8,7 @@
 use std::cmp::Ordering;
 
 use glam::{BVec3, DVec3, IVec3, Vec3, Vec3Swizzles};
-use gridforge_core::internal::IndexBox;
+use gridforge_core::internal::{GridIndexing, IndexBox};
 use gridforge_core::{Grid, WorldVoxelIndex};
 use robust::{Coord, orient2d};
 

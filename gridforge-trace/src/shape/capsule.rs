@@ -1,4 +1,5 @@
 use glam::Vec3;
+use gridforge_core::internal::AabbMath;
 
 use super::{Aabb, Shape, radius_flaw, reach};
 

@@ -22,8 +22,8 @@ pub(super) fn write(
     Ok(writer.flush()?)
 }
 
-/// The body of a snapshot whose version is at most `newest`.
-pub(super) fn read(newest: u32, mut reader: impl Read) -> Result<Vec<u8>, SnapshotError> {
+/// The version and body of a snapshot whose version is at most `newest`.
+pub(super) fn read(newest: u32, mut reader: impl Read) -> Result<(u32, Vec<u8>), SnapshotError> {
     let header = read_up_to(&mut reader, (HEADER + CRC) as u64)?;
     if header.iter().zip(MAGIC).any(|(found, expected)| found != expected) {
         return Err(SnapshotError::NotASnapshot);
@@ -38,7 +38,7 @@ pub(super) fn read(newest: u32, mut reader: impl Read) -> Result<Vec<u8>, Snapsh
     if found == 0 {
         return Err(SnapshotError::UnsupportedVersion { found, newest });
     }
-    checked(read_up_to(&mut reader, length.saturating_add(CRC as u64))?, length)
+    Ok((found, checked(read_up_to(&mut reader, length.saturating_add(CRC as u64))?, length)?))
 }
 
 /// The buffer grows with the bytes that arrive, never with the length that was promised.

@@ -1,12 +1,12 @@
 //! Saving and loading. `docs/snapshot-format.md` describes the bytes.
 //!
-//! [`frame`] is the envelope that every version shares, [`v1`] the records of version 1, and
+//! [`frame`] is the envelope that every version shares, [`body`] the records inside it, and
 //! [`schema`] the names that stand in for partition types.
 
+mod body;
 mod error;
 mod frame;
 mod schema;
-mod v1;
 
 use std::io::{Read, Write};
 
@@ -34,7 +34,7 @@ impl<O: VoxelOccupant> VoxelWorld<O> {
         O: Serialize,
     {
         let _span = tracing::trace_span!("save").entered();
-        frame::write(v1::VERSION, &v1::encode(self, schema)?, writer)
+        frame::write(body::VERSION, &body::encode(self, schema)?, writer)
     }
 
     /// Reads one snapshot, and no further. The world accepts the saved one's handles and goes on
@@ -49,6 +49,7 @@ impl<O: VoxelOccupant> VoxelWorld<O> {
         O: DeserializeOwned,
     {
         let _span = tracing::trace_span!("load").entered();
-        v1::decode(&frame::read(v1::VERSION, reader)?, schema)
+        let (version, bytes) = frame::read(body::VERSION, reader)?;
+        body::decode(version, &bytes, schema)
     }
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::SnapshotError;
-use super::v1::{Decoder, Encoder, decode_column, encode_column};
+use super::body::{Decoder, Encoder, decode_column, encode_column};
 use crate::{GridWorld, PartitionProvider, VoxelPartition};
 
 /// Names the partition types that a snapshot may hold, since a `TypeId` cannot be stored.

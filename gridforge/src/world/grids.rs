@@ -1,5 +1,7 @@
 //! Changing the grids. The rules that span layers are all here.
 
+use gridforge_core::internal::GridEditing;
+
 use crate::{
     Aabb, BlockerId, Grid, GridConfiguration, GridError, GridEvent, GridId, ObstacleToken,
     Occupant, Subscription, VoxelWorld, WorldVoxelIndex,

@@ -1,4 +1,4 @@
-use crate::{Blockers, GridWorld, OccupantManager, PartitionProvider, VoxelWorld};
+use crate::{Blockers, GridTracer, GridWorld, OccupantManager, PartitionProvider, VoxelWorld};
 
 /// The layers of a [`VoxelWorld`], to pass to code that is written against a single one.
 #[derive(Debug)]
@@ -47,6 +47,33 @@ pub struct LayersMut<'w, O> {
     pub occupants: &'w mut OccupantManager<O>,
     /// The partitions.
     pub partitions: &'w mut PartitionProvider,
+}
+
+impl<'w, O> LayersMut<'w, O> {
+    /// A tracer over the grids. It does not borrow `self`, so it can be used inside an update.
+    ///
+    /// ```
+    /// # use gridforge::prelude::*;
+    /// # let mut world: VoxelWorld = VoxelWorld::new();
+    /// # world.add_grid(GridConfiguration::new([0.0; 3], [8.0; 3]))?;
+    /// world.add_blocker(Aabb::new([2.0, 0.0, 0.0], [3.0, 8.0, 8.0]))?;
+    /// world.register(Occupant::new(1, [1.5; 3]))?;
+    ///
+    /// let layers = world.layers_mut();
+    /// let tracer = layers.trace();
+    /// layers.occupants.update_all(layers.grids, |unit| {
+    ///     let goal = unit.position + Vec3::X * 3.0;
+    ///     if tracer.line_of_sight(unit.position, goal) {
+    ///         unit.position = goal;
+    ///     }
+    /// });
+    /// assert_eq!(world.occupant(1).unwrap().position.x, 1.5);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[inline]
+    pub fn trace(&self) -> GridTracer<'w> {
+        GridTracer::new(self.grids)
+    }
 }
 
 /// # Layers

@@ -1,5 +1,6 @@
 //! [`VoxelWorld`]: the layers under one owner. Each file forwards the calls of one topic.
 
+mod batch_update;
 mod grids;
 mod layers;
 mod occupants;
@@ -9,8 +10,11 @@ mod voxels;
 
 use std::fmt;
 
-use gridforge_core::internal::Digest;
+use gridforge_core::internal::{Digest, WorldPersistence};
+use gridforge_scan::internal::ManagerPersistence;
+use gridforge_trace::internal::BlockersPersistence;
 
+pub use batch_update::NeighborhoodsMut;
 pub use grids::RemovedGrid;
 pub use layers::{Layers, LayersMut};
 
@@ -28,6 +32,7 @@ use crate::{Blockers, GridWorld, Occupant, OccupantManager, PartitionProvider};
 /// | obstacles | [`add_obstacle`](Self::add_obstacle), [`add_blocker`](Self::add_blocker) |
 /// | occupants | [`register`](Self::register), [`move_to`](Self::move_to), [`update_all`](Self::update_all) |
 /// | queries | [`scan_radius`](Self::scan_radius), [`neighborhoods`](Self::neighborhoods), [`trace`](Self::trace) |
+/// | a whole tick | [`neighborhoods_mut`](Self::neighborhoods_mut) |
 /// | partitions | [`add_partition`](Self::add_partition), [`partition_view`](Self::partition_view) |
 /// | rollback | [`clone_from`](Clone::clone_from), [`checksum`](Self::checksum) |
 ///

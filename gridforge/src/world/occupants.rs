@@ -45,6 +45,21 @@ impl<O: VoxelOccupant> VoxelWorld<O> {
         self.occupants.move_to(&self.grids, id, position)
     }
 
+    /// Gives each of two occupants the other's position, even if their voxels are full.
+    ///
+    /// The events are those of a move of `a` and then one of `b`.
+    ///
+    /// # Errors
+    ///
+    /// If an id is unknown, or one would enter a blocked voxel. Both stay.
+    pub fn swap_positions(
+        &mut self,
+        a: impl Into<GlobalId>,
+        b: impl Into<GlobalId>,
+    ) -> Result<(), OccupantError> {
+        self.occupants.swap_positions(&self.grids, a, b)
+    }
+
     /// Lets `edit` change an occupant, then re-indexes its position and group.
     ///
     /// # Errors
@@ -63,8 +78,9 @@ impl<O: VoxelOccupant> VoxelWorld<O> {
     /// [Updates](Self::update) every occupant, in the order of [`occupants`](Self::occupants), and
     /// returns the refused ones. This is the fastest way to move a crowd.
     ///
-    /// Each move takes effect at once, so the first to reach a voxel's last place gets it. To read
-    /// the grids or partitions inside `edit`, go through [`layers_mut`](Self::layers_mut).
+    /// The moves take effect in that order, so the first to reach a voxel's last place gets it. To
+    /// read the grids or partitions inside `edit`, go through [`layers_mut`](Self::layers_mut); to
+    /// read the neighbours, use [`neighborhoods_mut`](Self::neighborhoods_mut).
     #[inline]
     pub fn update_all(&mut self, edit: impl FnMut(&mut O)) -> Vec<(GlobalId, OccupantError)> {
         self.occupants.update_all(&self.grids, edit)
@@ -74,9 +90,18 @@ impl<O: VoxelOccupant> VoxelWorld<O> {
 /// # Registrations
 impl<O> VoxelWorld<O> {
     /// Ends all of an occupant's registrations and hands it back.
+    ///
+    /// The last of [`occupants`](Self::occupants) takes its place, as in [`Vec::swap_remove`].
     #[inline]
     pub fn deregister(&mut self, id: impl Into<GlobalId>) -> Option<O> {
         self.occupants.deregister(id)
+    }
+
+    /// Deregisters and drops the occupants that `keep` refuses. The others stay in order.
+    ///
+    /// It asks about each once, in the order of [`occupants`](Self::occupants), before it removes any.
+    pub fn retain(&mut self, keep: impl FnMut(&O) -> bool) {
+        self.occupants.retain(keep);
     }
 
     /// Registers an occupant in a voxel besides its home, as for a large building.

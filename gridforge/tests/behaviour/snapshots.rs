@@ -113,11 +113,9 @@ fn describe(mut world: World) -> impl PartialEq + std::fmt::Debug {
             .map(|voxel| (voxel, world.occupancy_ticket(id, voxel)))
             .collect::<Vec<_>>()
     };
-    let hits: Vec<_> = world
-        .scan_radius(Vec3::ZERO, 99.0)
-        .into_iter()
-        .map(|hit| (hit.id(), tickets(hit.id())))
-        .collect();
+    // Sorted, since the order of hits may differ from that of the release which saved them.
+    let hits: Vec<_> =
+        ids(world.scan_radius(Vec3::ZERO, 99.0)).into_iter().map(|id| (id, tickets(id))).collect();
     let terrain: Vec<_> =
         world.partition_view::<Terrain>().iter().map(|(at, it)| (at, it.clone())).collect();
     let triggers: Vec<_> =

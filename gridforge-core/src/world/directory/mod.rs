@@ -1,318 +1,192 @@
-//! Finds the grids near a place in constant time.
+//! Finds the grids that touch a box.
 //!
-//! Grids are sorted into classes by their size on each axis, rounded up to a power of two. Each
-//! class hashes its members into buckets of that size. Grids do not overlap, so a bucket holds
-//! only a few, however many the world has and however their sizes differ.
+//! Chunks, which are grids of one size laid edge to edge, form [`Cluster`]s: plain arrays, indexed
+//! by position. Any other grid is a cluster by itself. A [`BoxTree`] finds the clusters. So a
+//! chunked world costs a step or two whatever its size, and one of unlike grids the logarithm of
+//! their number.
 //!
-//! Everything is kept sorted, so the order of results follows from the grids, not their history.
+//! The order of results follows from the grids and their slots, never from their history.
 
-mod tiles;
+mod box_tree;
+mod cluster;
 
-use std::slice;
-use std::sync::OnceLock;
-
-use glam::{IVec3, Vec3, Vec3A};
 use hashbrown::HashMap;
-use smallvec::SmallVec;
 
-use crate::space::{IndexBox, WideBox, floor};
+use crate::grid::GridIdParts;
+use crate::space::WideBox;
 use crate::{Aabb, Grid, GridId};
-use tiles::Tiles;
-
-/// Testing this many grids is quicker than hashing.
-const FEW: usize = 4;
+use box_tree::{BoxTree, Leaves, SortKey};
+use cluster::{Cluster, ClusterKey, Slots};
 
 #[derive(Clone, Copy, Debug)]
-struct Member {
+struct Listing {
     bounds: WideBox,
-    first_bucket: IVec3,
     id: GridId,
 }
 
 #[derive(Debug, Default)]
-struct Class {
-    bucket_size: Vec3,
-    buckets_per_unit: Vec3A,
-    members: Vec<Member>,
-    buckets: HashMap<u64, SmallVec<[Member; 1]>>,
-    /// The box around the members. Worked out on demand, which keeps removal cheap.
-    hull: OnceLock<Aabb>,
-    /// How many members reach into several buckets, plus how many share one with an earlier member.
-    misfits: usize,
-    /// A copy of `buckets`, while there are no misfits and the members lie close together.
-    tiles: Option<Tiles>,
-}
-
-#[derive(Debug, Default)]
 pub(super) struct Directory {
-    classes: Vec<Class>,
+    /// By grid slot. Those of removed grids stay, but no cluster names them.
+    listings: Vec<Listing>,
+    clusters: Vec<Cluster>,
+    free_clusters: Vec<u32>,
+    by_key: HashMap<ClusterKey, u32>,
+    tree: BoxTree,
 }
 
-/// Buckets are at least a voxel wide, so their coordinates differ within 21 bits. The one pair
-/// that collides, at the two ends of the world, is told apart by the members' bounds.
-#[inline]
-fn bucket_key(bucket: IVec3) -> u64 {
-    let [x, y, z] = bucket.to_array().map(|v| v as u64 & 0x1f_ffff);
-    x | y << 21 | z << 42
-}
-
-fn bucket_size(grid: &Grid) -> Vec3 {
-    const MANTISSA: u32 = (1 << 23) - 1;
-    grid.bounds().size().map(|length| f32::from_bits((length.to_bits() + MANTISSA) & !MANTISSA))
-}
-
-impl Class {
-    #[inline]
-    fn bucket(&self, point: Vec3A) -> IVec3 {
-        floor(point * self.buckets_per_unit)
-    }
-
-    /// A grid is listed where it surely is. Leaving out its maximum faces keeps an aligned tile in
-    /// one bucket, and queries make up for it by reaching a little further down.
-    fn buckets_of(&self, grid: &Grid) -> IndexBox {
-        let min = self.bucket(grid.bounds().min.into());
-        IndexBox { min, max: self.bucket(grid.geometry().sure_max().into()).max(min) }
-    }
-
-    /// The buckets to look in for `area`, or `None` if testing every member is quicker.
-    #[inline(always)]
-    fn buckets_near(&self, area: &WideBox) -> Option<IndexBox> {
-        if self.members.len() <= FEW {
-            return None;
-        }
-        let (low, high) = (Vec3A::from(self.hull().min), Vec3A::from(self.hull().max));
-        let [min, max] = [area.min, area.max].map(|corner| corner.max(low).min(high));
-        let slack = min.abs() * (1.0 / (1 << 20) as f32)
-            + Vec3A::from(self.bucket_size) * (1.0 / (1 << 16) as f32);
-        let range = IndexBox { min: self.bucket((min - slack).max(low)), max: self.bucket(max) };
-        (range.min.cmple(range.max).all() && range.volume() < self.members.len() as u64)
-            .then_some(range)
-    }
-
-    /// Brings `tiles` up to date with a new member.
-    fn add_tile(&mut self, member: &Member) {
-        if self.misfits > 0 || self.members.len() <= FEW {
-            self.tiles = None;
-        } else if let Some(slot) = self.tiles.as_mut().and_then(|it| it.slot(member.first_bucket)) {
-            *slot = Some(member.id);
-        } else {
-            let [min, max] = [self.hull().min, self.hull().max.map(f32::next_down)];
-            let used = IndexBox { min: self.bucket(min.into()), max: self.bucket(max.into()) };
-            self.tiles = Tiles::around(used, self.members.len()).and_then(|mut tiles| {
-                for member in &self.members {
-                    *tiles.slot(member.first_bucket)? = Some(member.id);
-                }
-                Some(tiles)
-            });
-        }
-    }
-
-    #[inline(always)]
-    fn members_in(&self, bucket: IVec3) -> &[Member] {
-        self.buckets.get(&bucket_key(bucket)).map_or(&[], |members| members)
-    }
-
-    #[inline]
-    fn hull(&self) -> &Aabb {
-        self.hull.get_or_init(|| {
-            let bounds = self.members.iter().map(|member| member.bounds.into());
-            bounds.reduce(Aabb::union).expect("a class has members")
-        })
-    }
-}
+crate::impl_reusing_clone!(Directory { listings, clusters, free_clusters, by_key, tree });
 
 impl Directory {
-    fn find_class(&self, size: Vec3) -> Result<usize, usize> {
-        let key = |size: Vec3| size.to_array().map(f32::to_bits);
-        self.classes.binary_search_by_key(&key(size), |class| key(class.bucket_size))
-    }
-
     pub fn insert(&mut self, grid: &Grid) {
-        let bucket_size = bucket_size(grid);
-        let at = self.find_class(bucket_size).unwrap_or_else(|at| {
-            self.classes.insert(
-                at,
-                Class {
-                    bucket_size,
-                    buckets_per_unit: bucket_size.recip().into(),
-                    ..Class::default()
-                },
-            );
-            at
+        let (listing, slot) =
+            (Listing { bounds: grid.bounds().into(), id: grid.id }, grid.id.slot());
+        self.listings.resize(self.listings.len().max(slot + 1), listing);
+        self.listings[slot] = listing;
+
+        let number = *self.by_key.entry(ClusterKey::of(grid)).or_insert_with(|| {
+            self.free_clusters.pop().unwrap_or_else(|| {
+                self.clusters.push(Cluster::default());
+                self.clusters.len() as u32 - 1
+            })
         });
-        let class = &mut self.classes[at];
-        let buckets = class.buckets_of(grid);
-        let member =
-            Member { bounds: grid.bounds().into(), first_bucket: buckets.min, id: grid.id };
-        let place = |members: &[Member]| members.partition_point(|other| other.id < member.id);
-        class.members.insert(place(&class.members), member);
-        for bucket in buckets.points() {
-            let members = class.buckets.entry(bucket_key(bucket)).or_default();
-            class.misfits += usize::from(!members.is_empty());
-            members.insert(place(members), member);
-        }
-        if let Some(hull) = class.hull.get_mut() {
-            *hull = hull.union(grid.bounds());
-        }
-        class.misfits += usize::from(buckets.volume() > 1);
-        class.add_tile(&member);
+        let others = self.sort_key(number).map(|key| self.tree.remove(key));
+        self.clusters[number as usize].insert(grid);
+        let key = self.sort_key(number).expect("the cluster has just gained a grid");
+        self.tree.insert(key, others.into_iter().fold(listing.bounds, WideBox::union), number);
     }
 
     pub fn remove(&mut self, grid: &Grid) {
-        let at = self.find_class(bucket_size(grid)).expect("the grid was inserted");
-        let class = &mut self.classes[at];
-        class.members.remove(class.members.partition_point(|member| member.id < grid.id));
-        class.hull.take();
-        let buckets = class.buckets_of(grid);
-        class.misfits -= usize::from(buckets.volume() > 1);
-        if let Some(slot) = class.tiles.as_mut().and_then(|tiles| tiles.slot(buckets.min)) {
-            *slot = None;
+        let number = self.by_key[&ClusterKey::of(grid)];
+        self.tree.remove(self.sort_key(number).expect("the grid was inserted"));
+        let cluster = &mut self.clusters[number as usize];
+        cluster.remove(grid);
+        let bounds = cluster.slots().map(|slot| self.listings[slot].bounds).reduce(WideBox::union);
+        if let Some((bounds, key)) = bounds.zip(self.sort_key(number)) {
+            self.tree.insert(key, bounds, number);
+        } else {
+            self.clusters[number as usize] = Cluster::default();
+            self.by_key.remove(&ClusterKey::of(grid));
+            self.free_clusters.push(number);
         }
-        for key in buckets.points().map(bucket_key) {
-            let members = class.buckets.get_mut(&key).expect("the grid was inserted");
-            members.retain(|member| member.id != grid.id);
-            if members.is_empty() {
-                class.buckets.remove(&key);
-            } else {
-                class.misfits -= 1;
-            }
-        }
-        if class.members.is_empty() {
-            self.classes.remove(at);
-        }
+    }
+
+    /// A cluster is sorted by its first grid.
+    fn sort_key(&self, cluster: u32) -> Option<SortKey> {
+        let slot = self.clusters[cluster as usize].slots().next()?;
+        Some(SortKey { point: Aabb::from(self.listings[slot].bounds).center(), tie: slot as u32 })
     }
 
     #[inline]
     pub fn hull(&self) -> Option<Aabb> {
-        self.classes.iter().map(|class| *class.hull()).reduce(Aabb::union)
-    }
-
-    /// Calls `f` with the grids of [`touching`](Self::touching), in the same order, but faster. It
-    /// may also name some that are only close.
-    #[inline(always)]
-    pub fn each_touching<'w>(&'w self, area: &WideBox, mut f: impl FnMut(&'w GridId)) {
-        for class in &self.classes {
-            let Some(range) = class.buckets_near(area) else {
-                for member in &class.members {
-                    if member.is_found(area, None) {
-                        f(&member.id);
-                    }
-                }
-                continue;
-            };
-            if let Some(tiles) = &class.tiles {
-                tiles.each_in(range, &mut f);
-                continue;
-            }
-            let mut next = Some(Sweep { class, range, bucket: range.min });
-            while let Some(sweep) = next {
-                for member in class.members_in(sweep.bucket) {
-                    if member.is_found(area, next) {
-                        f(&member.id);
-                    }
-                }
-                next = sweep.next();
-            }
-        }
-    }
-
-    /// Asks `f` about each grid that could surely hold `point`, until it has an answer.
-    #[inline(always)]
-    pub fn find_at<T>(&self, point: Vec3, mut f: impl FnMut(GridId) -> Option<T>) -> Option<T> {
-        for class in &self.classes {
-            let mut ask = |members: &[Member]| members.iter().find_map(|member| f(member.id));
-            let found = match &class.tiles {
-                _ if class.members.len() <= FEW => ask(&class.members),
-                _ if !class.hull().contains(point) => None,
-                Some(tiles) => tiles.get(class.bucket(point.into())).and_then(&mut f),
-                None => ask(class.members_in(class.bucket(point.into()))),
-            };
-            if found.is_some() {
-                return found;
-            }
-        }
-        None
+        self.tree.hull().map(Aabb::from)
     }
 
     #[inline]
-    pub fn touching<'w>(
-        &'w self,
-        slots: &'w [Option<Box<Grid>>],
-        area: WideBox,
-    ) -> GridsTouching<'w> {
-        GridsTouching { slots, area, classes: self.classes.iter(), members: [].iter(), sweep: None }
-    }
-}
-
-/// A pass over some buckets of one class.
-#[derive(Clone, Copy, Debug)]
-struct Sweep<'w> {
-    class: &'w Class,
-    range: IndexBox,
-    bucket: IVec3,
-}
-
-impl Sweep<'_> {
-    #[inline(always)]
-    fn next(self) -> Option<Self> {
-        Some(Self { bucket: self.range.after(self.bucket)?, ..self })
-    }
-}
-
-impl Member {
-    /// A grid in several buckets is reported from the first one that the sweep meets.
-    #[inline(always)]
-    fn is_found(&self, area: &WideBox, sweep: Option<Sweep>) -> bool {
-        self.bounds.intersects(area)
-            && sweep.is_none_or(|sweep| self.first_bucket.max(sweep.range.min) == sweep.bucket)
-    }
-}
-
-/// The grids whose bounds share a point with a box.
-#[derive(Clone, Debug)]
-pub struct GridsTouching<'w> {
-    slots: &'w [Option<Box<Grid>>],
-    area: WideBox,
-    classes: slice::Iter<'w, Class>,
-    members: slice::Iter<'w, Member>,
-    /// Set while `members` are those of a bucket, not of a whole class.
-    sweep: Option<Sweep<'w>>,
-}
-
-impl<'w> Iterator for GridsTouching<'w> {
-    type Item = &'w Grid;
-
-    fn next(&mut self) -> Option<&'w Grid> {
-        loop {
-            if let Some(member) =
-                self.members.find(|member| member.is_found(&self.area, self.sweep))
-            {
-                return self.slots[member.id.slot()].as_deref();
-            }
-            self.sweep = self.sweep.and_then(Sweep::next);
-            if self.sweep.is_none() {
-                let class = self.classes.next()?;
-                self.sweep = class.buckets_near(&self.area).map(|range| Sweep {
-                    class,
-                    range,
-                    bucket: range.min,
-                });
-                self.members = class.members.iter();
-            }
-            if let Some(sweep) = self.sweep {
-                self.members = sweep.class.members_in(sweep.bucket).iter();
-            }
+    pub fn touching(&self, area: WideBox) -> GridsTouching<'_> {
+        GridsTouching {
+            directory: self,
+            area,
+            clusters: self.tree.leaves(),
+            slots: Slots::default(),
         }
     }
 }
 
-crate::impl_reusing_clone!(Class {
-    bucket_size,
-    buckets_per_unit,
-    members,
-    buckets,
-    hull,
-    misfits,
-    tiles
-});
-crate::impl_reusing_clone!(Directory { classes });
+/// The handles of the grids whose bounds share a point with a box, once each.
+#[derive(Clone, Debug)]
+pub struct GridsTouching<'w> {
+    directory: &'w Directory,
+    area: WideBox,
+    clusters: Leaves,
+    /// What is left of the current cluster.
+    slots: Slots<'w>,
+}
+
+impl GridsTouching<'_> {
+    /// The box.
+    #[inline]
+    pub fn area(&self) -> &WideBox {
+        &self.area
+    }
+}
+
+impl Iterator for GridsTouching<'_> {
+    type Item = GridId;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<GridId> {
+        let Directory { listings, clusters, tree, .. } = self.directory;
+        loop {
+            for slot in &mut self.slots {
+                if listings[slot].bounds.intersects(&self.area) {
+                    return Some(listings[slot].id);
+                }
+            }
+            let cluster = self.clusters.next_touching(tree, &self.area)?;
+            self.slots = clusters[cluster as usize].slots_near(&self.area);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec3;
+
+    use crate::internal::GridLookup;
+    use crate::{Aabb, Grid, GridConfiguration, GridWorld, HexLayout};
+
+    /// Chunks of two sizes, odd grids and hexes come and go, near the origin and far from it.
+    #[test]
+    fn finds_what_a_search_of_all_grids_finds_in_an_order_without_history() {
+        for seed in 0..24 {
+            let (mut world, mut rng) = (GridWorld::new(), fastrand::Rng::with_seed(seed));
+            let size = [1.0, 0.7, 1e-9, 3e9][seed as usize % 4];
+            let origin = [0.0, -100.0, 1_000_000.0][seed as usize % 3];
+            let point = |rng: &mut fastrand::Rng, pitch: i32| {
+                Vec3::from(
+                    [120, 12, 120].map(|reach| (rng.i32(-reach..reach) / pitch * pitch) as f32),
+                ) + origin
+            };
+            for _ in 0..600 {
+                let side = rng.choice([4, 4, 4, 3, 3, 1, 17]).unwrap();
+                let min = point(&mut rng, side);
+                let _ = world.add_grid(match rng.u8(..10) {
+                    0 => GridConfiguration::hex(
+                        min * size,
+                        HexLayout::flat(size).with_layer_height(size),
+                        [5, 1, 9],
+                    ),
+                    _ => GridConfiguration::new(min * size, (min + side as f32) * size)
+                        .with_voxel_size([size; 3]),
+                });
+                let victim = world.grids().nth(rng.usize(..900)).map(Grid::id);
+                victim.map(|grid| world.remove_grid(grid));
+            }
+            let mut fresh = super::Directory::default();
+            world.grids().for_each(|grid| fresh.insert(grid));
+            assert!(world.grids().count() > 100 && fresh.hull() == world.hull());
+
+            for grid in world.grids() {
+                let Aabb { min, max } = grid.bounds();
+                let corners = [
+                    min,
+                    max,
+                    min.map(f32::next_down),
+                    max.map(f32::next_up),
+                    point(&mut rng, 1) * size,
+                ];
+                let area = Aabb::new(rng.choice(corners).unwrap(), rng.choice(corners).unwrap());
+                let mut found: Vec<_> = world.grids_touching(area).map(Grid::id).collect();
+                assert!(fresh.touching(area.into()).eq(found.iter().copied()));
+                found.sort();
+                assert!(
+                    world
+                        .grids()
+                        .filter(|it| it.bounds().intersects(&area))
+                        .map(Grid::id)
+                        .eq(found)
+                );
+            }
+        }
+    }
+}

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use gridforge::glam::IVec3;
+use gridforge::gridforge_scan::internal::ManagerTesting;
 use gridforge::prelude::*;
 
 use super::{Harness, ModelOccupant, Tag};
@@ -15,6 +16,7 @@ fn sorted<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
 
 impl Harness<'_> {
     pub(super) fn check_invariants(&mut self) {
+        self.world.layers().occupants.assert_well_formed();
         self.check_occupants();
         self.check_voxels();
         self.check_scan_cells();

@@ -3,8 +3,10 @@
 
 use std::any::type_name;
 
-use gridforge_core::internal::WorldState;
-use gridforge_scan::internal::ManagerState;
+use gridforge_core::internal::{GridLookup, WorldPersistence, WorldState};
+use gridforge_partition::internal::ProviderPersistence;
+use gridforge_scan::internal::{ManagerPersistence, ManagerState};
+use gridforge_trace::internal::BlockersPersistence;
 use serde::de::DeserializeOwned;
 
 use super::{claims, records};
@@ -35,6 +37,7 @@ impl Decoder<'_> {
 }
 
 pub(in crate::snapshot) fn decode<O: VoxelOccupant + DeserializeOwned>(
+    version: u32,
     body: &[u8],
     schema: &SnapshotSchema,
 ) -> Result<VoxelWorld<O>, SnapshotError> {
@@ -45,6 +48,7 @@ pub(in crate::snapshot) fn decode<O: VoxelOccupant + DeserializeOwned>(
         tickets_issued: world.tickets_issued,
         occupants: Vec::new(),
         registrations: Vec::new(),
+        splits: Vec::new(),
     };
     let (grids, blockers) = restore_grids(world)?;
 
@@ -60,6 +64,9 @@ pub(in crate::snapshot) fn decode<O: VoxelOccupant + DeserializeOwned>(
         index.registrations.push(input.take::<records::Registration>("a registration")?.into());
         Ok(())
     })?;
+    if version >= 2 {
+        index.splits = input.take("the splits")?;
+    }
     let occupants =
         OccupantManager::from_state(&grids, values, index).map_err(SnapshotError::invalid)?;
 
@@ -84,7 +91,7 @@ fn restore_grids(world: records::World) -> Result<(GridWorld, Blockers), Snapsho
     let state = WorldState {
         identity: world.identity,
         grids_added: world.grids_added,
-        blockers_added: world.blockers_added,
+        tokens_reserved: world.blockers_added,
         slots: world
             .slots
             .into_iter()

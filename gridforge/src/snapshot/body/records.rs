@@ -1,4 +1,4 @@
-//! The records of format version 1. They are the format: never change one, add a version instead.
+//! The records of the body. They are the format: never change one, add a version instead.
 //! They hold only primitives, so that no other type's serde layout can change it either.
 
 use gridforge_core::internal::{Extent, GridState};

@@ -1,4 +1,4 @@
-//! The body of a version 1 snapshot: a sequence of `postcard` values.
+//! The body of a snapshot: a sequence of `postcard` values. Version 2 has one list more than 1.
 
 mod decode;
 mod encode;
@@ -11,7 +11,7 @@ pub(super) use encode::{Encoder, encode, encode_column};
 
 use crate::VoxelOccupant;
 
-pub(super) const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 2;
 
 /// What an occupant says of itself.
 fn claims(occupant: &impl VoxelOccupant) -> Indexed {

@@ -1,6 +1,9 @@
 use std::any::type_name;
 
-use gridforge_scan::internal::Indexed;
+use gridforge_core::internal::{GridIdParts, WorldPersistence};
+use gridforge_partition::internal::ProviderPersistence;
+use gridforge_scan::internal::{Indexed, ManagerPersistence};
+use gridforge_trace::internal::BlockersPersistence;
 use serde::Serialize;
 
 use super::{claims, records};
@@ -46,7 +49,7 @@ pub(in crate::snapshot) fn encode<O: VoxelOccupant + Serialize>(
     out.put(&records::World {
         identity: grids.identity,
         grids_added: grids.grids_added,
-        blockers_added: grids.blockers_added,
+        blockers_added: grids.tokens_reserved,
         tickets_issued: index.tickets_issued,
         slots: grids
             .slots
@@ -68,6 +71,7 @@ pub(in crate::snapshot) fn encode<O: VoxelOccupant + Serialize>(
     for registration in index.registrations {
         out.put(&records::Registration::from(registration))?;
     }
+    out.put(&index.splits)?;
 
     out.put_count(codecs.len())?;
     for codec in codecs {

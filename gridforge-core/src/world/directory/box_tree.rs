@@ -1,0 +1,165 @@
+//! A bounding volume hierarchy whose shape depends only on what it holds.
+//!
+//! It is a binary trie over Morton codes: a branch parts its leaves at the highest bit in which
+//! their [`SortKey`]s differ. That needs no balancing, and a change refits only its own path.
+
+use glam::Vec3;
+use smallvec::SmallVec;
+
+use crate::space::WideBox;
+
+/// Where a leaf goes in the tree. No two leaves may have the same `tie`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct SortKey {
+    pub point: Vec3,
+    pub tie: u32,
+}
+
+/// One bit of a Morton code: its weight, and which of [`SortKey::words`] it is in. Later ones in
+/// this order part the tree first.
+type Bit = (u8, u8);
+
+impl SortKey {
+    /// The tie in the low 32 bits of one word, and each coordinate in fixed point above those.
+    fn words(self) -> [u128; 4] {
+        // From the smallest voxel, 2^-40, to the farthest grid, 2^60.
+        let fixed = |v: f32| {
+            ((f64::from(v) * (1u64 << 34) as f64) as i128 + (1 << 95)).cast_unsigned() << 32
+        };
+        [self.tie.into(), fixed(self.point.x), fixed(self.point.y), fixed(self.point.z)]
+    }
+
+    fn highest_difference(self, other: Self) -> Option<Bit> {
+        let differences = self.words().into_iter().zip(other.words()).map(|(a, b)| a ^ b);
+        differences
+            .zip(0..)
+            .filter_map(|(bits, word)| Some((bits.checked_ilog2()? as u8, word)))
+            .max()
+    }
+
+    fn side(self, (weight, word): Bit) -> usize {
+        (self.words()[usize::from(word)] >> weight) as usize & 1
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Kind {
+    Leaf(u32),
+    Branch(Bit, [u32; 2]),
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Node {
+    bounds: WideBox,
+    /// Of a branch, any key that agrees with all its leaves above the bit that parts them.
+    key: SortKey,
+    kind: Kind,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct BoxTree {
+    nodes: Vec<Node>,
+    free_nodes: Vec<u32>,
+    root: Option<u32>,
+}
+
+crate::impl_reusing_clone!(BoxTree { nodes, free_nodes, root });
+
+impl BoxTree {
+    #[inline]
+    pub fn hull(&self) -> Option<WideBox> {
+        self.root.map(|root| self.nodes[root as usize].bounds)
+    }
+
+    pub fn insert(&mut self, key: SortKey, bounds: WideBox, value: u32) {
+        let leaf = self.store(Node { bounds, key, kind: Kind::Leaf(value) });
+        self.root = Some(self.root.map_or(leaf, |root| self.join(root, leaf)));
+    }
+
+    /// Removes a leaf that is there, and returns its bounds.
+    pub fn remove(&mut self, key: SortKey) -> WideBox {
+        let (root, bounds) = self.without(self.root.expect("the leaf is in the tree"), key);
+        self.root = root;
+        bounds
+    }
+
+    /// The subtree at `top` with `leaf` added.
+    fn join(&mut self, top: u32, leaf: u32) -> u32 {
+        let (old, new) = (self.nodes[top as usize], self.nodes[leaf as usize]);
+        let (difference, bounds) =
+            (old.key.highest_difference(new.key), old.bounds.union(new.bounds));
+        if let Kind::Branch(bit, mut children) = old.kind
+            && difference <= Some(bit)
+        {
+            children[new.key.side(bit)] = self.join(children[new.key.side(bit)], leaf);
+            self.nodes[top as usize] = Node { bounds, kind: Kind::Branch(bit, children), ..old };
+            return top;
+        }
+        let (bit, mut children) = (difference.expect("ties differ"), [top; 2]);
+        children[new.key.side(bit)] = leaf;
+        self.store(Node { bounds, kind: Kind::Branch(bit, children), ..new })
+    }
+
+    /// What remains of the subtree at `top` without a leaf, and that leaf's bounds.
+    fn without(&mut self, top: u32, key: SortKey) -> (Option<u32>, WideBox) {
+        let old = self.nodes[top as usize];
+        let Kind::Branch(bit, mut children) = old.kind else {
+            self.free_nodes.push(top);
+            return (None, old.bounds);
+        };
+        let (rest, removed) = self.without(children[key.side(bit)], key);
+        let Some(rest) = rest else {
+            self.free_nodes.push(top);
+            return (Some(children[1 - key.side(bit)]), removed);
+        };
+        children[key.side(bit)] = rest;
+        let [low, high] = children.map(|child| self.nodes[child as usize].bounds);
+        self.nodes[top as usize] =
+            Node { bounds: low.union(high), kind: Kind::Branch(bit, children), ..old };
+        (Some(top), removed)
+    }
+
+    fn store(&mut self, node: Node) -> u32 {
+        let at = self.free_nodes.pop().unwrap_or_else(|| {
+            self.nodes.push(node);
+            self.nodes.len() as u32 - 1
+        });
+        self.nodes[at as usize] = node;
+        at
+    }
+
+    #[inline]
+    pub fn leaves(&self) -> Leaves {
+        Leaves { next: self.root, later: SmallVec::new() }
+    }
+}
+
+/// A search in progress. Only a tree some 28 levels deep makes it allocate.
+#[derive(Clone, Debug)]
+pub(super) struct Leaves {
+    next: Option<u32>,
+    later: SmallVec<[u32; 28]>,
+}
+
+impl Leaves {
+    /// The value of the next leaf that touches `area`. A leaf that is the root always comes.
+    #[inline]
+    pub fn next_touching(&mut self, tree: &BoxTree, area: &WideBox) -> Option<u32> {
+        let mut at = self.next.take().or_else(|| self.later.pop())?;
+        loop {
+            let [low, high] = match tree.nodes[at as usize].kind {
+                Kind::Leaf(value) => return Some(value),
+                Kind::Branch(_, children) => children,
+            };
+            let touches = |child: u32| tree.nodes[child as usize].bounds.intersects(area);
+            let (in_low, in_high) = (touches(low), touches(high));
+            // Which way a small box goes is a coin toss, so that must not be a branch.
+            at = std::hint::select_unpredictable(in_low, low, high);
+            match u8::from(in_low) + u8::from(in_high) {
+                0 => at = self.later.pop()?,
+                1 => {}
+                _ => self.later.push(high),
+            }
+        }
+    }
+}

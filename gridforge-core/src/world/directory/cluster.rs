@@ -1,0 +1,157 @@
+//! Chunks that lie close together, in an array indexed by position.
+
+use glam::{IVec3, Vec3A};
+
+use crate::Grid;
+use crate::grid::{GridIdParts, GridIndexing};
+use crate::space::{AabbMath, IndexBox, WideBox, nearest};
+
+/// The most chunks along each axis. It bounds what an array that is mostly holes can waste.
+const SPAN: IVec3 = IVec3::new(32, 4, 32);
+const HOLE: u32 = u32::MAX;
+
+/// What the grids of one cluster have in common.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum ClusterKey {
+    Boxes {
+        voxel_size: [u32; 3],
+        dimensions: IVec3,
+        /// How many voxels their corners are past a multiple of `dimensions`.
+        offset: IVec3,
+        /// Counted in [`SPAN`]s.
+        region: IVec3,
+    },
+    /// Hex grids tile at a slant, so each stays alone.
+    Hexes { slot: usize },
+}
+
+impl ClusterKey {
+    pub fn of(grid: &Grid) -> Self {
+        let geometry = grid.geometry();
+        if geometry.hex().is_some() {
+            return Self::Hexes { slot: grid.id.slot() };
+        }
+        Self::Boxes {
+            voxel_size: geometry.voxel_size().to_array().map(f32::to_bits),
+            dimensions: geometry.dimensions(),
+            offset: geometry.first_voxel().rem_euclid(geometry.dimensions()),
+            // Shifted, so that a small world around the origin has one cluster.
+            region: (chunk_of(grid) + SPAN / 2).div_euclid(SPAN),
+        }
+    }
+}
+
+/// A grid's position, counted in grids of its size.
+fn chunk_of(grid: &Grid) -> IVec3 {
+    grid.geometry().first_voxel().div_euclid(grid.geometry().dimensions())
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Cluster {
+    /// A position times `scale`, plus `low` or `high`, rounds to its index in the array or errs
+    /// outward.
+    scale: Vec3A,
+    low: Vec3A,
+    high: Vec3A,
+    last: Vec3A,
+    /// The chunk at the start of the array, and how many it has along each axis.
+    first: IVec3,
+    size: IVec3,
+    /// Grid slots: along x, then y, then z.
+    slots: Vec<u32>,
+}
+
+crate::impl_reusing_clone!(Cluster { scale, low, high, last, first, size, slots });
+
+impl Cluster {
+    pub fn insert(&mut self, grid: &Grid) {
+        let chunk = chunk_of(grid);
+        if !self.chunks().contains(chunk) {
+            self.grow_to(grid);
+        }
+        let at = self.offset(chunk - self.first);
+        self.slots[at] = grid.id.slot() as u32;
+    }
+
+    pub fn remove(&mut self, grid: &Grid) {
+        let at = self.offset(chunk_of(grid) - self.first);
+        self.slots[at] = HOLE;
+    }
+
+    fn grow_to(&mut self, grid: &Grid) {
+        let (chunk, old, old_slots) =
+            (chunk_of(grid), self.chunks(), std::mem::take(&mut self.slots));
+        let IndexBox { min, max } =
+            if old_slots.is_empty() { IndexBox { min: chunk, max: chunk } } else { old };
+        self.first = min.min(chunk);
+        self.size = max.max(chunk) + 1 - self.first;
+        self.slots.resize(self.size.element_product() as usize, HOLE);
+        for (slot, chunk) in old_slots.into_iter().zip(old.points()) {
+            let at = self.offset(chunk - self.first);
+            self.slots[at] = slot;
+        }
+
+        let geometry = grid.geometry();
+        let side = geometry.voxel_size() * geometry.dimensions().as_vec3();
+        let corner = grid.bounds().min - (chunk - self.first).as_vec3() * side;
+        let error =
+            8.0 * geometry.rounding_error(grid.bounds().magnitude() + side * self.size.as_vec3());
+        // Less a half, so that rounding to the nearest rounds down.
+        [self.low, self.high] =
+            [-1.0, 1.0].map(|sign| ((sign * error - corner) / side + (sign / 1024.0 - 0.5)).into());
+        (self.scale, self.last) = (side.recip().into(), (self.size - 1).as_vec3a());
+    }
+
+    fn chunks(&self) -> IndexBox {
+        IndexBox { min: self.first, max: self.first + self.size - 1 }
+    }
+
+    #[inline]
+    fn offset(&self, index: IVec3) -> usize {
+        (index.x + self.size.x * (index.y + self.size.y * index.z)) as usize
+    }
+
+    /// The slots of all its grids.
+    pub fn slots(&self) -> impl Iterator<Item = usize> {
+        self.slots.iter().filter(|&&slot| slot != HOLE).map(|&slot| slot as usize)
+    }
+
+    /// The slots of its grids that touch `area`, and perhaps of some beside those.
+    #[inline]
+    pub fn slots_near(&self, area: &WideBox) -> Slots<'_> {
+        if self.slots.len() == 1 {
+            return Slots { row: self.slots.iter(), rest: None };
+        }
+        let index = |corner: Vec3A, offset: Vec3A| {
+            nearest((corner * self.scale + offset).max(Vec3A::ZERO).min(self.last))
+        };
+        let min = index(area.min, self.low);
+        let range = IndexBox { min, max: index(area.max, self.high).max(min) };
+        Slots { row: [].iter(), rest: Some((self, range, min)) }
+    }
+}
+
+/// The grid slots in a box of a cluster's array.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Slots<'w> {
+    row: std::slice::Iter<'w, u32>,
+    /// The box, and the start of its next row.
+    rest: Option<(&'w Cluster, IndexBox, IVec3)>,
+}
+
+impl Iterator for Slots<'_> {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        loop {
+            if let Some(&slot) = self.row.find(|&&slot| slot != HOLE) {
+                return Some(slot as usize);
+            }
+            let (cluster, range, start) = self.rest?;
+            let end = start.with_x(range.max.x);
+            self.row = cluster.slots[cluster.offset(start)..cluster.offset(end) + 1].iter();
+            self.rest = range.after(end).map(|next| (cluster, range, next));
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! The nearest few of each subject.
+//!
+//! The patch packs its candidates for a trial radius, guessed to hold somewhat more than are wanted.
+//! The few subjects for which it does not go on alone, with scans of growing radius.
+
+use glam::Vec3;
+use gridforge_core::internal::GridLookup;
+use gridforge_trace::shape::{Shape, Sphere};
+
+use super::pass::Pass;
+use crate::Neighbor;
+use crate::kernel::{Candidates, Probe, Subject};
+use crate::query::{Cursor, IndexFilter, Test, keep_nearest};
+use crate::store::Lane;
+
+/// The occupants nearest to one position, whoever stands there included. Subjects on one spot share
+/// it, so that a pile takes no longer than its length.
+#[derive(Debug, Default)]
+pub(super) struct Ranking {
+    position: Option<Vec3>,
+    lanes: Vec<Lane>,
+    nearest: Vec<(Neighbor, Lane)>,
+}
+
+impl Ranking {
+    pub fn forget(&mut self) {
+        self.position = None;
+    }
+
+    /// The lanes of the `k` others nearest to `subject`, given its candidates for radius `trial`.
+    pub fn nearest(
+        &mut self,
+        pass: &Pass,
+        subject: &Subject,
+        k: usize,
+        candidates: &Candidates,
+        trial: f32,
+    ) -> impl Iterator<Item = Lane> {
+        if self.position.replace(subject.position) != Some(subject.position) {
+            self.rank(pass, subject.position, k.saturating_add(1), candidates, trial);
+        }
+        self.nearest.iter().map(|&(_, lane)| lane).filter(move |&lane| lane != subject.lane).take(k)
+    }
+
+    fn rank(
+        &mut self,
+        pass: &Pass,
+        position: Vec3,
+        count: usize,
+        candidates: &Candidates,
+        mut radius: f32,
+    ) {
+        let (Pass { store, world, query, .. }, mut found) = (*pass, [0]);
+        let nobody = Subject { position, lane: Lane::MAX, ordinal: 0 };
+        candidates.neighbors::<false>(
+            store.simd,
+            &[nobody],
+            radius * radius,
+            &mut self.lanes,
+            &mut found,
+        );
+
+        let columns = store.lanes.columns();
+        let describe = |lane| {
+            (
+                Neighbor {
+                    id: columns.id(lane),
+                    distance_squared: columns.position(lane).distance_squared(position),
+                },
+                lane,
+            )
+        };
+        self.nearest.clear();
+        self.nearest.extend(self.lanes[..found[0]].iter().copied().map(describe));
+        while let Some(limit) =
+            query.radius.filter(|&limit| radius < limit && self.nearest.len() < count)
+        {
+            radius = pass.next_radius(radius).min(limit);
+            let filter = IndexFilter { groups: query.others, ..IndexFilter::new(position) };
+            let (bounds, probe) = (
+                Sphere::new(position, radius).bounds(),
+                Probe { target: position, limit: radius * radius },
+            );
+            self.nearest.clear();
+            Cursor::new(store, world, bounds.into(), Test::Near(probe), &filter)
+                .drain(&filter, |lane| self.nearest.push(describe(lane)));
+        }
+        keep_nearest(store.simd, &mut self.nearest, count, |&(neighbor, _)| neighbor);
+    }
+}
+
+impl Pass<'_> {
+    pub(super) fn trial_radius(&self, position: Vec3, k: usize) -> f32 {
+        let guess = self.store.radius_holding(self.world, position, k.saturating_add(2));
+        guess.map_or(0.0, |(radius, _)| radius)
+    }
+
+    /// A larger radius, which is infinite once `radius` spans the world.
+    fn next_radius(&self, radius: f32) -> f32 {
+        let width = self.world.hull().map_or(0.0, |hull| hull.size().length());
+        if radius < width { (radius * 1.6).max(width / (1 << 24) as f32) } else { f32::INFINITY }
+    }
+}

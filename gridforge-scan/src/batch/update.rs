@@ -1,0 +1,198 @@
+//! Reading each occupant's neighbourhood, and then writing to that occupant.
+
+use std::fmt;
+
+use gridforge_core::GridWorld;
+
+use super::{BatchQuery, Results};
+use crate::{GlobalId, GroupId, Hit, NearbyHits, OccupantError, OccupantManager, VoxelOccupant};
+
+/// A pass that reads every occupant's [neighbourhood](crate::Neighborhoods), and then updates that
+/// occupant with what was read: a whole tick in one call.
+///
+/// ```
+/// # use gridforge_core::*;
+/// # use gridforge_scan::*;
+/// # let mut grids = GridWorld::new();
+/// # grids.add_grid(GridConfiguration::new([0.0; 3], [32.0; 3]))?;
+/// # let mut birds = OccupantManager::new();
+/// for (id, x) in [(1, 10.0), (2, 11.0), (3, 20.0)] {
+///     birds.register(&grids, Occupant::new(id, [x, 5.0, 5.0]))?;
+/// }
+/// birds.neighborhoods_mut(&grids, 2.0).update(
+///     |_birds, _me, hits| hits.map(|hit| hit.offset()).sum::<Vec3>(),
+///     |bird, pull| bird.position -= pull,
+/// );
+/// assert!(birds.occupants().map(|bird| bird.position.x).eq([9.0, 12.0, 20.0]));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[must_use = "a query does nothing until it is given an ending"]
+pub struct NeighborhoodsMut<'w, O> {
+    manager: &'w mut OccupantManager<O>,
+    world: &'w GridWorld,
+    query: BatchQuery,
+}
+
+impl<'w, O> NeighborhoodsMut<'w, O> {
+    pub(crate) fn new(
+        manager: &'w mut OccupantManager<O>,
+        world: &'w GridWorld,
+        query: BatchQuery,
+    ) -> Self {
+        Self { manager, world, query }
+    }
+
+    /// Keeps only neighbours in any of `groups`. Every occupant is still updated.
+    pub fn groups(self, groups: impl IntoIterator<Item = GroupId>) -> Self {
+        Self { query: self.query.groups(groups), ..self }
+    }
+
+    /// Keeps only the `k` nearest neighbours, as in [`Neighborhoods::nearest`](crate::Neighborhoods::nearest).
+    pub fn nearest(self, k: usize) -> Self {
+        Self { query: self.query.nearest(k), ..self }
+    }
+}
+
+impl<O: VoxelOccupant> NeighborhoodsMut<'_, O> {
+    /// Calls `read` for every occupant, and then `write` for every occupant with what `read`
+    /// returned for it. Returns the refused moves.
+    ///
+    /// `read` gets the manager, for further queries, and sees it as it was before the call. `write`
+    /// runs as in [`update_all`](OccupantManager::update_all). Room for the results is kept for the
+    /// next call, so a warm one does not allocate.
+    pub fn update<T: Send + 'static>(
+        self,
+        mut read: impl for<'r> FnMut(&'r OccupantManager<O>, Hit<'r, O>, NearbyHits<'_, 'r, O>) -> T,
+        write: impl FnMut(&mut O, T),
+    ) -> Vec<(GlobalId, OccupantError)> {
+        let manager = &*self.manager;
+        let results = manager.read(self.world, self.query, |me, hits| read(manager, me, hits));
+        self.manager.write(self.world, results, write)
+    }
+
+    /// Like [`update`](Self::update), on rayon's threads, moves included. The outcome is that of
+    /// `update`, for any number of threads.
+    #[cfg(feature = "rayon")]
+    pub fn par_update<T: Send + 'static>(
+        self,
+        read: impl for<'r> Fn(&'r OccupantManager<O>, Hit<'r, O>, NearbyHits<'_, 'r, O>) -> T + Sync,
+        write: impl Fn(&mut O, T) + Sync,
+    ) -> Vec<(GlobalId, OccupantError)>
+    where
+        O: Send + Sync,
+    {
+        let manager = &*self.manager;
+        let results = manager.par_read(self.world, self.query, |me, hits| read(manager, me, hits));
+        self.manager.par_write(self.world, results, write)
+    }
+}
+
+impl<O> fmt::Debug for NeighborhoodsMut<'_, O> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("NeighborhoodsMut")
+            .field("radius", &self.query.radius)
+            .finish_non_exhaustive()
+    }
+}
+
+/// The halves of [`NeighborhoodsMut::update`], so that an owner of the manager can lend itself to the
+/// first. Nobody may be registered or removed between the two.
+pub trait BatchUpdate<O> {
+    /// Collects what `f` returns for each occupant.
+    fn read<'w, T: Send + 'static>(
+        &'w self,
+        world: &'w GridWorld,
+        query: BatchQuery,
+        f: impl FnMut(Hit<'w, O>, NearbyHits<'_, 'w, O>) -> T,
+    ) -> Box<Results<T>>;
+
+    /// Updates each occupant with its result.
+    fn write<T: Send + 'static>(
+        &mut self,
+        world: &GridWorld,
+        results: Box<Results<T>>,
+        f: impl FnMut(&mut O, T),
+    ) -> Vec<(GlobalId, OccupantError)>;
+
+    /// `read` on rayon's threads.
+    #[cfg(feature = "rayon")]
+    fn par_read<'w, T: Send + 'static>(
+        &'w self,
+        world: &'w GridWorld,
+        query: BatchQuery,
+        f: impl Fn(Hit<'w, O>, NearbyHits<'_, 'w, O>) -> T + Sync,
+    ) -> Box<Results<T>>
+    where
+        O: Sync;
+
+    /// `write` on rayon's threads.
+    #[cfg(feature = "rayon")]
+    fn par_write<T: Send + 'static>(
+        &mut self,
+        world: &GridWorld,
+        results: Box<Results<T>>,
+        f: impl Fn(&mut O, T) + Sync,
+    ) -> Vec<(GlobalId, OccupantError)>
+    where
+        O: Send;
+}
+
+const HAS_RESULT: &str = "each occupant has a result";
+
+impl<O: VoxelOccupant> BatchUpdate<O> for OccupantManager<O> {
+    fn read<'w, T: Send + 'static>(
+        &'w self,
+        world: &'w GridWorld,
+        query: BatchQuery,
+        f: impl FnMut(Hit<'w, O>, NearbyHits<'_, 'w, O>) -> T,
+    ) -> Box<Results<T>> {
+        let mut results = self.scratch.take::<Results<T>>();
+        results.fill(&query.neighborhoods(self, world), f);
+        results
+    }
+
+    fn write<T: Send + 'static>(
+        &mut self,
+        world: &GridWorld,
+        mut results: Box<Results<T>>,
+        mut f: impl FnMut(&mut O, T),
+    ) -> Vec<(GlobalId, OccupantError)> {
+        let values = &mut results.values[..];
+        let refused =
+            self.update_each(world, |ordinal, it| f(it, values[ordinal].take().expect(HAS_RESULT)));
+        self.scratch.put_back(results);
+        refused
+    }
+
+    #[cfg(feature = "rayon")]
+    fn par_read<'w, T: Send + 'static>(
+        &'w self,
+        world: &'w GridWorld,
+        query: BatchQuery,
+        f: impl Fn(Hit<'w, O>, NearbyHits<'_, 'w, O>) -> T + Sync,
+    ) -> Box<Results<T>>
+    where
+        O: Sync,
+    {
+        let mut results = self.scratch.take::<Results<T>>();
+        results.par_fill(&query.neighborhoods(self, world), f);
+        results
+    }
+
+    #[cfg(feature = "rayon")]
+    fn par_write<T: Send + 'static>(
+        &mut self,
+        world: &GridWorld,
+        mut results: Box<Results<T>>,
+        f: impl Fn(&mut O, T) + Sync,
+    ) -> Vec<(GlobalId, OccupantError)>
+    where
+        O: Send,
+    {
+        let refused = self.par_update_each(world, &mut results.values, |it, value| {
+            f(it, value.take().expect(HAS_RESULT))
+        });
+        self.scratch.put_back(results);
+        refused
+    }
+}

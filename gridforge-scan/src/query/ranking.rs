@@ -1,0 +1,75 @@
+//! Ordering hits by distance, and then by id.
+
+use crate::kernel::{SimdLevel, count_smaller};
+use crate::{GlobalId, Hit};
+
+/// One of the nearest occupants. Unlike a [`Hit`], it does not borrow the world.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Neighbor {
+    /// The occupant.
+    pub id: GlobalId,
+    /// Its squared distance from the region's origin.
+    pub distance_squared: f32,
+}
+
+impl Neighbor {
+    #[inline]
+    pub(crate) fn of<T>(hit: &Hit<T>) -> Self {
+        Self { id: hit.id(), distance_squared: hit.distance_squared() }
+    }
+
+    /// Squared distances are never negative, so their bits sort as they do.
+    #[inline]
+    pub(crate) fn rank(&self) -> (u32, GlobalId) {
+        (self.distance_squared.to_bits(), self.id)
+    }
+}
+
+/// Lists up to this long are sorted by counting.
+pub(super) const SHORT: usize = 32;
+
+/// Leaves the `k` nearest in `list`, in order. `k` is above 0.
+#[inline]
+pub(crate) fn keep_nearest<T: Copy>(
+    level: SimdLevel,
+    list: &mut Vec<T>,
+    k: usize,
+    neighbor: impl Fn(&T) -> Neighbor,
+) {
+    if list.len() > SHORT && list.len() > k {
+        list.select_nth_unstable_by_key(k - 1, |item| neighbor(item).rank());
+        list.truncate(k);
+    }
+    let distance = |item: &T| neighbor(item).distance_squared;
+    let is_sorted = match list.len() {
+        0 => true,
+        1..=16 => sort_by_counting::<16, T>(level, list, distance),
+        17..=SHORT => sort_by_counting::<SHORT, T>(level, list, distance),
+        _ => false,
+    };
+    if !is_sorted {
+        list.sort_unstable_by_key(|item| neighbor(item).rank());
+    }
+    list.truncate(k);
+}
+
+/// Sorts from 1 to `N` items. Returns `false`, with the list untouched, if there is a tie.
+#[inline]
+fn sort_by_counting<const N: usize, T: Copy>(
+    level: SimdLevel,
+    list: &mut [T],
+    distance: impl Fn(&T) -> f32,
+) -> bool {
+    let (mut keys, mut items, len) = ([i32::MAX; N], [list[0]; N], list.len());
+    for ((key, copy), item) in keys.iter_mut().zip(&mut items).zip(&*list) {
+        (*key, *copy) = (distance(item).to_bits().cast_signed(), *item);
+    }
+    let places = &count_smaller(level, &keys, len)[..len];
+    // Each two that differ add one to the total.
+    let has_no_ties = 2 * places.iter().sum::<u32>() as usize + len == len * len;
+    if has_no_ties {
+        places.iter().zip(items).for_each(|(&place, item)| list[place as usize] = item);
+    }
+    has_no_ties
+}

@@ -1,0 +1,83 @@
+use std::hash::BuildHasher;
+
+use hashbrown::{DefaultHashBuilder, HashTable};
+
+use super::Entry;
+use crate::GlobalId;
+
+const ABSENT: u32 = u32::MAX;
+
+/// Finds an occupant's ordinal by its id.
+///
+/// Games mostly count the low half of their ids up from zero, with perhaps a generation in the high
+/// half, so the low half indexes an array. An id is hashed if that is too large, or is taken.
+#[derive(Debug, Default)]
+pub(super) struct Ordinals {
+    by_low_half: Vec<u32>,
+    /// Ordinals, hashed by the id in their home entry.
+    hashed: HashTable<u32>,
+    hasher: DefaultHashBuilder,
+}
+
+#[inline]
+fn low_half(id: GlobalId) -> usize {
+    id.get() as u32 as usize
+}
+
+impl Ordinals {
+    #[inline]
+    pub fn get(&self, id: GlobalId, homes: &[Entry]) -> Option<u32> {
+        let has_id = |&ordinal: &u32| homes.get(ordinal as usize).is_some_and(|home| home.id == id);
+        match self.by_low_half.get(low_half(id)) {
+            Some(ordinal) if has_id(ordinal) => Some(*ordinal),
+            _ if self.hashed.is_empty() => None,
+            _ => self.hashed.find(self.hasher.hash_one(id), has_id).copied(),
+        }
+    }
+
+    /// Adds the last of `homes`, whose id is new.
+    #[inline]
+    pub fn insert_last(&mut self, homes: &[Entry]) {
+        let ordinal = homes.len() - 1;
+        let low = low_half(homes[ordinal].id);
+        if (self.by_low_half.len()..1024 + 2 * ordinal).contains(&low) {
+            self.by_low_half.resize(low + 1, ABSENT);
+        }
+        match self.by_low_half.get_mut(low) {
+            Some(listed) if *listed == ABSENT => *listed = ordinal as u32,
+            _ => self.insert_hashed(ordinal as u32, homes),
+        }
+    }
+
+    fn insert_hashed(&mut self, ordinal: u32, homes: &[Entry]) {
+        let hash = |&ordinal: &u32| self.hasher.hash_one(homes[ordinal as usize].id);
+        self.hashed.insert_unique(hash(&ordinal), ordinal, hash);
+    }
+
+    /// Gives the id that has ordinal `from` another, or none.
+    #[inline]
+    pub fn change(&mut self, id: GlobalId, from: u32, to: Option<u32>) {
+        if let Some(listed) =
+            self.by_low_half.get_mut(low_half(id)).filter(|listed| **listed == from)
+        {
+            *listed = to.unwrap_or(ABSENT);
+            return;
+        }
+        let entry = self.hashed.find_entry(self.hasher.hash_one(id), |&ordinal| ordinal == from);
+        match (entry.expect("every home is listed"), to) {
+            (entry, Some(to)) => *entry.into_mut() = to,
+            (entry, None) => _ = entry.remove(),
+        }
+    }
+
+    /// Like `clone_from`, which would give up a table that is larger than the source's.
+    pub fn copy_from(&mut self, source: &Self, homes: &[Entry]) {
+        self.by_low_half.clone_from(&source.by_low_half);
+        self.hasher.clone_from(&source.hasher);
+        if self.hashed.allocation_size() <= source.hashed.allocation_size() {
+            return self.hashed.clone_from(&source.hashed);
+        }
+        self.hashed.clear();
+        source.hashed.iter().for_each(|&ordinal| self.insert_hashed(ordinal, homes));
+    }
+}

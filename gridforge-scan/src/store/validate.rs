@@ -1,0 +1,129 @@
+//! Everything that must stay true of the store, as checks for tests to run after each call.
+
+use super::node::{NODE_BUCKETS, Node, NodeId};
+use super::trees::TreeId;
+use super::{BucketId, Label, Store, group_bit};
+use crate::kernel::LANES;
+
+/// What the trees were found to hold.
+#[derive(Default)]
+struct Tally {
+    nodes: usize,
+    homes: usize,
+    extras: usize,
+    /// Whether each block is in some run.
+    is_taken: Vec<bool>,
+}
+
+impl Store {
+    /// Panics at the first thing that is wrong.
+    pub fn assert_well_formed(&self) {
+        let columns = self.lanes.columns();
+        let mut tally = Tally {
+            is_taken: vec![false; columns.blocks.len().saturating_sub(1)],
+            ..Tally::default()
+        };
+        for (id, tree) in self.trees.all() {
+            assert_eq!(self.trees.nodes[tree.root as usize].parent, Node::ROOT);
+            assert!(self.check_node(id, tree.root, &mut tally).0 > 0, "an empty tree was kept");
+        }
+        for &node in &self.trees.free_nodes {
+            let buckets = node * NODE_BUCKETS..(node + 1) * NODE_BUCKETS;
+            assert!(
+                buckets.map(|id| self.trees[id]).all(|it| it.len == 0 && it.groups == 0),
+                "a free node is in use"
+            );
+        }
+        self.lanes.free_runs().for_each(|blocks| self.check_run(blocks, 0, &mut tally));
+        assert!(tally.is_taken.iter().all(|&is_taken| is_taken), "a block was lost");
+        assert_eq!(
+            tally.nodes + self.trees.free_nodes.len(),
+            self.trees.nodes.len(),
+            "a node was lost"
+        );
+        assert_eq!(
+            (tally.homes, tally.extras),
+            (self.entries.homes.len(), self.entries.extras.len())
+        );
+
+        let mut group_sizes = [0; 256];
+        for (ordinal, home) in self.entries.homes.iter().enumerate() {
+            group_sizes[usize::from(home.group)] += 1;
+            assert_eq!(self.entries.ordinal(home.id), Some(ordinal));
+            let extras = self.entries.extras.voxels_of(home.id);
+            assert_eq!(home.has_extras, !extras.is_empty());
+            for voxel in extras {
+                let extra =
+                    self.entries.extras.find(home.id, voxel).expect("a listed extra is found");
+                assert!(
+                    self.voxel_of(&self.entries[extra]) == voxel && voxel != self.voxel_of(home)
+                );
+            }
+        }
+        assert_eq!(group_sizes, self.group_sizes);
+    }
+
+    /// Returns how many registrations the node has, and their groups.
+    fn check_node(&self, tree: TreeId, id: NodeId, tally: &mut Tally) -> (u32, u32) {
+        let (node, mut total) = (&self.trees.nodes[id as usize], (0, 0));
+        tally.nodes += 1;
+        assert_eq!(node.split & !node.occupied, 0);
+        for (child, id) in (0..NODE_BUCKETS).zip(id * NODE_BUCKETS..) {
+            let (bucket, limit) = (self.trees[id], self.split_length(tree, id));
+            assert_eq!(bucket.len > 0, node.occupied >> child & 1 != 0);
+            let groups = if self.trees.is_split(id) {
+                assert!(bucket.len > limit / 2, "a short bucket is split");
+                assert_eq!(self.trees.nodes[bucket.start as usize].parent, id);
+                let (len, groups) = self.check_node(tree, bucket.start, tally);
+                assert_eq!(len, bucket.len);
+                groups
+            } else {
+                assert!(bucket.len <= limit, "a long bucket is not split");
+                self.check_leaf(tree, id, tally)
+            };
+            assert_eq!(groups & !bucket.groups, 0, "a bucket hides a group");
+            total = (total.0 + bucket.len, total.1 | groups);
+        }
+        total
+    }
+
+    /// Returns the bucket's groups.
+    fn check_leaf(&self, tree_id: TreeId, id: BucketId, tally: &mut Tally) -> u32 {
+        let (bucket, tree, mut groups) = (self.trees[id], self.trees.get(tree_id), 0);
+        if bucket.len > 0 {
+            self.check_run(bucket.start..bucket.start + (1 << bucket.class), bucket.len, tally);
+        }
+        for lane in bucket.lanes() {
+            let (record, entry) = (self.lanes.columns().record(lane), self.entry_in(lane));
+            assert_eq!((entry.tree, entry.bucket, entry.lane), (tree_id, id, lane));
+            assert_eq!((entry.id, Label::new(entry.voxel, entry.group)), (record.id, record.label));
+            assert_eq!(entry.bucket_shift, self.trees.shift_of(id));
+            assert_eq!(record.owner.is_home(), record.position.is_finite());
+            let key = tree.keys.key(entry.voxel, record.position);
+            assert_eq!(
+                self.trees.path(tree, key).last(),
+                Some(id),
+                "a lane is in the wrong bucket"
+            );
+            *if record.owner.is_home() { &mut tally.homes } else { &mut tally.extras } += 1;
+            groups |= group_bit(entry.group);
+        }
+        groups
+    }
+
+    /// Checks a run whose first `len` lanes are in use.
+    fn check_run(&self, blocks: std::ops::Range<u32>, len: u32, tally: &mut Tally) {
+        let lanes = blocks.start * LANES as u32..blocks.end * LANES as u32;
+        assert!(len as usize <= lanes.len());
+        assert!(
+            lanes.skip(len as usize).all(|lane| self.lanes.columns().position(lane).x.is_nan()),
+            "an unused lane can be hit"
+        );
+        for block in blocks {
+            assert!(
+                !std::mem::replace(&mut tally.is_taken[block as usize], true),
+                "two runs overlap"
+            );
+        }
+    }
+}
