@@ -16,10 +16,10 @@ pub use crate::digest::Digest;
 pub use crate::events::{Audience, Channel};
 pub use crate::grid::{Extent, GridIdParts, GridIndexing, reserved_token};
 pub use crate::space::{
-    AabbMath, Geometry, HexLattice, IndexBox, Overlay, Prism, WideBox, floor, nearest,
+    AabbMath, Geometry, HexLattice, IndexBox, Overlay, Prism, Rows, WideBox, floor, nearest,
 };
 pub use crate::world::{
-    GridEditing, GridLookup, GridState, GridsTouching, WorldPersistence, WorldState,
+    GridEditing, GridLookup, GridState, GridsNear, WorldPersistence, WorldState,
     closest_voxel_among,
 };
 pub use crate::{impl_rejection, impl_reusing_clone};

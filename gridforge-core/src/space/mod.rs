@@ -8,6 +8,7 @@ mod index;
 mod lattice;
 mod overlay;
 mod prism;
+mod rows;
 
 pub use aabb::{Aabb, AabbMath, WideBox};
 pub use direction::VoxelDirection;
@@ -18,3 +19,4 @@ pub use lattice::{floor, nearest};
 pub use overlay::{CellKey, Overlay};
 pub(crate) use prism::Contact;
 pub use prism::Prism;
+pub use rows::Rows;

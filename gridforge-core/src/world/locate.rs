@@ -3,7 +3,7 @@
 use glam::{BVec3, IVec3, Vec3};
 use smallvec::SmallVec;
 
-use super::GridsTouching;
+use super::GridsNear;
 use crate::grid::{GridIdParts, GridIndexing};
 use crate::space::WideBox;
 use crate::{Aabb, Grid, GridWorld, WorldVoxelIndex};
@@ -46,10 +46,10 @@ pub trait GridLookup {
     /// beyond it there.
     fn is_ceded(&self, grid: &Grid, axes: BVec3, point: Vec3) -> bool;
 
-    /// The handles of the grids whose bounds share a point with `area`, once each.
-    fn grid_ids_touching(&self, area: WideBox) -> GridsTouching<'_>;
+    /// The handles of the grids whose bounds share a point with `area`, and perhaps of a few others.
+    fn grids_near(&self, area: WideBox) -> GridsNear<'_>;
 
-    /// Those grids themselves.
+    /// The grids whose bounds share a point with `area`, once each.
     fn grids_touching(&self, area: Aabb) -> impl Iterator<Item = &Grid>;
 
     /// The box around all grids.
@@ -67,7 +67,7 @@ impl GridLookup for GridWorld {
 
     #[inline]
     fn sure_owner(&self, point: Vec3) -> Option<(&Grid, IVec3)> {
-        for id in self.directory.touching(Aabb { min: point, max: point }.into()) {
+        for id in self.directory.near(Aabb { min: point, max: point }.into()) {
             let grid = self.grid_in_slot(id.slot())?;
             if let Some(index) = grid.geometry().sure_index(point) {
                 return Some((grid, index));
@@ -84,12 +84,13 @@ impl GridLookup for GridWorld {
     }
 
     #[inline]
-    fn grid_ids_touching(&self, area: WideBox) -> GridsTouching<'_> {
-        self.directory.touching(area)
+    fn grids_near(&self, area: WideBox) -> GridsNear<'_> {
+        self.directory.near(area)
     }
 
     fn grids_touching(&self, area: Aabb) -> impl Iterator<Item = &Grid> {
-        self.grid_ids_touching(area.into()).filter_map(|id| self.grid_in_slot(id.slot()))
+        let near = self.grids_near(area.into()).filter_map(|id| self.grid_in_slot(id.slot()));
+        near.filter(move |grid| grid.bounds().intersects(&area))
     }
 
     #[inline]

@@ -13,7 +13,7 @@ use std::collections::BinaryHeap;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 pub use closest::closest_voxel_among;
-pub use directory::GridsTouching;
+pub use directory::GridsNear;
 pub use editing::GridEditing;
 pub use locate::GridLookup;
 pub use state::{GridState, WorldPersistence, WorldState};

@@ -68,7 +68,7 @@ impl GridWorld {
     }
 
     fn has_other_near(&self, grid: &Grid, index: IVec3) -> bool {
-        self.grid_ids_touching(surroundings(grid, index).0.into()).any(|other| other != grid.id)
+        self.grids_near(surroundings(grid, index).0.into()).any(|&other| other != grid.id)
     }
 
     fn across_seams<'w>(

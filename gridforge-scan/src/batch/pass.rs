@@ -22,7 +22,7 @@ use crate::store::{BlockList, Lane, Store, Walk};
 use crate::{Hit, OccupantManager};
 
 /// How many subjects are tested before any is visited, so that the visits' lengths are known early.
-pub(super) const CHUNK: usize = 24;
+pub(super) const CHUNK: usize = 18;
 
 /// A query, and what it runs on.
 #[derive(Clone, Copy)]
@@ -102,17 +102,18 @@ impl<'w> Pass<'w> {
     #[inline(never)]
     fn open(&self, patch: Patch, scratch: &mut Scratch) {
         let Scratch { subjects, blocks, candidates, parts, ranking, .. } = scratch;
-        let (trees, columns, query) = (&self.store.trees, self.store.lanes.columns(), &self.query);
+        let (tree, columns, query) =
+            (&self.store.trees[patch.tree], self.store.lanes.columns(), &self.query);
         subjects.clear();
         parts.clear();
         ranking.forget();
-        for leaf in patch.flat_map(|bucket| trees.leaves_of(bucket)) {
+        for leaf in tree.leaves_of(patch.buckets) {
             let subject = |lane| Subject {
                 position: columns.position(lane),
                 lane,
                 ordinal: columns.owner(lane).bits(),
             };
-            subjects.extend(trees[leaf].lanes().map(subject));
+            subjects.extend(tree[leaf].lanes().map(subject));
         }
         if !self.store.entries.extras.is_empty() || !query.subjects.is_all() {
             subjects.retain(|it| {
@@ -149,11 +150,11 @@ impl<'w> Pass<'w> {
             bounds.min.z = area.min.z;
         }
         let mut walk =
-            Walk::new(&self.store.trees, self.world, bounds.into(), self.query.others.summary());
-        let mut list = BlockList::EMPTY;
+            Walk::new(self.store, self.world, bounds.into(), self.query.others.summary());
+        let mut list: BlockList = [0; _];
         while !walk.is_done() {
             let len = walk.list_blocks(&mut list);
-            blocks.extend_from_slice(list.get(0..len));
+            blocks.extend_from_slice(&list[..len]);
         }
     }
 

@@ -4,28 +4,32 @@ use std::ops::Range;
 
 use super::pass::{CHUNK, Pass};
 use super::query::Reach;
-use crate::store::{BucketId, Tree};
+use crate::store::{BucketId, Tree, TreeId};
 
 /// Neighbouring buckets in one row of a node, with all that is below them.
-pub(super) type Patch = Range<BucketId>;
+#[derive(Clone, Debug)]
+pub(super) struct Patch {
+    pub tree: TreeId,
+    pub buckets: Range<BucketId>,
+}
 
 impl<'w> Pass<'w> {
     /// The patches that may have subjects, in storage order. Buckets join until they fill a chunk.
     pub fn patches(self) -> impl Iterator<Item = Patch> + use<'w> {
-        let (trees, groups) = (&self.store.trees, self.query.subjects.summary());
-        let live = self.world.grids().filter_map(move |grid| trees.of_grid(grid.id()));
-        let buckets = live.flat_map(move |tree| trees.buckets_of(tree, self.widest_whole(tree)));
-        let mut buckets =
-            buckets.filter(move |&bucket| trees[bucket].groups & groups != 0).peekable();
-        std::iter::from_fn(move || {
-            let first = buckets.next()?;
-            let (mut last, mut len) = (first, trees[first].len);
-            while let Some(next) = buckets.next_if(|&next| {
-                trees.share_row(first, next) && len + trees[next].len <= CHUNK as u32
-            }) {
-                (last, len) = (next, len + trees[next].len);
-            }
-            Some(first..last + 1)
+        let trees = self.world.grids().filter_map(move |grid| self.store.trees.find(grid.id()));
+        trees.flat_map(move |(id, tree)| {
+            let groups = self.query.subjects.summary();
+            let (mut buckets, mut taken) = (tree.buckets(self.widest_whole(tree)), 0..0);
+            std::iter::from_fn(move || {
+                let first = buckets
+                    .find(|&first| tree[first].groups & groups != 0 && !taken.contains(&first))?;
+                let (row_end, mut end, mut len) = (tree.row_end(first), first + 1, tree[first].len);
+                while end < row_end && len + tree[end].len <= CHUNK as u32 {
+                    (end, len) = (end + 1, len + tree[end].len);
+                }
+                taken = first..end;
+                Some(Patch { tree: id, buckets: first..end })
+            })
         })
     }
 

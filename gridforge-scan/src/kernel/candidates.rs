@@ -4,7 +4,7 @@
 //! the queries into blocks with no holes, and [`Candidates::neighbors`] tests each query against those.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x8, u32x8};
+use fearless_simd::{dispatch, f32x8, mask32x8, u32x8};
 use glam::Vec3;
 use gridforge_core::Aabb;
 
@@ -26,6 +26,8 @@ pub(crate) struct Candidates {
     ordinals: Vec<u32>,
     lanes: Vec<u32>,
     len: usize,
+    /// Whether they, and all that they were gathered for, have the same y.
+    is_level: bool,
 }
 
 /// Eight candidates.
@@ -112,12 +114,15 @@ impl Candidates {
             self.lanes.resize(room, 0);
         }
         let Self { axes: [x, y, z], ordinals, lanes, .. } = self;
-        self.len = dispatch!(level.0, simd => {
+        (self.len, self.is_level) = dispatch!(level.0, simd => {
             // Cut to one length, so that one bounds check serves them all.
             let (probe, x, y, z) = (probe, &mut x[..room], &mut y[..room], &mut z[..room]);
             let (ordinals, lanes, mut len) = (&mut ordinals[..room], &mut lanes[..room], 0);
+            let (last, mut is_uneven) = (room - LANES, mask32x8::splat(simd, false));
             for eight in source {
+                assert!(len <= last);
                 let (accepted, next) = (probe.accepts(simd, eight.axes), len..len + LANES);
+                is_uneven |= accepted & !f32x8::load_array_ref(simd, eight.axes[1]).simd_eq(probe.target.min.y);
                 f32x8::load_array_ref(simd, eight.axes[0]).compress(accepted).store_slice(&mut x[next.clone()]);
                 f32x8::load_array_ref(simd, eight.axes[1]).compress(accepted).store_slice(&mut y[next.clone()]);
                 f32x8::load_array_ref(simd, eight.axes[2]).compress(accepted).store_slice(&mut z[next.clone()]);
@@ -126,7 +131,7 @@ impl Candidates {
                 len += accepted.to_bitmask().count_ones() as usize;
             }
             x[len..len + LANES].fill(f32::NAN);
-            len
+            (len, probe.target.min.y == probe.target.max.y && !is_uneven.any_true())
         });
     }
 
@@ -146,8 +151,25 @@ impl Candidates {
         if found.len() < room {
             found.resize(room.next_power_of_two(), 0);
         }
+        if self.is_level {
+            self.list::<ONLY_AHEAD, true>(level, subjects, limit, found, ends);
+        } else {
+            self.list::<ONLY_AHEAD, false>(level, subjects, limit, found, ends);
+        }
+    }
+
+    #[inline]
+    fn list<const ONLY_AHEAD: bool, const IS_LEVEL: bool>(
+        &self,
+        level: SimdLevel,
+        subjects: &[Subject],
+        limit: f32,
+        found: &mut [u32],
+        ends: &mut [usize],
+    ) {
         dispatch!(level.0, simd => {
-            let (found, eights, mut len) = (&mut found[..], self.eights(), 0);
+            let (found, eights, limit, mut len) = (found, self.eights(), limit, 0);
+            let last = found.len().checked_sub(LANES).expect("there is room");
             for (&subject, end) in subjects.iter().zip(ends) {
                 let probe = Probe { target: subject.position, limit };
                 for eight in eights.clone() {
@@ -159,8 +181,11 @@ impl Candidates {
                     } else {
                         !lanes.simd_eq(subject.lane)
                     };
-                    let accepted = probe.accepts(simd, eight.axes) & is_wanted;
-                    lanes.compress(accepted).store_slice(&mut found[len..len + LANES]);
+                    let is_near = if IS_LEVEL { probe.accepts_level(simd, eight.axes) } else { probe.accepts(simd, eight.axes) };
+                    let accepted = is_near & is_wanted;
+                    // One comparison, where the slice's own check would make two.
+                    assert!(len <= last);
+                    lanes.compress(accepted).store_slice(&mut found[len..][..LANES]);
                     len += accepted.to_bitmask().count_ones() as usize;
                 }
                 *end = len;

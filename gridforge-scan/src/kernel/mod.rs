@@ -6,8 +6,8 @@
 //! 1. It takes one [`Block`], which is eight positions stored axis by axis, and works out all eight
 //!    squared distances at once.
 //! 2. Comparing them with the limit gives a mask of the lanes in range.
-//! 3. It packs the numbers of those lanes to the front of a vector and writes all eight to a list,
-//!    but advances only by the number in range, so that the next write covers the surplus.
+//! 3. [`SET_BITS`] has the numbers of those lanes at the front of eight. It writes all eight to a
+//!    list, but advances only by the number in range, so that the next write covers the surplus.
 //!
 //! The caller then has one tight loop over the list, in which the cache misses of many hits overlap.
 //! Unused lanes hold NaN, which is in range of nothing, so there is no tail to handle. Batch
@@ -35,27 +35,46 @@ pub use level::SimdLevel;
 pub(crate) use prefetch::prefetch;
 pub(crate) use probe::{Probe, Target};
 
+/// For each byte, the positions of its set bits, lowest first.
+static SET_BITS: [[u32; LANES]; 256] = {
+    let (mut table, mut byte) = ([[0; LANES]; 256], 0);
+    while byte < 256 {
+        let (mut bits, mut found) = (byte as u32, 0);
+        while bits != 0 {
+            table[byte][found] = bits.trailing_zeros();
+            bits &= bits - 1;
+            found += 1;
+        }
+        byte += 1;
+    }
+    table
+};
+
 /// Lists in `found` the lanes that `probe` accepts in the blocks `listed`, until it is nearly full.
 /// Returns how many of those blocks it tested, and how many lanes it found.
+///
+/// It starts loading their part of `column`, which has a value for each lane.
 #[inline]
-pub(crate) fn find_lanes<const N: usize>(
+pub(crate) fn find_lanes<T, const N: usize>(
     level: SimdLevel,
-    probe: Probe<impl Target>,
+    probe: &Probe<impl Target>,
     blocks: &[Block],
+    column: &[T],
     listed: &[u32],
     found: &mut [u32; N],
 ) -> (usize, usize) {
+    let column = column.as_ptr();
     dispatch!(level.0, simd => {
-        let (probe, blocks, found, mut len) = (probe, blocks, found, 0);
-        for (tested, &block) in listed.iter().enumerate() {
-            if len > N - LANES {
-                return (tested, len);
-            }
-            let accepted = probe.accepts(simd, blocks[block as usize].axes());
-            lanes_of(simd, block).compress(accepted).store_slice(&mut found[len..len + LANES]);
-            len += accepted.to_bitmask().count_ones() as usize;
+        let (probe, blocks, column, found, mut len) = (*probe, blocks, column, found, 0);
+        let mut rest = listed.iter();
+        while len <= N - LANES && let Some(&block) = rest.next() {
+            let first = block * LANES as u32;
+            if !cfg!(nopf) { prefetch(column.wrapping_add(first as usize)); }
+            let mask = probe.accepts(simd, blocks[block as usize].axes()).to_bitmask() as u8;
+            (u32x8::load_array_ref(simd, &SET_BITS[usize::from(mask)]) + first).store_slice(&mut found[len..len + LANES]);
+            len += mask.count_ones() as usize;
         }
-        (listed.len(), len)
+        (listed.len() - rest.len(), len)
     })
 }
 
@@ -88,7 +107,7 @@ mod tests {
 
     fn accepted(level: SimdLevel, probe: Probe<impl Target>, blocks: &[Block]) -> Vec<usize> {
         let mut found = [0; 48];
-        let (_, len) = find_lanes(level, probe, blocks, &[0, 1, 2, 3, 4], &mut found);
+        let (_, len) = find_lanes(level, &probe, blocks, &[()], &[0, 1, 2, 3, 4], &mut found);
         found[..len].iter().map(|&lane| lane as usize).collect()
     }
 

@@ -40,6 +40,17 @@ impl<T: Target> Probe<T> {
         (x * x + y * y + z * z).simd_le(self.limit)
     }
 
+    /// [`accepts`](Self::accepts) for points as high as the target. Adding their zero changes no bit.
+    #[inline(always)]
+    pub(super) fn accepts_level<S: Simd>(
+        &self,
+        simd: S,
+        [x, _, z]: [&[f32; LANES]; 3],
+    ) -> mask32x8<S> {
+        let (x, z) = (self.gap(simd, x, 0), self.gap(simd, z, 2));
+        (x * x + z * z).simd_le(self.limit)
+    }
+
     #[inline(always)]
     fn gap<S: Simd>(&self, simd: S, values: &[f32; LANES], axis: usize) -> f32x8<S> {
         let values = f32x8::load_array_ref(simd, values);

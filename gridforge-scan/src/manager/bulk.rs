@@ -9,11 +9,11 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use glam::Vec3;
-use gridforge_core::GridWorld;
 use gridforge_core::internal::{Audience, GridIndexing};
+use gridforge_core::{Grid, GridWorld};
 
 use crate::kernel::{SetBits, prefetch};
-use crate::store::{Entry, Label, Trees};
+use crate::store::{Entry, KeySpace, Label, TreeId, Trees};
 use crate::{GlobalId, OccupantError, OccupantManager, VoxelOccupant};
 
 /// How many occupants one [`Marks`] is for.
@@ -36,7 +36,10 @@ pub(super) struct FirstPass<'a> {
     pub audience: Audience<'a>,
 }
 
-impl FirstPass<'_> {
+/// A tree with its grid, kept from one occupant to the next since it is mostly the same.
+type Ground<'a> = Option<(TreeId, &'a KeySpace, &'a Grid)>;
+
+impl<'a> FirstPass<'a> {
     /// Edits some occupants, which are numbered from 0 here. For a quiet move it brings the entry up
     /// to date and calls `write` with what the lane needs. A panic ends it, with that occupant marked.
     #[inline]
@@ -46,7 +49,7 @@ impl FirstPass<'_> {
         mut edit: impl FnMut(usize, &mut O),
         mut write: impl FnMut(usize, &[Entry], Vec3, Label),
     ) -> Result<(), Panic> {
-        let mut current = 0;
+        let (mut current, mut ground) = (0, None);
         let outcome = catch_unwind(AssertUnwindSafe(|| {
             for (nth, occupant) in occupants.iter_mut().enumerate() {
                 current = nth;
@@ -56,7 +59,7 @@ impl FirstPass<'_> {
                     (occupant.global_id() != old_id, occupant.position(), &mut homes[nth]);
                 if !has_new_id
                     && occupant.group_id() == home.group
-                    && self.move_quietly(home, position)
+                    && self.move_quietly(home, position, &mut ground)
                 {
                     let label = Label::new(home.voxel, home.group);
                     write(nth, homes, position, label);
@@ -71,16 +74,20 @@ impl FirstPass<'_> {
 
     /// Gives an entry its new voxel and returns `true`, if its move to `position` is quiet.
     #[inline(always)]
-    fn move_quietly(self, home: &mut Entry, position: Vec3) -> bool {
-        let tree = self.trees.get(home.tree);
-        let Some(grid) = self.world.grid(tree.grid) else { return false };
+    fn move_quietly(self, home: &mut Entry, position: Vec3, ground: &mut Ground<'a>) -> bool {
+        let known = ground.filter(|&(tree, ..)| tree == home.tree);
+        *ground = known.or_else(|| {
+            let tree = &self.trees[home.tree];
+            Some((home.tree, &tree.keys, self.world.grid(tree.grid)?))
+        });
+        let Some((_, keys, grid)) = *ground else { return false };
         let Some(voxel) = grid.geometry().sure_index(position) else { return false };
         // Whether the voxel changes is a coin toss, so the rare things are asked about first.
         let is_watched = self.audience.may_watch(grid.handle(home.voxel))
             | self.audience.may_watch(grid.handle(voxel));
         let is_special = grid.may_refuse(voxel) | is_watched | home.has_extras;
         if is_special && voxel != home.voxel
-            || !tree.keys.share_bucket(home.voxel, voxel, home.bucket_shift)
+            || !keys.share_bucket(home.voxel, voxel, home.bucket_shift)
         {
             return false;
         }

@@ -9,7 +9,7 @@ use gridforge_core::{CellKey, Grid, GridId, GridWorld, Voxel, WorldVoxelIndex};
 use smallvec::SmallVec;
 
 use crate::OccupantManager;
-use crate::store::{BucketId, Lane};
+use crate::store::{BucketId, Lane, Tree};
 
 impl<O> OccupantManager<O> {
     /// How many occupants are registered in a voxel, at home or not.
@@ -50,28 +50,29 @@ impl<O> OccupantManager<O> {
         world: &'w GridWorld,
         grid: GridId,
     ) -> impl Iterator<Item = ScanCell<'w, O>> {
-        let trees = &self.store.trees;
-        world.grid(grid).zip(trees.of_grid(grid)).into_iter().flat_map(move |(grid, tree)| {
-            trees.buckets_of(tree, tree.keys.cell_shift).flat_map(move |bucket| {
-                self.cells_in(grid, bucket, trees.shift_of(bucket) > tree.keys.cell_shift)
-            })
-        })
+        world.grid(grid).zip(self.store.trees.of_grid(grid)).into_iter().flat_map(
+            move |(grid, tree)| {
+                tree.buckets(tree.keys.cell_shift)
+                    .flat_map(move |bucket| self.cells_in(grid, tree, bucket))
+            },
+        )
     }
 
     /// The active cells of a bucket that is one cell, or is shared by several and so is short.
     fn cells_in<'w>(
         &'w self,
         grid: &'w Grid,
+        tree: &'w Tree,
         bucket: BucketId,
-        is_shared: bool,
     ) -> SmallVec<[ScanCell<'w, O>; 4]> {
-        let (trees, mut cells) = (&self.store.trees, SmallVec::<[ScanCell<O>; 4]>::new());
-        let (looks, each) = if is_shared { (usize::MAX, 1) } else { (1, trees[bucket].len) };
-        for lane in trees.leaves_of(bucket).flat_map(|leaf| trees[leaf].lanes()).take(looks) {
+        let (is_shared, mut cells) =
+            (tree.shift_of(bucket) > tree.keys.cell_shift, SmallVec::<[ScanCell<O>; 4]>::new());
+        let (looks, each) = if is_shared { (usize::MAX, 1) } else { (1, tree[bucket].len) };
+        for lane in tree.lanes_in(bucket).take(looks) {
             let cell = grid.overlay().cell_of(self.store.entry_in(lane).voxel);
             match cells.iter_mut().find(|known| known.cell == cell) {
                 Some(known) => known.len += each,
-                None => cells.push(ScanCell { manager: self, grid, bucket, cell, len: each }),
+                None => cells.push(ScanCell { manager: self, grid, tree, bucket, cell, len: each }),
             }
         }
         cells
@@ -117,6 +118,7 @@ impl<O> OccupantManager<O> {
 pub struct ScanCell<'w, O> {
     manager: &'w OccupantManager<O>,
     grid: &'w Grid,
+    tree: &'w Tree,
     /// Holds the cell's lanes, and perhaps those of other cells.
     bucket: BucketId,
     cell: IVec3,
@@ -156,13 +158,12 @@ impl<'w, O> ScanCell<'w, O> {
     }
 
     fn lanes(&self) -> impl ExactSizeIterator<Item = Lane> + use<'w, O> {
-        let (Self { manager, grid, bucket, cell, len }, trees) = (*self, &self.manager.store.trees);
+        let Self { manager, grid, tree, bucket, cell, len } = *self;
         let is_ours = move |&lane: &Lane| {
-            len == trees[bucket].len
+            len == tree[bucket].len
                 || grid.overlay().cell_of(manager.store.entry_in(lane).voxel) == cell
         };
-        let mut lanes =
-            trees.leaves_of(bucket).flat_map(|leaf| trees[leaf].lanes()).filter(is_ours);
+        let mut lanes = tree.lanes_in(bucket).filter(is_ours);
         (0..len).map(move |_| lanes.next().expect("the cell was counted"))
     }
 }

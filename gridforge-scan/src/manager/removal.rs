@@ -4,7 +4,7 @@ use gridforge_core::{GridId, GridWorld, WorldVoxelIndex};
 
 use super::registry::find_voxel;
 use crate::kernel::prefetch;
-use crate::store::Owner;
+use crate::store::{Owner, Tree};
 use crate::{GlobalId, OccupantError, OccupantManager};
 
 impl<O> OccupantManager<O> {
@@ -86,8 +86,7 @@ impl<O> OccupantManager<O> {
     /// Clears a grid, before or after its removal, and returns the occupants whose home was there,
     /// by ascending id. Others lose only their registrations in that grid.
     pub fn evict_grid(&mut self, grid: GridId) -> Vec<O> {
-        let trees = &self.store.trees;
-        let lanes = trees.even_leftovers_of(grid).into_iter().flat_map(|tree| trees.lanes_of(tree));
+        let lanes = self.store.trees.even_leftovers_of(grid).into_iter().flat_map(Tree::lanes);
         let owners = lanes.map(|lane| self.store.lanes.columns().owner(lane));
         let describe = |owner: Owner| {
             let entry = &self.store.entries[owner];

@@ -1,11 +1,13 @@
 //! The index as plain data, for checksums and snapshots.
 
+use std::collections::BTreeMap;
+
 use glam::Vec3;
 use gridforge_core::internal::{Digest, GridIdParts, GridIndexing, GridLookup};
 use gridforge_core::{GridWorld, VoxelIndex};
 
 use crate::kernel::SimdLevel;
-use crate::store::{Entry, Lane, Owner};
+use crate::store::{Entry, Lane, Owner, Tree};
 use crate::{GlobalId, GroupId, OccupantManager};
 
 /// What the index knows of an occupant.
@@ -38,6 +40,8 @@ pub struct ManagerState {
     pub occupants: Vec<Indexed>,
     /// In storage order. Placing them in that order gives back the same order of hits.
     pub registrations: Vec<RegistrationState>,
+    /// For each grid with registrations, by ascending slot: the level of its root.
+    pub root_levels: Vec<u8>,
     /// Places in `registrations`. Splitting the bucket of each, in turn, gives back the buckets that
     /// were split only because of their history.
     pub splits: Vec<u32>,
@@ -50,6 +54,8 @@ pub trait ManagerTesting {
 
     /// Panics if the index breaks any of its invariants.
     fn assert_well_formed(&self);
+    /// TMP
+    fn compact(&mut self);
 }
 
 impl<O> ManagerTesting for OccupantManager<O> {
@@ -57,6 +63,9 @@ impl<O> ManagerTesting for OccupantManager<O> {
         self.store.simd = level;
     }
 
+    fn compact(&mut self) {
+        self.store.compact()
+    }
     fn assert_well_formed(&self) {
         assert_eq!(self.values.len(), self.store.entries.homes.len());
         self.store.assert_well_formed();
@@ -81,7 +90,7 @@ impl<O> ManagerPersistence<O> for OccupantManager<O> {
         let (store, columns) = (&self.store, self.store.lanes.columns());
         Digest::sum(world.grids().flat_map(|grid| {
             let (fingerprint, tree) = (grid.fingerprint().get(), store.trees.of_grid(grid.id()));
-            tree.into_iter().flat_map(|tree| store.trees.lanes_of(tree)).map(move |lane| {
+            tree.into_iter().flat_map(Tree::lanes).map(move |lane| {
                 let fact = if columns.owner(lane).is_home() {
                     Digest::new(b"home")
                         .floats(columns.position(lane))
@@ -113,14 +122,22 @@ impl<O> ManagerPersistence<O> for OccupantManager<O> {
                 ticket_serial: entry.serial,
             }
         };
-        let (mut registrations, mut splits) = (Vec::with_capacity(self.values.len()), Vec::new());
+        let (mut registrations, mut root_levels, mut splits) =
+            (Vec::with_capacity(self.values.len()), Vec::new(), Vec::new());
         for tree in world.grids().filter_map(|grid| store.trees.of_grid(grid.id())) {
-            let before = registrations.len() as u32;
-            splits.extend(store.short_splits(tree).into_iter().map(|nth| before + nth));
-            registrations.extend(store.trees.lanes_of(tree).map(describe));
+            let (before, shape) = (registrations.len() as u32, tree.shape());
+            root_levels.push(shape.root_level);
+            splits.extend(shape.splits.into_iter().map(|nth| before + nth));
+            registrations.extend(tree.lanes().map(describe));
         }
         let occupants = store.entries.homes.iter().map(indexed).collect();
-        ManagerState { tickets_issued: store.tickets_issued, occupants, registrations, splits }
+        ManagerState {
+            tickets_issued: store.tickets_issued,
+            occupants,
+            registrations,
+            root_levels,
+            splits,
+        }
     }
 
     fn from_state(world: &GridWorld, values: Vec<O>, state: ManagerState) -> Result<Self, String> {
@@ -133,6 +150,17 @@ impl<O> ManagerPersistence<O> for OccupantManager<O> {
                 return Err(format!("two occupants have id {id}"));
             }
             store.add_home(Entry { id, group, ..Entry::default() });
+        }
+
+        let mut lengths = BTreeMap::new();
+        state
+            .registrations
+            .iter()
+            .for_each(|saved| *lengths.entry(saved.grid_slot).or_insert(0) += 1);
+        for (nth, (slot, len)) in lengths.into_iter().enumerate() {
+            if let Some(grid) = world.grid_in_slot(slot as usize) {
+                store.restore_root(grid, len, state.root_levels.get(nth).copied());
+            }
         }
 
         let (mut homes, mut owners) = (vec![None; state.occupants.len()], Vec::new());

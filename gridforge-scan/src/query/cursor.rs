@@ -10,11 +10,11 @@ use gridforge_core::internal::WideBox;
 use gridforge_core::{Aabb, GridWorld};
 
 use super::IndexFilter;
-use crate::kernel::{LANES, Probe, find_lanes};
+use crate::kernel::{Probe, find_lanes};
 use crate::store::{BlockList, Lane, Store, Walk};
 
 /// The most lanes in a portion. Every scan pays for clearing this many.
-const PORTION: usize = 96;
+const PORTION: usize = 72;
 
 /// What the kernel tests.
 #[derive(Clone, Copy, Debug)]
@@ -44,8 +44,8 @@ impl<'w> Cursor<'w> {
         test: Test,
         filter: &IndexFilter,
     ) -> Self {
-        let walk = Walk::new(&store.trees, world, bounds, filter.groups.summary());
-        Self { store, test, walk, blocks: BlockList::EMPTY, untested: 0..0, lanes: [0; PORTION] }
+        let walk = Walk::new(store, world, bounds, filter.groups.summary());
+        Self { store, test, walk, blocks: [0; _], untested: 0..0, lanes: [0; PORTION] }
     }
 
     #[inline]
@@ -59,17 +59,20 @@ impl<'w> Cursor<'w> {
         let (simd, columns) = (self.store.simd, self.store.lanes.columns());
         if self.untested.is_empty() {
             self.untested = 0..self.walk.list_blocks(&mut self.blocks);
-            for &block in self.blocks.get(self.untested.clone()) {
-                crate::kernel::Block::prefetch(columns.blocks, block as usize);
-                columns.prefetch_id(block * LANES as u32);
-            }
         }
-        let (listed, lanes) = (self.blocks.get(self.untested.clone()), &mut self.lanes);
+        let (listed, lanes) = (&self.blocks[self.untested.clone()], &mut self.lanes);
         let (tested, found) = match self.test {
-            Test::Near(probe) => find_lanes(simd, probe, columns.blocks, listed, lanes),
-            Test::Within(target) => {
-                find_lanes(simd, Probe { target, limit: 0.0 }, columns.blocks, listed, lanes)
+            Test::Near(ref probe) => {
+                find_lanes(simd, probe, columns.blocks, columns.ids, listed, lanes)
             }
+            Test::Within(target) => find_lanes(
+                simd,
+                &Probe { target, limit: 0.0 },
+                columns.blocks,
+                columns.ids,
+                listed,
+                lanes,
+            ),
         };
         self.untested.start += tested;
         filter.retain(columns, &mut lanes[..found])

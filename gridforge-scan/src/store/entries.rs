@@ -6,8 +6,7 @@ use glam::IVec3;
 
 use super::extras::Extras;
 use super::ordinals::Ordinals;
-use super::trees::TreeId;
-use super::{BucketId, Lane};
+use super::{BucketId, Lane, TreeId};
 use crate::{GlobalId, GroupId};
 
 /// Says whose registration a lane holds: a home, by its occupant's ordinal, or an extra one.

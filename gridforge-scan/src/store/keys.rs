@@ -15,7 +15,7 @@ use glam::{IVec3, Vec3, Vec3A};
 use gridforge_core::Grid;
 use gridforge_core::internal::{AabbMath, GridIndexing, Overlay, WideBox, floor};
 
-const KEY_BITS: u32 = 22;
+const KEY_BITS: u8 = 22;
 
 /// A box of keys, as floats. It holds the keys from `min` rounded down to `max` rounded down.
 #[derive(Clone, Copy, Debug, Default)]
@@ -40,10 +40,8 @@ pub(crate) struct KeySpace {
     pub voxel_shift: u8,
     pub cell_shift: u8,
     pub is_hex: bool,
-    /// How many bits the keys have on each axis.
-    pub bits: [u8; 3],
-    /// A bit for each power of two that a bucket's side can be, and a last one for the whole grid.
-    shifts: u32,
+    /// The highest key on each axis.
+    pub last: IVec3,
     overlay: Overlay,
 }
 
@@ -58,18 +56,15 @@ impl KeySpace {
         let cell_bits = bits_for(overlay.size().min(longest));
         let unused = if overlay.size() < longest { (1 << cell_bits) - overlay.size() } else { 0 };
         let last = geometry.dimensions() - 1;
-        let whole_bits = (last + overlay.cell_of(last) * unused + 1).to_array().map(bits_for);
+        let last = last + overlay.cell_of(last) * unused;
         // A hex is not divided, since positions do not map to its axes one by one.
-        let voxel_shift =
-            if is_hex { 0 } else { KEY_BITS as u8 - whole_bits.into_iter().fold(0, u8::max) };
-        let (bits, cell_shift) =
-            (whole_bits.map(|bits| bits + voxel_shift), voxel_shift + cell_bits);
+        let voxel_shift = if is_hex { 0 } else { KEY_BITS - bits_for(last.max_element() + 1) };
+        let (last, cell_shift) = (((last + 1) << voxel_shift) - 1, voxel_shift + cell_bits);
 
         let scale = (1 << voxel_shift) as f32 / geometry.voxel_size();
         let error = 4.0 * geometry.rounding_error(grid.bounds().magnitude());
         let [low, high] =
             [-1.0, 1.0].map(|sign| ((sign * error - grid.bounds().min) * scale + sign).into());
-        let shifts = bucket_shifts(bits, voxel_shift, cell_shift);
         Self {
             scale: scale.into(),
             low,
@@ -78,8 +73,7 @@ impl KeySpace {
             voxel_shift,
             cell_shift,
             is_hex,
-            bits,
-            shifts,
+            last,
             overlay,
         }
     }
@@ -89,16 +83,22 @@ impl KeySpace {
     #[inline]
     pub fn fits(&self, grid: &Grid) -> bool {
         self.overlay == *grid.overlay()
+            && self.spread(grid.geometry().dimensions() - 1) == self.last >> self.voxel_shift
     }
 
-    /// The shift of the whole grid.
+    /// The shift of a bucket that holds the whole grid.
     pub fn top_shift(&self) -> u8 {
-        self.shifts.ilog2() as u8
+        bits_for(self.last.max_element() + 1).max(self.cell_shift)
     }
 
-    /// The shift of the buckets that one with `shift`, which is above 0, splits into.
+    /// The shift of the buckets that one with `shift`, which is above 0, splits into. Scan cells and voxels
+    /// are never skipped. Otherwise it goes as far as 64 buckets allow, but within a cell, where the
+    /// crowd is dense, no further than a quarter.
     pub fn shift_below(&self, shift: u8) -> u8 {
-        (self.shifts & ((1 << shift) - 1)).ilog2() as u8
+        let is_flat = self.last.min_element() >> shift.saturating_sub(3) == 0;
+        let step = if shift > self.cell_shift && is_flat { 3 } else { 2 };
+        let floor = [self.cell_shift, self.voxel_shift].into_iter().find(|&floor| floor < shift);
+        shift.saturating_sub(step).max(floor.unwrap_or(0))
     }
 
     /// The highest shift at which a bucket is at most `length` wide on its shortest axis, or else 0.
@@ -167,23 +167,5 @@ impl KeySpace {
         let [min, max] =
             [voxels.min, voxels.max].map(|voxel| self.voxel_key(voxel).as_vec3a() + 0.5);
         Window { min, max }
-    }
-}
-
-/// Voxels and scan cells are bucket sizes. Each other size is as far from its neighbour as a node of
-/// 64 allows, but at most 4 times below a cell, where the crowd is dense, and 8 times above.
-fn bucket_shifts(bits: [u8; 3], voxel_shift: u8, cell_shift: u8) -> u32 {
-    let mut shifts = 1;
-    for (bottom, top) in [(0, voxel_shift), (voxel_shift, cell_shift)] {
-        (bottom..=top).rev().step_by(2).for_each(|shift| shifts |= 1 << shift);
-    }
-    let mut shift = cell_shift;
-    loop {
-        let wide_step: u8 = bits.iter().map(|bits| bits.saturating_sub(shift).min(3)).sum();
-        shift += if wide_step <= 6 { 3 } else { 2 };
-        shifts |= 1 << shift;
-        if bits.iter().all(|&bits| bits <= shift) {
-            return shifts;
-        }
     }
 }

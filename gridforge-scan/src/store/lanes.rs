@@ -12,7 +12,8 @@ use crate::{GlobalId, GroupId};
 /// A registration's row in the columns. Lane `n` is in block `n / 8`.
 pub(crate) type Lane = u32;
 
-/// A lane's group in the high byte, and the low byte of each coordinate of its voxel.
+/// A lane's group in the high byte, and below it a number that tells its voxel from any other
+/// that is under 256 away on every axis.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Label(pub(super) u32);
 
@@ -22,7 +23,8 @@ impl Label {
 
     #[inline]
     pub const fn new(voxel: IVec3, group: GroupId) -> Self {
-        Self(u32::from_le_bytes([voxel.x as u8, voxel.y as u8, voxel.z as u8, group]))
+        let number = voxel.x.wrapping_add(voxel.y << 8).wrapping_add(voxel.z << 16) as u32;
+        Self(number & Self::VOXEL | (group as u32) << 24)
     }
 
     #[inline]

@@ -10,18 +10,17 @@
 //! | block | eight lanes, which the kernel tests at once |
 //! | key | a position within a grid, in integers: see [`KeySpace`] |
 //! | bucket | a cube of keys. It has a run of blocks, or is *split* and has a node |
-//! | node | up to 64 buckets that fill a larger one, or a grid |
+//! | node | an array of buckets that fills a split one, or as the *root*, a grid: see [`Tree`] |
 //!
 //! A bucket is normally one scan cell. Where there are few occupants it is many, and where they pile
 //! up it is part of one, so that no bucket is long and few are nearly empty.
 //!
-//! The order of a bucket's lanes, and which buckets are split, decide the order of hits, so
+//! The order of a bucket's lanes, and the shape of the tree, decide the order of hits, so
 //! snapshots keep them. The numbers of lanes, buckets and nodes must never show in a result.
 //!
 //! No user code runs in this module, so a panic cannot leave it half changed. [`validate`] lists
 //! what must stay true.
 
-mod buckets;
 mod density;
 mod entries;
 mod extras;
@@ -31,6 +30,8 @@ mod node;
 mod ordinals;
 mod placement;
 mod resizing;
+mod runs;
+mod tree;
 mod trees;
 mod validate;
 mod voxel;
@@ -38,12 +39,12 @@ mod walk;
 
 use gridforge_core::WorldVoxelIndex;
 
-pub(crate) use buckets::Buckets;
 pub(crate) use entries::{Entries, Entry, Owner, push_thriftily};
 pub(crate) use keys::KeySpace;
 pub(crate) use lanes::{Columns, Label, Lane, Lanes};
 pub(crate) use node::{Bucket, BucketId, group_bit};
-pub(crate) use trees::{Tree, Trees};
+pub(crate) use tree::{Buckets, Tree};
+pub(crate) use trees::{TreeId, Trees};
 pub(crate) use voxel::LanesIn;
 pub(crate) use walk::{BlockList, Walk};
 
@@ -89,7 +90,7 @@ impl Store {
 
     #[inline]
     pub fn voxel_of(&self, entry: &Entry) -> WorldVoxelIndex {
-        WorldVoxelIndex::new(self.trees.get(entry.tree).grid, entry.voxel.into())
+        WorldVoxelIndex::new(self.trees[entry.tree].grid, entry.voxel.into())
     }
 
     /// The position that an occupant is indexed at.

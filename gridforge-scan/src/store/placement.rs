@@ -4,11 +4,10 @@ use glam::{IVec3, Vec3};
 use gridforge_core::{Grid, WorldVoxelIndex};
 
 use super::lanes::Record;
-use super::node::{NODE_BUCKETS, Node, node_and_bit};
 use super::resizing::LONGEST_BUCKET;
-use super::{BucketId, Entry, Label, Owner, Store, group_bit};
+use super::{BucketId, Columns, Entry, Label, Owner, Store, Tree, TreeId, group_bit};
 use crate::GroupId;
-use crate::kernel::{SetBits, prefetch};
+use crate::kernel::prefetch;
 
 impl Store {
     /// Adds the home of an occupant whose id is new, with the next ordinal. It has no lane yet.
@@ -52,61 +51,74 @@ impl Store {
         (entry.voxel, entry.tree) = (voxel, tree);
         let record =
             Record { position, owner, id: entry.id, label: Label::new(voxel, entry.group) };
+        self.insert(tree, record);
+        if self.trees[tree].len >= self.trees[tree].suited.end {
+            self.rebuild(tree);
+        }
+    }
 
-        let (key, mut node) =
-            (self.trees.get(tree).keys.key(voxel, position), self.trees.get(tree).root);
-        let bucket = loop {
-            let child = self.trees.nodes[node as usize].child_at(key);
-            let bucket = node * NODE_BUCKETS + child;
-            if !self.trees.is_split(bucket) {
-                break bucket;
-            }
-            let above = &mut self.trees[bucket];
-            (above.len, node) = (above.len + 1, above.start);
-            above.groups |= group_bit(entry.group);
-        };
-        self.push(bucket, record);
-        self.split_if_long(tree, bucket);
+    /// Adds a lane to the bucket that holds its key. Its entry must have its voxel.
+    #[inline]
+    pub(super) fn insert(&mut self, tree_id: TreeId, record: Record) {
+        let tree = &mut self.trees[tree_id];
+        let (id, shift) =
+            tree.bucket_at(tree.keys.key(self.entries[record.owner].voxel, record.position), 0);
+        tree.len += 1;
+        let mut above = tree.node_of(id).parent;
+        while let Some(id) = above {
+            tree[id].len += 1;
+            tree[id].groups |= group_bit(record.label.group());
+            above = tree.node_of(id).parent;
+        }
+        let is_long = tree[id].len >= tree.split_length(shift);
+        self.push(tree_id, id, shift, record);
+        if is_long {
+            self.split(tree_id, id);
+        }
     }
 
     /// Adds a lane to the end of a bucket that is not split, and points its entry there.
     #[inline]
-    pub(super) fn push(&mut self, id: BucketId, record: Record) {
-        self.make_room(id);
-        let ((node, bit), bucket) = (node_and_bit(id), &mut self.trees.buckets[id as usize]);
-        let (node, lane) = (&mut self.trees.nodes[node], bucket.lanes().end);
-        node.occupied |= bit;
+    pub(super) fn push(&mut self, tree: TreeId, id: BucketId, shift: u8, record: Record) {
+        let bucket = &mut self.trees[tree][id];
+        bucket.make_room(&mut self.lanes, &mut self.entries);
+        let lane = bucket.lanes().end;
         bucket.len += 1;
         bucket.groups |= group_bit(record.label.group());
         self.lanes.write(lane, record);
         let entry = &mut self.entries[record.owner];
-        (entry.bucket, entry.lane, entry.bucket_shift) = (id, lane, node.shift);
+        (entry.bucket, entry.lane, entry.bucket_shift) = (id, lane, shift);
     }
 
     /// Takes away an entry's lane. The last one of its bucket fills the gap.
     fn unplace(&mut self, owner: Owner) {
-        let Entry { tree, mut bucket, lane, group, .. } = self.entries[owner];
+        let Entry { tree, bucket: mut id, lane, group, .. } = self.entries[owner];
         self.prefetch_lane(&self.entries[owner]);
-        self.trees[bucket].len -= 1;
-        let last = self.trees[bucket].lanes().end;
-        let moved = self.lanes.take(last);
-        if last != lane {
+        let bucket = &mut self.trees[tree][id];
+        bucket.len -= 1;
+        let moved = self.lanes.take(bucket.lanes().end);
+        if bucket.lanes().end != lane {
             self.lanes.write(lane, moved);
             self.entries[moved.owner].lane = lane;
         }
-        self.release_spare_room(bucket);
+        bucket.release_spare_room(&mut self.lanes);
 
-        let mut has_lost_group = self.forget_group(bucket, group);
-        while let parent = self.trees.node_of(bucket).parent
-            && parent != Node::ROOT
-        {
-            bucket = parent;
-            self.trees[bucket].len -= 1;
-            self.merge_if_short(tree, bucket);
-            has_lost_group = has_lost_group && self.forget_group(bucket, group);
+        let mut has_lost_group = self.trees[tree].forget_group(self.lanes.columns(), id, group);
+        while let Some(parent) = self.trees[tree].node_of(id).parent {
+            id = parent;
+            let whole = &mut self.trees[tree];
+            whole[id].len -= 1;
+            if whole[id].len <= whole.split_length(whole.shift_of(id)) / 2 {
+                self.merge(tree, id);
+            }
+            has_lost_group =
+                has_lost_group && self.trees[tree].forget_group(self.lanes.columns(), id, group);
         }
-        if self.trees.node_of(bucket).occupied == 0 {
-            self.trees.fell(tree);
+        self.trees[tree].len -= 1;
+        match self.trees[tree].len {
+            0 => self.trees.close(tree),
+            len if len < self.trees[tree].suited.start => self.rebuild(tree),
+            _ => {}
         }
         if self.lanes.is_mostly_free() {
             self.compact();
@@ -116,36 +128,16 @@ impl Store {
     /// Starts loading what it takes to remove an entry's lane.
     #[inline]
     pub fn prefetch_lane(&self, entry: &Entry) {
-        prefetch(self.trees.buckets.as_ptr().wrapping_add(entry.bucket as usize));
+        prefetch(&self.trees[entry.tree][entry.bucket]);
         self.lanes.columns().prefetch_position(entry.lane);
         self.lanes.columns().prefetch_id(entry.lane);
-    }
-
-    /// Clears a group from a bucket's summary if its last member has left, and returns whether so.
-    #[inline]
-    fn forget_group(&mut self, id: BucketId, group: GroupId) -> bool {
-        let (bucket, bit, columns) = (self.trees[id], group_bit(group), self.lanes.columns());
-        let stays = if bucket.len == 0 || bucket.groups == bit {
-            bucket.len != 0
-        } else if self.trees.is_split(id) {
-            let mut children = SetBits(self.trees.nodes[bucket.start as usize].occupied);
-            children.any(|child| self.trees[bucket.start * NODE_BUCKETS + child].groups & bit != 0)
-        } else {
-            // A pile on one spot is not worth the search.
-            bucket.len > LONGEST_BUCKET
-                || bucket.lanes().any(|lane| group_bit(columns.group(lane)) == bit)
-        };
-        if !stays {
-            self.trees[id].groups = if bucket.len == 0 { 0 } else { bucket.groups & !bit };
-        }
-        !stays
     }
 
     /// Moves a home to a position in a voxel.
     #[inline]
     pub fn relocate(&mut self, ordinal: usize, grid: &Grid, voxel: IVec3, position: Vec3) {
         let entry = &mut self.entries.homes[ordinal];
-        let (tree, shift) = (self.trees.get(entry.tree), entry.bucket_shift);
+        let (tree, shift) = (&self.trees[entry.tree], entry.bucket_shift);
         let stays = tree.grid == grid.id()
             && if shift >= tree.keys.voxel_shift {
                 tree.keys.share_bucket(entry.voxel, voxel, shift)
@@ -173,13 +165,34 @@ impl Store {
         let old = std::mem::replace(&mut self.entries.homes[ordinal].group, group);
         self.group_sizes[usize::from(old)] -= 1;
         self.group_sizes[usize::from(group)] += 1;
-        let Entry { mut bucket, lane, voxel, .. } = self.entries.homes[ordinal];
+        let Entry { tree, bucket, lane, voxel, .. } = self.entries.homes[ordinal];
         self.lanes.set_position(lane, self.position_of(ordinal), Label::new(voxel, group));
-        let mut has_lost_group = true;
-        while bucket != Node::ROOT {
-            self.trees[bucket].groups |= group_bit(group);
-            has_lost_group = has_lost_group && self.forget_group(bucket, old);
-            bucket = self.trees.node_of(bucket).parent;
+        let (tree, mut next, mut has_lost_group) = (&mut self.trees[tree], Some(bucket), true);
+        while let Some(id) = next {
+            tree[id].groups |= group_bit(group);
+            has_lost_group = has_lost_group && tree.forget_group(self.lanes.columns(), id, old);
+            next = tree.node_of(id).parent;
         }
+    }
+}
+
+impl Tree {
+    /// Clears a group from a bucket's summary if its last member has left, and returns whether so.
+    #[inline]
+    fn forget_group(&mut self, columns: Columns, id: BucketId, group: GroupId) -> bool {
+        let (bucket, bit) = (self[id], group_bit(group));
+        let stays = if bucket.len == 0 || bucket.groups == bit {
+            bucket.len != 0
+        } else if bucket.is_split {
+            self.node_of(bucket.start).buckets().any(|part| self[part].groups & bit != 0)
+        } else {
+            // A pile on one spot is not worth the search.
+            bucket.len > LONGEST_BUCKET
+                || bucket.lanes().any(|lane| group_bit(columns.group(lane)) == bit)
+        };
+        if !stays {
+            self[id].groups = if bucket.len == 0 { 0 } else { bucket.groups & !bit };
+        }
+        !stays
     }
 }

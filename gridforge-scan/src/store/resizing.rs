@@ -1,166 +1,134 @@
-//! Keeping buckets at a useful length: splitting and merging them, and fitting their runs.
+//! Keeping buckets at a useful length, by splitting and merging them and by changing the root.
 //!
 //! Each change is undone only well past the point where it was made, so an occupant that goes back
-//! and forth cannot make it happen again and again.
+//! and forth cannot make it happen again and again. In between, the shape of a tree depends on its
+//! history, which a snapshot records as a [`Shape`].
 
-use super::lanes::Run;
-use super::node::{NODE_BUCKETS, Node, node_and_bit};
-use super::trees::TreeId;
-use super::{Bucket, BucketId, Lanes, Owner, Store, Tree};
-use crate::kernel::{LANES, SetBits};
+use gridforge_core::Grid;
+
+use super::{Bucket, BucketId, Owner, Store, Tree, TreeId};
 
 /// A scan cell, or part of one, splits when it has more than this. The user has said that scans are
 /// about a cell wide, so only a pile gains by it.
 pub(super) const LONGEST_BUCKET: u32 = 256;
-/// Several scan cells share a bucket until they have more than this together.
-const LONGEST_SHARED_BUCKET: u32 = 64;
+/// A bucket of several scan cells splits when it has more than this.
+pub(super) const LONGEST_SHARED_BUCKET: u32 = 64;
 
-impl Store {
-    /// A bucket is split if it has more than this, and is not if it has half as many or fewer.
+/// What placing a tree's lanes again, in order, would not give back.
+#[derive(Debug)]
+pub(crate) struct Shape {
+    /// The root's buckets are two to this power scan cells wide.
+    pub root_level: u8,
+    /// For each bucket that is split though it is short enough not to be, outermost first, how many
+    /// of the tree's lanes come before it.
+    pub splits: Vec<u32>,
+}
+
+impl Tree {
+    /// A bucket with `shift` is split if it has more than this, and is not with half as many or fewer.
     #[inline]
-    pub(super) fn split_length(&self, tree: TreeId, bucket: BucketId) -> u32 {
-        match self.trees.shift_of(bucket) {
+    pub(super) fn split_length(&self, shift: u8) -> u32 {
+        match shift {
             0 => u32::MAX,
-            shift if shift > self.trees.get(tree).keys.cell_shift => LONGEST_SHARED_BUCKET,
+            _ if shift > self.keys.cell_shift => LONGEST_SHARED_BUCKET,
             _ => LONGEST_BUCKET,
         }
     }
 
-    #[inline]
-    pub(super) fn split_if_long(&mut self, tree: TreeId, bucket: BucketId) {
-        if self.trees[bucket].len > self.split_length(tree, bucket) {
-            self.split(tree, bucket);
+    pub fn shape(&self) -> Shape {
+        let mut splits = Vec::new();
+        self.list_splits(self.root.buckets(), 0, &mut splits);
+        Shape { root_level: self.root.shift - self.keys.cell_shift, splits }
+    }
+
+    fn list_splits(
+        &self,
+        buckets: std::ops::Range<BucketId>,
+        mut before: u32,
+        splits: &mut Vec<u32>,
+    ) {
+        for id in buckets {
+            if self[id].is_split {
+                splits.extend(
+                    (self[id].len <= self.split_length(self.shift_of(id))).then_some(before),
+                );
+                self.list_splits(self.node_of(self[id].start).buckets(), before, splits);
+            }
+            before += self[id].len;
         }
+    }
+}
+
+impl Store {
+    /// Readies the tree of a grid that has none for `len` lanes, which is above 0. Its root gets a
+    /// saved level if that suits them.
+    pub fn restore_root(&mut self, grid: &Grid, len: u32, level: Option<u8>) {
+        let id = self.trees.open(grid);
+        let tree = &mut self.trees[id];
+        let saved = level.map(|level| level.saturating_add(tree.keys.cell_shift));
+        let saved = saved.filter(|&shift| {
+            shift <= tree.keys.top_shift() && tree.lengths_for(shift).contains(&len)
+        });
+        tree.reset(saved.unwrap_or_else(|| tree.root_shift_for(len)));
+    }
+
+    /// Makes one of [`Shape::splits`] again: that of the bucket which holds `owner`, unless it is too
+    /// short to be split.
+    pub fn restore_split(&mut self, owner: Owner) {
+        let entry = self.entries[owner];
+        let tree = &self.trees[entry.tree];
+        if tree[entry.bucket].len > tree.split_length(entry.bucket_shift) / 2 {
+            self.split(entry.tree, entry.bucket);
+        }
+    }
+
+    /// Gives a tree the root that suits its length, and adds its lanes to that in order.
+    #[inline(never)]
+    pub(super) fn rebuild(&mut self, id: TreeId) {
+        let (tree, lanes) = (&mut self.trees[id], &mut self.lanes);
+        let records: Vec<_> = tree.lanes().map(|lane| lanes.take(lane)).collect();
+        tree.buckets(0).for_each(|leaf| lanes.release(tree[leaf].run()));
+        tree.reset(tree.root_shift_for(tree.len));
+        records.into_iter().for_each(|record| self.insert(id, record));
     }
 
     /// Deals a bucket's lanes out to the buckets of a new node, in order.
     #[inline(never)]
-    fn split(&mut self, tree: TreeId, id: BucketId) {
-        let (whole, keys) = (self.trees[id], self.trees.get(tree).keys);
+    pub(super) fn split(&mut self, tree: TreeId, id: BucketId) {
+        let (whole, keys) = (self.trees[tree][id], self.trees[tree].keys);
         let key_in = |store: &Self, lane| {
             keys.key(store.entry_in(lane).voxel, store.lanes.columns().position(lane))
         };
-        let node = Node::new(&keys, id, self.trees.shift_of(id), key_in(self, whole.lanes().start));
-        let node_id = self.trees.add_node(node);
+        let some_key = key_in(self, whole.lanes().start);
+        let node = self.trees[tree].add_node(id, some_key);
         for lane in whole.lanes() {
-            let child = node_id * NODE_BUCKETS + node.child_at(key_in(self, lane));
-            let record = self.lanes.take(lane);
-            self.push(child, record);
+            let (part, record) = (node.bucket_at(key_in(self, lane)), self.lanes.take(lane));
+            self.push(tree, part, node.shift, record);
         }
         self.lanes.release(whole.run());
-        self.trees[id].start = node_id;
-        self.trees.nodes[node_and_bit(id).0].split |= node_and_bit(id).1;
-        for child in SetBits(self.trees.nodes[node_id as usize].occupied) {
-            self.split_if_long(tree, node_id * NODE_BUCKETS + child);
-        }
-    }
-
-    #[inline]
-    pub(super) fn merge_if_short(&mut self, tree: TreeId, bucket: BucketId) {
-        if self.trees[bucket].len <= self.split_length(tree, bucket) / 2 {
-            self.merge(bucket);
+        self.trees[tree][id] = Bucket { start: node.first, is_split: true, ..whole };
+        for part in node.buckets() {
+            if self.trees[tree][part].len > self.trees[tree].split_length(node.shift) {
+                self.split(tree, part);
+            }
         }
     }
 
     /// Joins the buckets below a split one, in order. They are shorter still, so none is split.
     #[inline(never)]
-    fn merge(&mut self, id: BucketId) {
-        let node = std::mem::take(&mut self.trees[id]).start;
-        self.trees.nodes[node_and_bit(id).0].split &= !node_and_bit(id).1;
-        for child in SetBits(self.trees.nodes[node as usize].occupied) {
-            let part = std::mem::take(&mut self.trees[node * NODE_BUCKETS + child]);
+    pub(super) fn merge(&mut self, tree: TreeId, id: BucketId) {
+        let (first, shift) =
+            (std::mem::take(&mut self.trees[tree][id]).start, self.trees[tree].shift_of(id));
+        for part in self.trees[tree].node_of(first).buckets() {
+            let part = std::mem::take(&mut self.trees[tree][part]);
             for lane in part.lanes() {
                 let record = self.lanes.take(lane);
-                self.push(id, record);
+                self.push(tree, id, shift, record);
             }
-            self.lanes.release(part.run());
-        }
-        self.trees.free_nodes.push(node);
-    }
-
-    /// For each bucket that is split though it is short enough not to be, outermost first, how many
-    /// of the tree's lanes come before it. Placing the lanes in order makes all other splits again.
-    pub fn short_splits(&self, tree: &Tree) -> Vec<u32> {
-        let (mut splits, mut before) = (Vec::new(), 0);
-        for leaf in self.trees.buckets_of(tree, 0) {
-            let (tree, mut bucket) = (self.entry_in(self.trees[leaf].lanes().start).tree, leaf);
-            // Up through the buckets that begin with this leaf.
-            while let node = self.trees.node_of(bucket)
-                && node.parent != Node::ROOT
-                && node.occupied.trailing_zeros() == bucket % NODE_BUCKETS
-            {
-                bucket = node.parent;
-                splits.extend(
-                    (self.trees[bucket].len <= self.split_length(tree, bucket)).then_some(before),
-                );
-            }
-            before += self.trees[leaf].len;
-        }
-        splits
-    }
-
-    /// Makes one of [`short_splits`](Self::short_splits) again: that of the bucket which holds
-    /// `owner`, unless it is too short to be split.
-    pub fn restore_split(&mut self, owner: Owner) {
-        let (tree, bucket) = (self.entries[owner].tree, self.entries[owner].bucket);
-        if self.trees[bucket].len > self.split_length(tree, bucket) / 2 {
-            self.split(tree, bucket);
-        }
-    }
-
-    /// Sees to it that a bucket's run has an unused lane.
-    #[inline]
-    pub(super) fn make_room(&mut self, id: BucketId) {
-        let bucket = self.trees[id];
-        if bucket.len == 0 {
-            self.set_run(id, 0);
-        } else if bucket.len == (LANES as u32) << bucket.class {
-            self.set_run(id, bucket.class + 1);
-        }
-    }
-
-    /// Moves a bucket's lanes, if it has any, to a new run.
-    #[inline(never)]
-    fn set_run(&mut self, id: BucketId, class: u8) {
-        let (old, Run { start, class }) = (self.trees[id], self.lanes.allocate(class));
-        self.trees[id] = Bucket { start, class, ..old };
-        for (from, to) in old.lanes().zip(self.trees[id].lanes()) {
-            let record = self.lanes.take(from);
-            self.lanes.write(to, record);
-            self.entries[record.owner].lane = to;
-        }
-        if old.len > 0 {
-            self.lanes.release(old.run());
-        }
-    }
-
-    /// Frees the run of a bucket that has emptied, or half of one that is mostly unused.
-    #[inline]
-    pub(super) fn release_spare_room(&mut self, id: BucketId) {
-        let bucket = self.trees[id];
-        if bucket.len == 0 {
-            self.lanes.release(bucket.run());
-            self.trees.nodes[node_and_bit(id).0].occupied &= !node_and_bit(id).1;
-        } else if bucket.class > 0 && bucket.len <= 3 << bucket.class {
-            self.lanes.release_tail(bucket.run(), bucket.class - 1);
-            self.trees[id].class -= 1;
-        }
-    }
-
-    /// Moves all runs to new columns that have no gaps.
-    #[inline(never)]
-    pub(super) fn compact(&mut self) {
-        let leaves: Vec<_> =
-            self.trees.all().flat_map(|(_, tree)| self.trees.buckets_of(tree, 0)).collect();
-        let old = std::mem::replace(&mut self.lanes, Lanes::default());
-        for id in leaves {
-            let bucket = self.trees[id];
-            self.trees[id].start = self.lanes.allocate(bucket.class).start;
-            for (from, to) in bucket.lanes().zip(self.trees[id].lanes()) {
-                let record = old.columns().record(from);
-                self.lanes.write(to, record);
-                self.entries[record.owner].lane = to;
+            if part.len > 0 {
+                self.lanes.release(part.run());
             }
         }
+        self.trees[tree].remove_node(first);
     }
 }

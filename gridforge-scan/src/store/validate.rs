@@ -1,8 +1,7 @@
 //! Everything that must stay true of the store, as checks for tests to run after each call.
 
-use super::node::{NODE_BUCKETS, Node, NodeId};
-use super::trees::TreeId;
-use super::{BucketId, Label, Store, group_bit};
+use super::node::Node;
+use super::{BucketId, Label, Store, TreeId, group_bit};
 use crate::kernel::LANES;
 
 /// What the trees were found to hold.
@@ -24,23 +23,16 @@ impl Store {
             ..Tally::default()
         };
         for (id, tree) in self.trees.all() {
-            assert_eq!(self.trees.nodes[tree.root as usize].parent, Node::ROOT);
-            assert!(self.check_node(id, tree.root, &mut tally).0 > 0, "an empty tree was kept");
-        }
-        for &node in &self.trees.free_nodes {
-            let buckets = node * NODE_BUCKETS..(node + 1) * NODE_BUCKETS;
+            tally.nodes = 0;
+            assert_eq!(self.check_node(id, &tree.root, &mut tally).0, tree.len);
+            assert_eq!(tally.nodes, tree.node_count(), "a node was lost");
             assert!(
-                buckets.map(|id| self.trees[id]).all(|it| it.len == 0 && it.groups == 0),
-                "a free node is in use"
+                tree.lengths_for(tree.root.shift).contains(&tree.len),
+                "a root does not suit its tree"
             );
         }
         self.lanes.free_runs().for_each(|blocks| self.check_run(blocks, 0, &mut tally));
         assert!(tally.is_taken.iter().all(|&is_taken| is_taken), "a block was lost");
-        assert_eq!(
-            tally.nodes + self.trees.free_nodes.len(),
-            self.trees.nodes.len(),
-            "a node was lost"
-        );
         assert_eq!(
             (tally.homes, tally.extras),
             (self.entries.homes.len(), self.entries.extras.len())
@@ -64,22 +56,25 @@ impl Store {
     }
 
     /// Returns how many registrations the node has, and their groups.
-    fn check_node(&self, tree: TreeId, id: NodeId, tally: &mut Tally) -> (u32, u32) {
-        let (node, mut total) = (&self.trees.nodes[id as usize], (0, 0));
-        tally.nodes += 1;
-        assert_eq!(node.split & !node.occupied, 0);
-        for (child, id) in (0..NODE_BUCKETS).zip(id * NODE_BUCKETS..) {
-            let (bucket, limit) = (self.trees[id], self.split_length(tree, id));
-            assert_eq!(bucket.len > 0, node.occupied >> child & 1 != 0);
-            let groups = if self.trees.is_split(id) {
+    fn check_node(&self, tree_id: TreeId, node: &Node, tally: &mut Tally) -> (u32, u32) {
+        let (tree, mut total) = (&self.trees[tree_id], (0, 0));
+        for id in node.buckets() {
+            let (bucket, limit) = (tree[id], tree.split_length(node.shift));
+            assert_eq!((tree.node_of(id).first, bucket.len == 0), (node.first, bucket.groups == 0));
+            let groups = if bucket.is_split {
                 assert!(bucket.len > limit / 2, "a short bucket is split");
-                assert_eq!(self.trees.nodes[bucket.start as usize].parent, id);
-                let (len, groups) = self.check_node(tree, bucket.start, tally);
+                let below = tree.node_of(bucket.start);
+                assert_eq!(
+                    (below.parent, below.shift),
+                    (Some(id), tree.keys.shift_below(node.shift))
+                );
+                tally.nodes += 1;
+                let (len, groups) = self.check_node(tree_id, below, tally);
                 assert_eq!(len, bucket.len);
                 groups
             } else {
                 assert!(bucket.len <= limit, "a long bucket is not split");
-                self.check_leaf(tree, id, tally)
+                self.check_leaf(tree_id, id, tally)
             };
             assert_eq!(groups & !bucket.groups, 0, "a bucket hides a group");
             total = (total.0 + bucket.len, total.1 | groups);
@@ -89,7 +84,7 @@ impl Store {
 
     /// Returns the bucket's groups.
     fn check_leaf(&self, tree_id: TreeId, id: BucketId, tally: &mut Tally) -> u32 {
-        let (bucket, tree, mut groups) = (self.trees[id], self.trees.get(tree_id), 0);
+        let (bucket, tree, mut groups) = (self.trees[tree_id][id], &self.trees[tree_id], 0);
         if bucket.len > 0 {
             self.check_run(bucket.start..bucket.start + (1 << bucket.class), bucket.len, tally);
         }
@@ -97,12 +92,11 @@ impl Store {
             let (record, entry) = (self.lanes.columns().record(lane), self.entry_in(lane));
             assert_eq!((entry.tree, entry.bucket, entry.lane), (tree_id, id, lane));
             assert_eq!((entry.id, Label::new(entry.voxel, entry.group)), (record.id, record.label));
-            assert_eq!(entry.bucket_shift, self.trees.shift_of(id));
             assert_eq!(record.owner.is_home(), record.position.is_finite());
             let key = tree.keys.key(entry.voxel, record.position);
             assert_eq!(
-                self.trees.path(tree, key).last(),
-                Some(id),
+                tree.bucket_at(key, 0),
+                (id, entry.bucket_shift),
                 "a lane is in the wrong bucket"
             );
             *if record.owner.is_home() { &mut tally.homes } else { &mut tally.extras } += 1;

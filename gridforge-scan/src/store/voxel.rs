@@ -9,7 +9,7 @@ use glam::IVec3;
 use gridforge_core::Grid;
 use gridforge_core::internal::GridIndexing;
 
-use super::{BucketId, Buckets, Label, Lane, Store};
+use super::{BucketId, Buckets, Label, Lane, Store, Tree};
 use crate::OccupantError;
 use crate::kernel::{LANES, SetBits, matching_labels};
 
@@ -24,7 +24,7 @@ pub(crate) struct LanesIn<'w> {
     store: &'w Store,
     voxel: IVec3,
     /// The parts still to come of a voxel that is split.
-    parts: Option<Buckets<'w>>,
+    parts: Option<(&'w Tree, Buckets<'w>)>,
     /// The lanes still to compare.
     lanes: Range<Lane>,
     /// The lane of bit 0, and a bit for each lane that matched and is still to be yielded.
@@ -36,17 +36,12 @@ pub(crate) struct LanesIn<'w> {
 impl Store {
     /// The smallest bucket that holds all of a voxel, and its side as a power of two voxels.
     #[inline]
-    fn bucket_around(&self, grid: &Grid, voxel: IVec3) -> Option<(BucketId, u8)> {
+    fn bucket_around(&self, grid: &Grid, voxel: IVec3) -> Option<(&Tree, BucketId, u8)> {
         let tree = self.trees.of_grid(grid.id())?;
-        let mut smallest = None;
-        for bucket in self.trees.path(tree, tree.keys.voxel_key(voxel)) {
-            let side = self.trees.shift_of(bucket) - tree.keys.voxel_shift;
-            smallest = Some((bucket, side));
-            if side == 0 {
-                break;
-            }
-        }
-        smallest
+        // It can only be outside if the grid is another world's.
+        let key = Some(tree.keys.voxel_key(voxel)).filter(|key| key.cmple(tree.keys.last).all())?;
+        let (bucket, shift) = tree.bucket_at(key, tree.keys.voxel_shift);
+        Some((tree, bucket, shift - tree.keys.voxel_shift))
     }
 
     #[inline]
@@ -55,24 +50,27 @@ impl Store {
     }
 
     #[inline]
-    fn lanes_among(&self, around: Option<(BucketId, u8)>, voxel: IVec3) -> LanesIn<'_> {
+    fn lanes_among<'w>(
+        &'w self,
+        around: Option<(&'w Tree, BucketId, u8)>,
+        voxel: IVec3,
+    ) -> LanesIn<'w> {
         let (parts, lanes) = match around {
-            Some((bucket, 0)) => (Some(self.trees.leaves_of(bucket)), 0..0),
-            Some((bucket, _)) => (None, self.trees[bucket].lanes()),
+            Some((tree, id, _)) if tree[id].is_split => {
+                (Some((tree, tree.leaves_of(id..id + 1))), 0..0)
+            }
+            Some((tree, id, _)) => (None, tree[id].lanes()),
             None => (None, 0..0),
         };
-        let is_ambiguous = around.is_some_and(|(_, side)| side > LABEL_BITS);
+        let is_ambiguous = around.is_some_and(|(.., side)| side > LABEL_BITS);
         LanesIn { store: self, voxel, parts, lanes, matches: (0, SetBits(0)), is_ambiguous }
     }
 
     /// The number of registrations in a voxel, or 0 if it is sure to be below `enough`.
     #[inline]
     pub fn count_in(&self, grid: &Grid, voxel: IVec3, enough: u32) -> u32 {
-        match self
-            .bucket_around(grid, voxel)
-            .filter(|&(bucket, _)| self.trees[bucket].len >= enough)
-        {
-            Some((bucket, 0)) => self.trees[bucket].len,
+        match self.bucket_around(grid, voxel).filter(|&(tree, id, _)| tree[id].len >= enough) {
+            Some((tree, id, 0)) => tree[id].len,
             around => self.lanes_among(around, voxel).count() as u32,
         }
     }
@@ -111,7 +109,8 @@ impl Iterator for LanesIn<'_> {
                 }
             }
             if self.lanes.is_empty() {
-                self.lanes = self.store.trees[self.parts.as_mut()?.next()?].lanes();
+                let (tree, parts) = self.parts.as_mut()?;
+                self.lanes = tree[parts.next()?].lanes();
             }
             let (first, count) = (self.lanes.start, STRIDE.min(self.lanes.len() as u32));
             columns.prefetch_id(first);

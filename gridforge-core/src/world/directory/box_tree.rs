@@ -6,6 +6,8 @@
 use glam::Vec3;
 use smallvec::SmallVec;
 
+use super::Leaf;
+use crate::GridId;
 use crate::space::WideBox;
 
 /// Where a leaf goes in the tree. No two leaves may have the same `tie`.
@@ -44,7 +46,7 @@ impl SortKey {
 
 #[derive(Clone, Copy, Debug)]
 enum Kind {
-    Leaf(u32),
+    Leaf(Leaf),
     Branch(Bit, [u32; 2]),
 }
 
@@ -71,7 +73,16 @@ impl BoxTree {
         self.root.map(|root| self.nodes[root as usize].bounds)
     }
 
-    pub fn insert(&mut self, key: SortKey, bounds: WideBox, value: u32) {
+    /// The grid, if there is just one.
+    #[inline]
+    pub fn only_grid(&self) -> Option<&GridId> {
+        match &self.nodes.get(self.root? as usize)?.kind {
+            Kind::Leaf(Leaf::Grid(grid)) => Some(grid),
+            _ => None,
+        }
+    }
+
+    pub fn insert(&mut self, key: SortKey, bounds: WideBox, value: Leaf) {
         let leaf = self.store(Node { bounds, key, kind: Kind::Leaf(value) });
         self.root = Some(self.root.map_or(leaf, |root| self.join(root, leaf)));
     }
@@ -142,13 +153,13 @@ pub(super) struct Leaves {
 }
 
 impl Leaves {
-    /// The value of the next leaf that touches `area`. A leaf that is the root always comes.
+    /// The value of the next leaf that touches `area`. A leaf that is the root comes even if not.
     #[inline]
-    pub fn next_touching(&mut self, tree: &BoxTree, area: &WideBox) -> Option<u32> {
+    pub fn next_touching<'w>(&mut self, tree: &'w BoxTree, area: &WideBox) -> Option<&'w Leaf> {
         let mut at = self.next.take().or_else(|| self.later.pop())?;
         loop {
             let [low, high] = match tree.nodes[at as usize].kind {
-                Kind::Leaf(value) => return Some(value),
+                Kind::Leaf(ref value) => return Some(value),
                 Kind::Branch(_, children) => children,
             };
             let touches = |child: u32| tree.nodes[child as usize].bounds.intersects(area);

@@ -1,13 +1,15 @@
 //! Chunks that lie close together, in an array indexed by position.
 
+use std::ops::Range;
+
 use glam::{IVec3, Vec3A};
 
 use crate::Grid;
 use crate::grid::{GridIdParts, GridIndexing};
-use crate::space::{AabbMath, IndexBox, WideBox, nearest};
+use crate::space::{AabbMath, IndexBox, Rows, WideBox, nearest};
 
 /// The most chunks along each axis. It bounds what an array that is mostly holes can waste.
-const SPAN: IVec3 = IVec3::new(32, 4, 32);
+const SPAN: IVec3 = IVec3::new(64, 2, 64);
 const HOLE: u32 = u32::MAX;
 
 /// What the grids of one cluster have in common.
@@ -119,39 +121,34 @@ impl Cluster {
     /// The slots of its grids that touch `area`, and perhaps of some beside those.
     #[inline]
     pub fn slots_near(&self, area: &WideBox) -> Slots<'_> {
-        if self.slots.len() == 1 {
-            return Slots { row: self.slots.iter(), rest: None };
-        }
         let index = |corner: Vec3A, offset: Vec3A| {
             nearest((corner * self.scale + offset).max(Vec3A::ZERO).min(self.last))
         };
         let min = index(area.min, self.low);
-        let range = IndexBox { min, max: index(area.max, self.high).max(min) };
-        Slots { row: [].iter(), rest: Some((self, range, min)) }
+        let part = IndexBox { min, max: index(area.max, self.high).max(min) };
+        Slots { slots: &self.slots, rows: Rows::new(0, self.size, part), row: 0..0 }
     }
 }
 
 /// The grid slots in a box of a cluster's array.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Slots<'w> {
-    row: std::slice::Iter<'w, u32>,
-    /// The box, and the start of its next row.
-    rest: Option<(&'w Cluster, IndexBox, IVec3)>,
+    slots: &'w [u32],
+    rows: Rows,
+    row: Range<u32>,
 }
 
 impl Iterator for Slots<'_> {
     type Item = usize;
 
-    #[inline(always)]
+    #[inline]
     fn next(&mut self) -> Option<usize> {
         loop {
-            if let Some(&slot) = self.row.find(|&&slot| slot != HOLE) {
-                return Some(slot as usize);
+            match self.row.next().map(|at| self.slots[at as usize]) {
+                Some(HOLE) => {}
+                Some(slot) => return Some(slot as usize),
+                None => self.row = self.rows.next()?,
             }
-            let (cluster, range, start) = self.rest?;
-            let end = start.with_x(range.max.x);
-            self.row = cluster.slots[cluster.offset(start)..cluster.offset(end) + 1].iter();
-            self.rest = range.after(end).map(|next| (cluster, range, next));
         }
     }
 }

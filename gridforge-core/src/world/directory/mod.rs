@@ -1,4 +1,4 @@
-//! Finds the grids that touch a box.
+//! Finds the grids near a box.
 //!
 //! Chunks, which are grids of one size laid edge to edge, form [`Cluster`]s: plain arrays, indexed
 //! by position. Any other grid is a cluster by itself. A [`BoxTree`] finds the clusters. So a
@@ -18,30 +18,33 @@ use crate::{Aabb, Grid, GridId};
 use box_tree::{BoxTree, Leaves, SortKey};
 use cluster::{Cluster, ClusterKey, Slots};
 
+/// What the tree leads to.
 #[derive(Clone, Copy, Debug)]
-struct Listing {
-    bounds: WideBox,
-    id: GridId,
+enum Leaf {
+    /// The only grid of its cluster.
+    Grid(GridId),
+    Cluster(u32),
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Directory {
     /// By grid slot. Those of removed grids stay, but no cluster names them.
-    listings: Vec<Listing>,
+    ids: Vec<GridId>,
+    bounds: Vec<WideBox>,
     clusters: Vec<Cluster>,
     free_clusters: Vec<u32>,
     by_key: HashMap<ClusterKey, u32>,
     tree: BoxTree,
 }
 
-crate::impl_reusing_clone!(Directory { listings, clusters, free_clusters, by_key, tree });
+crate::impl_reusing_clone!(Directory { ids, bounds, clusters, free_clusters, by_key, tree });
 
 impl Directory {
     pub fn insert(&mut self, grid: &Grid) {
-        let (listing, slot) =
-            (Listing { bounds: grid.bounds().into(), id: grid.id }, grid.id.slot());
-        self.listings.resize(self.listings.len().max(slot + 1), listing);
-        self.listings[slot] = listing;
+        let (bounds, slot) = (grid.bounds().into(), grid.id.slot());
+        self.ids.resize(self.ids.len().max(slot + 1), grid.id);
+        self.bounds.resize(self.ids.len(), bounds);
+        (self.ids[slot], self.bounds[slot]) = (grid.id, bounds);
 
         let number = *self.by_key.entry(ClusterKey::of(grid)).or_insert_with(|| {
             self.free_clusters.pop().unwrap_or_else(|| {
@@ -51,8 +54,7 @@ impl Directory {
         });
         let others = self.sort_key(number).map(|key| self.tree.remove(key));
         self.clusters[number as usize].insert(grid);
-        let key = self.sort_key(number).expect("the cluster has just gained a grid");
-        self.tree.insert(key, others.into_iter().fold(listing.bounds, WideBox::union), number);
+        self.list(number, others.into_iter().fold(bounds, WideBox::union));
     }
 
     pub fn remove(&mut self, grid: &Grid) {
@@ -60,9 +62,9 @@ impl Directory {
         self.tree.remove(self.sort_key(number).expect("the grid was inserted"));
         let cluster = &mut self.clusters[number as usize];
         cluster.remove(grid);
-        let bounds = cluster.slots().map(|slot| self.listings[slot].bounds).reduce(WideBox::union);
-        if let Some((bounds, key)) = bounds.zip(self.sort_key(number)) {
-            self.tree.insert(key, bounds, number);
+        let bounds = cluster.slots().map(|slot| self.bounds[slot]).reduce(WideBox::union);
+        if let Some(bounds) = bounds {
+            self.list(number, bounds);
         } else {
             self.clusters[number as usize] = Cluster::default();
             self.by_key.remove(&ClusterKey::of(grid));
@@ -70,10 +72,21 @@ impl Directory {
         }
     }
 
+    /// Puts a cluster that has grids into the tree.
+    fn list(&mut self, cluster: u32, bounds: WideBox) {
+        let key = self.sort_key(cluster).expect("the cluster has grids");
+        let is_alone = self.clusters[cluster as usize].slots().nth(1).is_none();
+        self.tree.insert(
+            key,
+            bounds,
+            if is_alone { Leaf::Grid(self.ids[key.tie as usize]) } else { Leaf::Cluster(cluster) },
+        );
+    }
+
     /// A cluster is sorted by its first grid.
     fn sort_key(&self, cluster: u32) -> Option<SortKey> {
         let slot = self.clusters[cluster as usize].slots().next()?;
-        Some(SortKey { point: Aabb::from(self.listings[slot].bounds).center(), tie: slot as u32 })
+        Some(SortKey { point: Aabb::from(self.bounds[slot]).center(), tie: slot as u32 })
     }
 
     #[inline]
@@ -82,27 +95,32 @@ impl Directory {
     }
 
     #[inline]
-    pub fn touching(&self, area: WideBox) -> GridsTouching<'_> {
-        GridsTouching {
-            directory: self,
-            area,
-            clusters: self.tree.leaves(),
-            slots: Slots::default(),
-        }
+    pub fn near(&self, area: WideBox) -> GridsNear<'_> {
+        let only = self.tree.only_grid();
+        let search =
+            || Search { directory: self, clusters: self.tree.leaves(), slots: Slots::default() };
+        GridsNear { area, only, search: only.is_none().then(search) }
     }
 }
 
-/// The handles of the grids whose bounds share a point with a box, once each.
+/// The handles of the grids whose bounds share a point with a box, and perhaps of a few that do not.
 #[derive(Clone, Debug)]
-pub struct GridsTouching<'w> {
-    directory: &'w Directory,
+pub struct GridsNear<'w> {
     area: WideBox,
+    /// A world of one grid needs no search.
+    only: Option<&'w GridId>,
+    search: Option<Search<'w>>,
+}
+
+#[derive(Clone, Debug)]
+struct Search<'w> {
+    directory: &'w Directory,
     clusters: Leaves,
     /// What is left of the current cluster.
     slots: Slots<'w>,
 }
 
-impl GridsTouching<'_> {
+impl GridsNear<'_> {
     /// The box.
     #[inline]
     pub fn area(&self) -> &WideBox {
@@ -110,20 +128,26 @@ impl GridsTouching<'_> {
     }
 }
 
-impl Iterator for GridsTouching<'_> {
-    type Item = GridId;
+impl<'w> Iterator for GridsNear<'w> {
+    type Item = &'w GridId;
 
-    #[inline(always)]
-    fn next(&mut self) -> Option<GridId> {
-        let Directory { listings, clusters, tree, .. } = self.directory;
+    #[inline]
+    fn next(&mut self) -> Option<&'w GridId> {
+        self.only.take().or_else(|| self.search.as_mut()?.next(&self.area))
+    }
+}
+
+impl<'w> Search<'w> {
+    fn next(&mut self, area: &WideBox) -> Option<&'w GridId> {
+        let Directory { ids, clusters, tree, .. } = self.directory;
         loop {
-            for slot in &mut self.slots {
-                if listings[slot].bounds.intersects(&self.area) {
-                    return Some(listings[slot].id);
-                }
+            if let Some(slot) = self.slots.next() {
+                return Some(&ids[slot]);
             }
-            let cluster = self.clusters.next_touching(tree, &self.area)?;
-            self.slots = clusters[cluster as usize].slots_near(&self.area);
+            match self.clusters.next_touching(tree, area)? {
+                Leaf::Grid(grid) => return Some(grid),
+                &Leaf::Cluster(nth) => self.slots = clusters[nth as usize].slots_near(area),
+            }
         }
     }
 }
@@ -177,7 +201,13 @@ mod tests {
                 ];
                 let area = Aabb::new(rng.choice(corners).unwrap(), rng.choice(corners).unwrap());
                 let mut found: Vec<_> = world.grids_touching(area).map(Grid::id).collect();
-                assert!(fresh.touching(area.into()).eq(found.iter().copied()));
+                assert!(
+                    fresh
+                        .near(area.into())
+                        .copied()
+                        .filter(|id| found.contains(id))
+                        .eq(found.iter().copied())
+                );
                 found.sort();
                 assert!(
                     world

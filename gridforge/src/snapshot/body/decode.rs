@@ -48,6 +48,7 @@ pub(in crate::snapshot) fn decode<O: VoxelOccupant + DeserializeOwned>(
         tickets_issued: world.tickets_issued,
         occupants: Vec::new(),
         registrations: Vec::new(),
+        root_levels: Vec::new(),
         splits: Vec::new(),
     };
     let (grids, blockers) = restore_grids(world)?;
@@ -65,7 +66,7 @@ pub(in crate::snapshot) fn decode<O: VoxelOccupant + DeserializeOwned>(
         Ok(())
     })?;
     if version >= 2 {
-        index.splits = input.take("the splits")?;
+        (index.root_levels, index.splits) = input.take("the shape of the index")?;
     }
     let occupants =
         OccupantManager::from_state(&grids, values, index).map_err(SnapshotError::invalid)?;

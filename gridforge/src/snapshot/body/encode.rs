@@ -71,7 +71,7 @@ pub(in crate::snapshot) fn encode<O: VoxelOccupant + Serialize>(
     for registration in index.registrations {
         out.put(&records::Registration::from(registration))?;
     }
-    out.put(&index.splits)?;
+    out.put(&(index.root_levels, index.splits))?;
 
     out.put_count(codecs.len())?;
     for codec in codecs {

@@ -1,4 +1,4 @@
-//! The body of a snapshot: a sequence of `postcard` values. Version 2 has one list more than 1.
+//! The body of a snapshot: a sequence of `postcard` values. Version 2 adds the shape of the index.
 
 mod decode;
 mod encode;
