@@ -16,7 +16,7 @@ pub use crate::digest::Digest;
 pub use crate::events::{Audience, Channel};
 pub use crate::grid::{Extent, GridIdParts, GridIndexing, reserved_token};
 pub use crate::space::{
-    AabbMath, Geometry, HexLattice, IndexBox, Overlay, Prism, Rows, WideBox, floor, nearest,
+    AabbMath, Geometry, HexLattice, IndexBox, Overlay, Prism, Rows, WideBox, floor, nearest, widen,
 };
 pub use crate::world::{
     GridEditing, GridLookup, GridState, GridsNear, WorldPersistence, WorldState,

@@ -1,5 +1,5 @@
 #![doc = include_str!("../README.md")]
-// Only the kernel's prefetch hint is exempt.
+// Only the kernel's prefetch hints are exempt.
 #![deny(unsafe_code)]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 

@@ -1,4 +1,3 @@
-use crate::query::Area;
 use crate::{GlobalId, Scan, ScanFilter, ScanRegion};
 
 /// Remembers who a scan found last time, and reports who has entered and left since.
@@ -110,15 +109,14 @@ fn nearly_finds<O, R: ScanRegion, F: ScanFilter<O>>(
     let Some(home) = store.entries.ordinal(id).map(|ordinal| &store.entries.homes[ordinal]) else {
         return false;
     };
-    let (columns, min_range) = (store.lanes.columns(), filter.min_range);
+    let (blocks, min_range) = (store.lanes.blocks(), filter.min_range);
     let (position, is_live) =
-        (columns.position(home.lane), scan.world.grid(store.voxel_of(home).grid()).is_some());
+        (blocks.position(home.lane), scan.world.grid(store.voxel_of(home).grid()).is_some());
     // Anyone in range was refused by a filter, which must not be asked again.
-    let was_asked = region.keeps(position, 0.0)
-        && filter.allows(columns, home.lane)
-        && !matches!(region.area(), Some(Area::Voxel(_)));
+    let was_asked =
+        region.keeps(position, 0.0) && filter.allows(blocks, home.lane) && region.voxel().is_none();
     filter.min_range = if min_range <= margin { 0.0 } else { min_range - margin };
-    let is_near = region.keeps(position, margin) && filter.allows(columns, home.lane);
+    let is_near = region.keeps(position, margin) && filter.allows(blocks, home.lane);
     filter.min_range = min_range;
     is_live && is_near && !was_asked && scan.select(home.lane).is_some()
 }

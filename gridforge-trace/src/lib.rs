@@ -20,4 +20,5 @@ pub use tracer::GridTracer;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::blockers::BlockersPersistence;
+    pub use crate::shape::sphere::SphereBounds;
 }

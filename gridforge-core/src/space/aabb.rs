@@ -92,6 +92,13 @@ impl AabbMath for Aabb {
     }
 }
 
+/// Loads a point into a SIMD register. `Vec3A::from` reads y and z as one, and stalls if the point was
+/// just stored the usual way, with x and y as one.
+#[inline]
+pub fn widen(point: Vec3) -> Vec3A {
+    Vec3A::from_vec4(point.extend(0.0))
+}
+
 /// A box in SIMD registers, for the path that every query takes.
 #[derive(Clone, Copy, Debug)]
 pub struct WideBox {
@@ -115,7 +122,7 @@ impl WideBox {
 impl From<Aabb> for WideBox {
     #[inline]
     fn from(Aabb { min, max }: Aabb) -> Self {
-        Self { min: min.into(), max: max.into() }
+        Self { min: widen(min), max: widen(max) }
     }
 }
 

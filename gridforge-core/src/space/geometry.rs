@@ -169,7 +169,7 @@ impl Geometry {
     /// The voxel at `point`, if no other grid can have a claim to the point.
     #[inline(always)]
     pub fn sure_index(&self, point: Vec3) -> Option<IVec3> {
-        let wide = Vec3A::from(point);
+        let wide = super::widen(point);
         if !(self.min.cmple(wide) & wide.cmplt(self.sure_max)).all() {
             None
         } else if self.hex.is_none() {

@@ -10,7 +10,7 @@ mod overlay;
 mod prism;
 mod rows;
 
-pub use aabb::{Aabb, AabbMath, WideBox};
+pub use aabb::{Aabb, AabbMath, WideBox, widen};
 pub use direction::VoxelDirection;
 pub use geometry::Geometry;
 pub use hex::{HexLattice, HexLayout};

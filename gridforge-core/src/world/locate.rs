@@ -65,7 +65,7 @@ impl GridLookup for GridWorld {
         self.sure_owner(point).or_else(|| self.settle_claims(point))
     }
 
-    #[inline]
+    #[inline(always)]
     fn sure_owner(&self, point: Vec3) -> Option<(&Grid, IVec3)> {
         for id in self.directory.near(Aabb { min: point, max: point }.into()) {
             let grid = self.grid_in_slot(id.slot())?;

@@ -5,12 +5,12 @@
 
 use glam::Vec3;
 use gridforge_core::internal::GridLookup;
-use gridforge_trace::shape::{Shape, Sphere};
+use gridforge_trace::shape::Sphere;
 
 use super::pass::Pass;
 use crate::Neighbor;
-use crate::kernel::{Candidates, Probe, Subject};
-use crate::query::{Cursor, IndexFilter, Test, keep_nearest};
+use crate::kernel::{Candidates, Subject};
+use crate::query::{Cursor, IndexFilter, Space, keep_nearest};
 use crate::store::Lane;
 
 /// The occupants nearest to one position, whoever stands there included. Subjects on one spot share
@@ -60,12 +60,12 @@ impl Ranking {
             &mut found,
         );
 
-        let columns = store.lanes.columns();
+        let blocks = store.lanes.blocks();
         let describe = |lane| {
             (
                 Neighbor {
-                    id: columns.id(lane),
-                    distance_squared: columns.position(lane).distance_squared(position),
+                    id: blocks.id(lane),
+                    distance_squared: blocks.position(lane).distance_squared(position),
                 },
                 lane,
             )
@@ -76,14 +76,11 @@ impl Ranking {
             query.radius.filter(|&limit| radius < limit && self.nearest.len() < count)
         {
             radius = pass.next_radius(radius).min(limit);
-            let filter = IndexFilter { groups: query.others, ..IndexFilter::new(position) };
-            let (bounds, probe) = (
-                Sphere::new(position, radius).bounds(),
-                Probe { target: position, limit: radius * radius },
-            );
+            let mut filter = IndexFilter::new(position);
+            filter.set_groups(query.others);
             self.nearest.clear();
-            Cursor::new(store, world, bounds.into(), Test::Near(probe), &filter)
-                .drain(&filter, |lane| self.nearest.push(describe(lane)));
+            Cursor::new(store, world, Space::around(Sphere::new(position, radius)), &filter)
+                .drain(&filter, |lanes| self.nearest.extend(lanes.iter().copied().map(describe)));
         }
         keep_nearest(store.simd, &mut self.nearest, count, |&(neighbor, _)| neighbor);
     }

@@ -6,7 +6,6 @@ use gridforge_core::GridWorld;
 
 use super::BatchQuery;
 use super::pass::Pass;
-use super::patches::Patch;
 use super::query::Reach;
 use crate::query::{GroupSet, HitSource};
 use crate::{GroupId, Hit, OccupantManager};
@@ -98,7 +97,7 @@ impl<'w, O> Pairs<'w, O> {
     ) -> ControlFlow<B> {
         let _span = tracing::trace_span!("pairs").entered();
         let is_reversed = self.choose_sides();
-        self.visit(self.pass.patches(), is_reversed, f)
+        self.pass.visit_pairs(self.pass.patches(), self.source, is_reversed, f)
     }
 
     /// Calls `f` with each pair on rayon's threads, and collects what it returns in the order of
@@ -131,9 +130,9 @@ impl<'w, O> Pairs<'w, O> {
 
         let _span = tracing::trace_span!("pairs").entered();
         let is_reversed = self.choose_sides();
-        let collect = |patches: &[Patch]| {
+        let collect = |patches: &[super::patches::Patch]| {
             let mut results = Vec::new();
-            self.visit(patches.iter().cloned(), is_reversed, |a, b| {
+            self.pass.visit_pairs(patches.iter().cloned(), self.source, is_reversed, |a, b| {
                 results.extend(f(a, b));
                 ControlFlow::<Infallible>::Continue(())
             });
@@ -156,27 +155,6 @@ impl<'w, O> Pairs<'w, O> {
             std::mem::swap(&mut query.subjects, &mut query.others);
         }
         is_reversed
-    }
-
-    #[inline]
-    fn visit<B>(
-        &self,
-        patches: impl Iterator<Item = Patch>,
-        is_reversed: bool,
-        mut f: impl FnMut(Hit<'w, O>, Hit<'w, O>) -> ControlFlow<B>,
-    ) -> ControlFlow<B> {
-        let BatchQuery { subjects, others, reach, .. } = self.pass.query;
-        self.pass.visit(patches, self.source, |me, hits| {
-            // Two who fit either side find each other, and only the lower id reports it.
-            let is_mutual = reach != Reach::Ahead && others.contains(me.group());
-            for other in hits {
-                if !(is_mutual && subjects.contains(other.group()) && other.id() < me.id()) {
-                    let me = me.seen_from(other.position());
-                    if is_reversed { f(other, me)? } else { f(me, other)? }
-                }
-            }
-            ControlFlow::Continue(())
-        })
     }
 }
 

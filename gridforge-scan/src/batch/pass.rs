@@ -18,7 +18,7 @@ use super::{BatchQuery, NearbyHits};
 use crate::kernel::{Candidates, Probe, Subject};
 use crate::query::HitSource;
 use crate::scratch::ScratchPool;
-use crate::store::{BlockList, Lane, Store, Walk};
+use crate::store::{LISTED, Lane, Store, Walk};
 use crate::{Hit, OccupantManager};
 
 /// How many subjects are tested before any is visited, so that the visits' lengths are known early.
@@ -47,7 +47,6 @@ struct Part {
 #[derive(Debug, Default)]
 struct Scratch {
     subjects: Vec<Subject>,
-    blocks: Vec<u32>,
     /// The radius that the candidates were packed for.
     radius: f32,
     candidates: Vec<Candidates>,
@@ -55,6 +54,8 @@ struct Scratch {
     /// The neighbours of the current chunk, and where each subject's end.
     found: Vec<Lane>,
     ends: [usize; CHUNK],
+    /// For pairs: beside each of `found`, the subject that found it.
+    finders: Vec<Lane>,
     ranking: Ranking,
 }
 
@@ -75,87 +76,153 @@ impl<'w> Pass<'w> {
         source: HitSource<'w, O>,
         mut f: impl FnMut(Hit<'w, O>, NearbyHits<'_, 'w, O>) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
+        self.each_chunk(patches, source, |Scratch { subjects, found, ends, .. }, chunk, source| {
+            let mut start = 0;
+            for (&Subject { position, lane, .. }, &end) in subjects[chunk].iter().zip(&*ends) {
+                f(
+                    source.hit(lane, position),
+                    NearbyHits::new(source, position, &found[start..end]),
+                )?;
+                start = end;
+            }
+            ControlFlow::Continue(())
+        })
+    }
+
+    /// Calls `f` with each subject of `patches` and each of its neighbours, that way
+    /// round unless `is_reversed`. The loop is over a flat list, so that it has no short runs to mispredict.
+    #[inline]
+    pub fn visit_pairs<O, B>(
+        &self,
+        patches: impl Iterator<Item = Patch>,
+        source: HitSource<'w, O>,
+        is_reversed: bool,
+        mut f: impl FnMut(Hit<'w, O>, Hit<'w, O>) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        self.each_chunk(patches, source, |scratch, chunk, source| {
+            let [first, second] = self.list_pairs(scratch, chunk);
+            let (first, second) = if is_reversed { (second, first) } else { (first, second) };
+            first.iter().zip(second).try_for_each(|(&first, &second)| {
+                let hit = |lane, other| source.hit(lane, source.blocks.position(other));
+                f(hit(first, second), hit(second, first))
+            })
+        })
+    }
+
+    #[inline(always)]
+    fn each_chunk<O, B>(
+        &self,
+        mut patches: impl Iterator<Item = Patch>,
+        mut source: HitSource<'w, O>,
+        mut f: impl FnMut(&mut Scratch, Range<usize>, HitSource<'w, O>) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
         let (mut scratch, mut flow) = (self.pool.take::<Scratch>(), ControlFlow::Continue(()));
-        'all: for patch in patches {
-            self.open(patch, &mut scratch);
-            while let Some(chunk) = self.next_chunk(&mut scratch) {
-                let mut start = 0;
-                for (&Subject { position, lane, .. }, &end) in
-                    scratch.subjects[chunk].iter().zip(&scratch.ends)
-                {
-                    flow = f(
-                        source.hit(lane, position),
-                        NearbyHits::new(source, position, &scratch.found[start..end]),
-                    );
-                    if flow.is_break() {
-                        break 'all;
-                    }
-                    start = end;
-                }
+        scratch.parts.clear();
+        while flow.is_continue() {
+            if let Some(chunk) = self.next_chunk(&mut scratch) {
+                flow = f(&mut scratch, chunk, source);
+            } else {
+                let Some(patch) = patches.next() else { break };
+                let candidates = self.open(patch, &mut scratch);
+                source = source.loading(candidates.iter().copied());
             }
         }
         self.pool.put_back(scratch);
         flow
     }
 
-    /// Lists the subjects of a patch, and packs their candidates.
+    /// For each neighbour that a chunk found, its subject's lane and its own.
     #[inline(never)]
-    fn open(&self, patch: Patch, scratch: &mut Scratch) {
-        let Scratch { subjects, blocks, candidates, parts, ranking, .. } = scratch;
-        let (tree, columns, query) =
-            (&self.store.trees[patch.tree], self.store.lanes.columns(), &self.query);
+    fn list_pairs<'s>(&self, scratch: &'s mut Scratch, chunk: Range<usize>) -> [&'s [Lane]; 2] {
+        const STRIDE: usize = 24;
+
+        let Scratch { subjects, found, finders, ends, .. } = scratch;
+        finders.resize(finders.len().max(found.len() + STRIDE), 0);
+        let mut len = 0;
+        for (subject, &end) in subjects[chunk].iter().zip(&*ends) {
+            // The next subject overwrites the surplus.
+            finders[len..len + STRIDE].fill(subject.lane);
+            if end > len + STRIDE {
+                finders[len..end].fill(subject.lane);
+            }
+            len = end;
+        }
+        let (BatchQuery { subjects, others, reach, .. }, blocks) =
+            (self.query, self.store.lanes.blocks());
+        if reach != Reach::Ahead && subjects.intersects(others) {
+            // Two who fit either side have found each other, and only the lower id reports it.
+            let mut kept = 0;
+            for at in 0..len {
+                let (me, other) = (finders[at], found[at]);
+                let is_mutual =
+                    others.contains(blocks.group(me)) && subjects.contains(blocks.group(other));
+                (finders[kept], found[kept]) = (me, other);
+                kept += usize::from(!is_mutual || blocks.id(me) < blocks.id(other));
+            }
+            len = kept;
+        }
+        [&finders[..len], &found[..len]]
+    }
+
+    /// Lists the subjects of a patch, and packs their candidates. Returns the ordinals of those.
+    #[inline(never)]
+    fn open<'s>(&self, patch: Patch, scratch: &'s mut Scratch) -> &'s [u32] {
+        let Scratch { subjects, candidates, parts, ranking, .. } = scratch;
+        let (tree, blocks, query) =
+            (&self.store.trees[patch.tree], self.store.lanes.blocks(), &self.query);
         subjects.clear();
-        parts.clear();
         ranking.forget();
         for leaf in tree.leaves_of(patch.buckets) {
             let subject = |lane| Subject {
-                position: columns.position(lane),
+                position: blocks.position(lane),
                 lane,
-                ordinal: columns.owner(lane).bits(),
+                ordinal: blocks.owner(lane).bits(),
             };
             subjects.extend(tree[leaf].lanes().map(subject));
         }
         if !self.store.entries.extras.is_empty() || !query.subjects.is_all() {
             subjects.retain(|it| {
-                columns.owner(it.lane).is_home() && query.subjects.contains(columns.group(it.lane))
+                blocks.owner(it.lane).is_home() && query.subjects.contains(blocks.group(it.lane))
             });
         }
-        let Some(first) = subjects.first() else { return };
+        let Some(first) = subjects.first() else { return &[] };
 
         let area = around(subjects);
         scratch.radius = query.radius.map_or(0.0, |radius| match query.reach {
             Reach::Nearest(k) => self.trial_radius(first.position, k).min(radius),
             Reach::All | Reach::Ahead => radius,
         });
-        blocks.clear();
-        if query.radius.is_some() {
-            self.list_blocks(area, scratch.radius, blocks);
-        }
         candidates.resize_with(candidates.len().max(1), Candidates::default);
-        candidates[0].gather(self.store.simd, probe(area, scratch.radius), columns.blocks, blocks);
+        candidates[0].clear(blocks);
+        let (mut walk, mut list) = (self.walk(area, scratch.radius), [0; LISTED]);
+        while !walk.is_done() {
+            let len = walk.list(&mut list);
+            candidates[0].gather(
+                self.store.simd,
+                Probe::new(area, scratch.radius),
+                blocks,
+                &list[..len],
+            );
+        }
         if !query.others.is_all() {
-            candidates[0].retain(|lane| query.others.contains(columns.group(lane)));
+            candidates[0].retain(|lane| query.others.contains(blocks.group(lane)));
         }
         parts.push(Part {
             subjects: 0..subjects.len(),
             depth: 0,
             is_ready: subjects.len() <= CHUNK,
         });
+        candidates[0].ordinals()
     }
 
-    /// Lists the blocks that can have a neighbour of anyone in `area`.
-    fn list_blocks(&self, area: Aabb, radius: f32, blocks: &mut Vec<u32>) {
+    /// A walk over the blocks that can have a neighbour of anyone in `area`.
+    fn walk(&self, area: Aabb, radius: f32) -> Walk<'w> {
         let mut bounds = area.grown(Sphere::new(Vec3::ZERO, radius).bounds().max);
         if self.query.reach == Reach::Ahead {
             bounds.min.z = area.min.z;
         }
-        let mut walk =
-            Walk::new(self.store, self.world, bounds.into(), self.query.others.summary());
-        let mut list: BlockList = [0; _];
-        while !walk.is_done() {
-            let len = walk.list_blocks(&mut list);
-            blocks.extend_from_slice(&list[..len]);
-        }
+        let groups = self.query.radius.map_or(0, |_| self.query.others.summary());
+        Walk::new(self.store, self.world, bounds.into(), groups)
     }
 
     /// Finds the neighbours of the patch's next subjects, and returns which those are.
@@ -201,7 +268,7 @@ impl<'w> Pass<'w> {
                 candidates.resize_with(candidates.len().max(depth + 1), Candidates::default);
                 let [whole, half] =
                     candidates.get_disjoint_mut([depth - 1, depth]).expect("both exist");
-                half.gather_from(self.store.simd, probe(area, *radius), whole);
+                half.gather_from(self.store.simd, Probe::new(area, *radius), whole);
             }
             if end - start <= CHUNK || area.size().max_element() <= *radius * 0.5 {
                 if depth > 0 {
@@ -218,10 +285,6 @@ impl<'w> Pass<'w> {
             }));
         }
     }
-}
-
-fn probe(target: Aabb, radius: f32) -> Probe<Aabb> {
-    Probe { target, limit: radius * radius }
 }
 
 /// The box around some subjects.

@@ -1,49 +1,108 @@
-use glam::Vec3;
+//! The layout of a block: eight lanes, field by field, in four cache lines.
+//!
+//! ```text
+//! | x, z | owner, low half of the id | y, label | high half of the id, unused |
+//! ```
+//!
+//! A scan of a large world takes about as long as the lines it loads. The first two are all that it
+//! needs while every occupant has the same y and every id fits in 32 bits; a move writes the first
+//! and the third.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, u32x8};
 
 use super::prefetch;
 
 /// How many occupants are tested at once.
 pub(crate) const LANES: usize = 8;
+/// The length of a block in words.
+pub(crate) const BLOCK: u32 = 64;
 
-/// Eight lanes in two cache lines: their positions axis by axis, and what leads to their occupants.
+/// The place of a registration's first field among the words of all blocks. A block is named by its
+/// first lane.
+pub(crate) type Lane = u32;
+
+/// How many words after a lane each of its fields is.
 #[derive(Clone, Copy, Debug)]
-#[repr(C, align(128))]
-pub(crate) struct Block {
-    pub(super) axes: [[f32; LANES]; 3],
-    pub owners: [u32; LANES],
+pub(crate) enum Field {
+    X = 0,
+    Z = 8,
+    Owner = 16,
+    IdLow = 24,
+    Y = 32,
+    Label = 40,
+    IdHigh = 48,
 }
 
-impl Block {
-    pub const EMPTY: Self = Self { axes: [[f32::NAN; LANES]; 3], owners: [0; LANES] };
+/// All blocks, and what is true of all their lanes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Blocks<'w> {
+    pub words: &'w [u32],
+    /// The y of every home, if they all have the same. Else NaN.
+    pub level: f32,
+    pub has_wide_ids: bool,
+}
+
+impl<'w> Blocks<'w> {
+    #[inline]
+    pub fn is_level(self) -> bool {
+        !self.level.is_nan()
+    }
+
+    #[inline]
+    pub fn field(self, lane: Lane, field: Field) -> u32 {
+        self.words[field as usize..][lane as usize]
+    }
+
+    /// Starts loading the cache line with one field of a block.
+    #[inline(always)]
+    pub fn prefetch(self, lane: Lane, field: Field) {
+        prefetch(self.words.as_ptr().wrapping_add(lane as usize).wrapping_add(field as usize));
+    }
+
+    /// Starts loading the positions of a block.
+    #[inline(always)]
+    pub fn prefetch_axes(self, block: Lane) {
+        self.prefetch(block, Field::X);
+        if !self.is_level() {
+            self.prefetch(block, Field::Y);
+        }
+    }
+
+    /// Starts loading what the usual hit reads of a block. Without wide ids it asks twice for one
+    /// line, which is cheaper than a branch.
+    #[inline(always)]
+    pub(super) fn prefetch_ids(self, block: Lane) {
+        self.prefetch(block, Field::Owner);
+        self.prefetch(block, if self.has_wide_ids { Field::IdHigh } else { Field::IdLow });
+    }
 
     #[inline(always)]
-    pub(super) fn axes(&self) -> [&[f32; LANES]; 3] {
-        [&self.axes[0], &self.axes[1], &self.axes[2]]
+    pub(super) fn block(self, block: Lane) -> Block<'w> {
+        Block(
+            self.words[block as usize..block as usize + BLOCK as usize]
+                .try_into()
+                .expect("it is that long"),
+        )
     }
+}
 
-    #[inline]
-    pub fn position(&self, at: usize) -> Vec3 {
-        Vec3::new(self.axes[0][at], self.axes[1][at], self.axes[2][at])
-    }
+#[derive(Clone, Copy)]
+pub(super) struct Block<'w>(&'w [u32; BLOCK as usize]);
 
-    #[inline]
-    pub fn set_position(&mut self, at: usize, position: Vec3) {
-        (self.axes[0][at], self.axes[1][at], self.axes[2][at]) = position.into();
-    }
-
-    #[cfg(feature = "rayon")]
-    #[inline]
-    pub fn lanes_with_a_position(&self) -> impl Iterator<Item = usize> + use<> {
-        let bits =
-            (0..LANES).fold(0, |bits, at| bits | u64::from(!self.axes[0][at].is_nan()) << at);
-        super::SetBits(bits).map(|at| at as usize)
-    }
-
-    /// Starts loading the `nth` of `blocks`.
+impl Block<'_> {
     #[inline(always)]
-    pub fn prefetch(blocks: &[Self], nth: usize) {
-        let block = blocks.as_ptr().wrapping_add(nth);
-        prefetch(block);
-        prefetch(block.wrapping_byte_add(64));
+    pub fn words<S: Simd>(self, simd: S, field: Field) -> u32x8<S> {
+        u32x8::load_array_ref(simd, &self.0.as_chunks().0[field as usize / LANES])
+    }
+
+    /// The positions, axis by axis. With a `level`, that is their y.
+    #[inline(always)]
+    pub fn axes<S: Simd>(self, simd: S, level: Option<f32>) -> [f32x8<S>; 3] {
+        let y = match level {
+            Some(level) => f32x8::splat(simd, level),
+            None => self.words(simd, Field::Y).bitcast(),
+        };
+        [self.words(simd, Field::X).bitcast(), y, self.words(simd, Field::Z).bitcast()]
     }
 }

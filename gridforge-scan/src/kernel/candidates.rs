@@ -1,82 +1,107 @@
-//! The kernel for many queries over the same few blocks.
-//!
-//! It pays to pack those first. [`Candidates::gather`] copies the lanes that are in range of any of
-//! the queries into blocks with no holes, and [`Candidates::neighbors`] tests each query against those.
-
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x8, mask32x8, u32x8};
+use fearless_simd::{dispatch, f32x8, u32x8};
 use glam::Vec3;
 use gridforge_core::Aabb;
 
-use super::{Block, LANES, Probe, SimdLevel, lanes_of};
+use super::{Blocks, Field, LANES, Lane, Probe, SimdLevel};
 
 /// An occupant whose neighbours are wanted.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Subject {
     pub position: Vec3,
-    pub lane: u32,
+    pub lane: Lane,
     pub ordinal: u32,
 }
 
-/// Packed copies of some lanes. The columns are equally long, and run on past `len` with a block
-/// whose x is NaN.
+/// Packed copies of some lanes. The columns are equally long, and run on past `len` with eight whose
+/// x is NaN.
 #[derive(Debug, Default)]
 pub(crate) struct Candidates {
     axes: [Vec<f32>; 3],
     ordinals: Vec<u32>,
-    lanes: Vec<u32>,
+    lanes: Vec<Lane>,
     len: usize,
-    /// Whether they, and all that they were gathered for, have the same y.
-    is_level: bool,
+    /// Whether every home has the same y. That column is then left as it was.
+    level: Option<f32>,
 }
 
 /// Eight candidates.
 #[derive(Clone, Copy)]
-struct Eight<'a> {
-    axes: [&'a [f32; LANES]; 3],
-    ordinals: &'a [u32; LANES],
-    lanes: Lanes<'a>,
+struct Eight<S: Simd> {
+    axes: [f32x8<S>; 3],
+    ordinals: u32x8<S>,
+    lanes: u32x8<S>,
 }
 
-#[derive(Clone, Copy)]
-enum Lanes<'a> {
-    OfBlock(u32),
-    Listed(&'a [u32; LANES]),
+/// The columns while they are being filled, cut to one length so that one bounds check serves all.
+struct Packer<'a> {
+    axes: [&'a mut [f32]; 3],
+    ordinals: &'a mut [u32],
+    lanes: &'a mut [Lane],
+    len: usize,
 }
 
-impl Lanes<'_> {
+impl Packer<'_> {
+    /// Adds those that `probe` accepts.
     #[inline(always)]
-    fn load<S: Simd>(self, simd: S) -> u32x8<S> {
-        match self {
-            Self::OfBlock(block) => lanes_of(simd, block),
-            Self::Listed(lanes) => u32x8::load_array_ref(simd, lanes),
+    fn add<S: Simd>(&mut self, simd: S, probe: Probe<Aabb>, eight: Eight<S>, is_level: bool) {
+        let (accepted, next) = (probe.accepts(simd, eight.axes), self.len..self.len + LANES);
+        eight.lanes.compress(accepted).store_slice(&mut self.lanes[next.clone()]);
+        eight.ordinals.compress(accepted).store_slice(&mut self.ordinals[next.clone()]);
+        eight.axes[0].compress(accepted).store_slice(&mut self.axes[0][next.clone()]);
+        eight.axes[2].compress(accepted).store_slice(&mut self.axes[2][next.clone()]);
+        if !is_level {
+            eight.axes[1].compress(accepted).store_slice(&mut self.axes[1][next]);
         }
+        self.len += accepted.to_bitmask().count_ones() as usize;
     }
 }
 
 impl Candidates {
-    /// Replaces the candidates with the lanes that `probe` accepts in the blocks `listed`, in order.
-    pub fn gather(
-        &mut self,
-        level: SimdLevel,
-        probe: Probe<Aabb>,
-        blocks: &[Block],
-        listed: &[u32],
-    ) {
-        let eight = |&nth: &u32| {
-            let block = &blocks[nth as usize];
-            Eight { axes: block.axes(), ordinals: &block.owners, lanes: Lanes::OfBlock(nth) }
-        };
-        self.pack(level, probe, listed.iter().map(eight));
+    /// Empties the list, for lanes of `blocks`.
+    pub fn clear(&mut self, blocks: Blocks) {
+        (self.len, self.level) = (0, blocks.is_level().then_some(blocks.level));
+    }
+
+    /// Adds the lanes that `probe` accepts in the blocks of `list`, in order.
+    pub fn gather(&mut self, level: SimdLevel, probe: Probe<Aabb>, blocks: Blocks, list: &[Lane]) {
+        self.reserve(self.len + (list.len() + 1) * LANES);
+        let height = self.level;
+        self.len = dispatch!(level.0, simd => {
+            let (mut packer, probe, blocks) = (self.packer(), probe, blocks);
+            for &first in list {
+                blocks.prefetch_ids(first);
+                let block = blocks.block(first);
+                let lanes = u32x8::load_array_ref(simd, &[0, 1, 2, 3, 4, 5, 6, 7]) + first;
+                let (axes, ordinals) = (block.axes(simd, height), block.words(simd, Field::Owner));
+                packer.add(simd, probe, Eight { axes, ordinals, lanes }, height.is_some());
+            }
+            packer.len
+        });
+        self.close();
     }
 
     /// Replaces the candidates with those of `whole` that `probe` accepts, in order.
     pub fn gather_from(&mut self, level: SimdLevel, probe: Probe<Aabb>, whole: &Self) {
-        self.pack(level, probe, whole.eights());
+        (self.len, self.level) = (0, whole.level);
+        self.reserve(whole.len + 2 * LANES);
+        self.len = dispatch!(level.0, simd => {
+            let (mut packer, columns) = (self.packer(), whole.columns());
+            for nth in 0..columns.lanes.len() {
+                packer.add(simd, probe, columns.eight(simd, nth, whole.level), whole.level.is_some());
+            }
+            packer.len
+        });
+        self.close();
+    }
+
+    #[inline]
+    pub fn ordinals(&self) -> &[u32] {
+        &self.ordinals[..self.len]
     }
 
     /// Drops the candidates whose lanes `keep` refuses.
-    pub fn retain(&mut self, keep: impl Fn(u32) -> bool) {
+    pub fn retain(&mut self, keep: impl Fn(Lane) -> bool) {
         let mut kept = 0;
         for at in 0..self.len {
             self.axes.iter_mut().for_each(|axis| axis[kept] = axis[at]);
@@ -84,55 +109,7 @@ impl Candidates {
             kept += usize::from(keep(self.lanes[at]));
         }
         self.len = kept;
-        self.axes[0][kept..kept + LANES].fill(f32::NAN);
-    }
-
-    #[inline(always)]
-    fn eights(&self) -> impl ExactSizeIterator<Item = Eight<'_>> + Clone {
-        let (count, [x, y, z]) = (self.len.div_ceil(LANES), &self.axes);
-        let (x, y, z) = (first(x, count), first(y, count), first(z, count));
-        let (ordinals, lanes) = (first(&self.ordinals, count), first(&self.lanes, count));
-        (0..count).map(move |nth| Eight {
-            axes: [&x[nth], &y[nth], &z[nth]],
-            ordinals: &ordinals[nth],
-            lanes: Lanes::Listed(&lanes[nth]),
-        })
-    }
-
-    #[inline(always)]
-    fn pack<'a>(
-        &mut self,
-        level: SimdLevel,
-        probe: Probe<Aabb>,
-        source: impl ExactSizeIterator<Item = Eight<'a>>,
-    ) {
-        let room = (source.len() + 1) * LANES;
-        if self.lanes.len() < room {
-            let room = room.next_power_of_two();
-            self.axes.iter_mut().for_each(|axis| axis.resize(room, 0.0));
-            self.ordinals.resize(room, 0);
-            self.lanes.resize(room, 0);
-        }
-        let Self { axes: [x, y, z], ordinals, lanes, .. } = self;
-        (self.len, self.is_level) = dispatch!(level.0, simd => {
-            // Cut to one length, so that one bounds check serves them all.
-            let (probe, x, y, z) = (probe, &mut x[..room], &mut y[..room], &mut z[..room]);
-            let (ordinals, lanes, mut len) = (&mut ordinals[..room], &mut lanes[..room], 0);
-            let (last, mut is_uneven) = (room - LANES, mask32x8::splat(simd, false));
-            for eight in source {
-                assert!(len <= last);
-                let (accepted, next) = (probe.accepts(simd, eight.axes), len..len + LANES);
-                is_uneven |= accepted & !f32x8::load_array_ref(simd, eight.axes[1]).simd_eq(probe.target.min.y);
-                f32x8::load_array_ref(simd, eight.axes[0]).compress(accepted).store_slice(&mut x[next.clone()]);
-                f32x8::load_array_ref(simd, eight.axes[1]).compress(accepted).store_slice(&mut y[next.clone()]);
-                f32x8::load_array_ref(simd, eight.axes[2]).compress(accepted).store_slice(&mut z[next.clone()]);
-                u32x8::load_array_ref(simd, eight.ordinals).compress(accepted).store_slice(&mut ordinals[next.clone()]);
-                eight.lanes.load(simd).compress(accepted).store_slice(&mut lanes[next]);
-                len += accepted.to_bitmask().count_ones() as usize;
-            }
-            x[len..len + LANES].fill(f32::NAN);
-            (len, probe.target.min.y == probe.target.max.y && !is_uneven.any_true())
-        });
+        self.close();
     }
 
     /// For each subject, lists the lanes of the other candidates within `limit` of it. With
@@ -144,53 +121,114 @@ impl Candidates {
         level: SimdLevel,
         subjects: &[Subject],
         limit: f32,
-        found: &mut Vec<u32>,
+        found: &mut Vec<Lane>,
         ends: &mut [usize],
     ) {
         let room = subjects.len() * self.len + LANES;
         if found.len() < room {
-            found.resize(room.next_power_of_two(), 0);
+            found.resize((2 * room).next_power_of_two(), 0);
         }
-        if self.is_level {
-            self.list::<ONLY_AHEAD, true>(level, subjects, limit, found, ends);
-        } else {
-            self.list::<ONLY_AHEAD, false>(level, subjects, limit, found, ends);
+        dispatch!(level.0, simd => {
+            if self.level.is_some() {
+                self.list::<_, ONLY_AHEAD, true>(simd, subjects, limit, found, ends);
+            } else {
+                self.list::<_, ONLY_AHEAD, false>(simd, subjects, limit, found, ends);
+            }
+        });
+    }
+
+    #[inline(always)]
+    fn list<S: Simd, const ONLY_AHEAD: bool, const IS_LEVEL: bool>(
+        &self,
+        simd: S,
+        subjects: &[Subject],
+        limit: f32,
+        found: &mut [Lane],
+        ends: &mut [usize],
+    ) {
+        let (columns, mut len) = (self.columns(), 0);
+        for (&subject, end) in subjects.iter().zip(ends) {
+            let probe = Probe { target: subject.position, limit };
+            for nth in 0..columns.lanes.len() {
+                let Eight { axes, ordinals, lanes } = columns.eight(simd, nth, None);
+                let is_wanted = if ONLY_AHEAD {
+                    let (z, own) = (axes[2], subject.position.z);
+                    z.simd_gt(own) | z.simd_eq(own) & ordinals.simd_gt(subject.ordinal)
+                } else {
+                    !lanes.simd_eq(subject.lane)
+                };
+                let accepted = is_wanted
+                    & if IS_LEVEL {
+                        probe.accepts_level(simd, axes)
+                    } else {
+                        probe.accepts(simd, axes)
+                    };
+                // Through `u32`, the compiler knows that the end cannot overflow, and checks only once.
+                let at = len as u32 as usize;
+                debug_assert_eq!(at, len);
+                lanes.compress(accepted).store_slice(&mut found[at..at + LANES]);
+                len += accepted.to_bitmask().count_ones() as usize;
+            }
+            *end = len;
         }
     }
 
     #[inline]
-    fn list<const ONLY_AHEAD: bool, const IS_LEVEL: bool>(
-        &self,
-        level: SimdLevel,
-        subjects: &[Subject],
-        limit: f32,
-        found: &mut [u32],
-        ends: &mut [usize],
-    ) {
-        dispatch!(level.0, simd => {
-            let (found, eights, limit, mut len) = (found, self.eights(), limit, 0);
-            let last = found.len().checked_sub(LANES).expect("there is room");
-            for (&subject, end) in subjects.iter().zip(ends) {
-                let probe = Probe { target: subject.position, limit };
-                for eight in eights.clone() {
-                    let lanes = eight.lanes.load(simd);
-                    let is_wanted = if ONLY_AHEAD {
-                        let z = f32x8::load_array_ref(simd, eight.axes[2]);
-                        let is_later = u32x8::load_array_ref(simd, eight.ordinals).simd_gt(subject.ordinal);
-                        z.simd_gt(subject.position.z) | z.simd_eq(subject.position.z) & is_later
-                    } else {
-                        !lanes.simd_eq(subject.lane)
-                    };
-                    let is_near = if IS_LEVEL { probe.accepts_level(simd, eight.axes) } else { probe.accepts(simd, eight.axes) };
-                    let accepted = is_near & is_wanted;
-                    // One comparison, where the slice's own check would make two.
-                    assert!(len <= last);
-                    lanes.compress(accepted).store_slice(&mut found[len..][..LANES]);
-                    len += accepted.to_bitmask().count_ones() as usize;
-                }
-                *end = len;
-            }
-        });
+    fn reserve(&mut self, room: usize) {
+        if self.lanes.len() < room {
+            let room = (2 * room).next_power_of_two().max(256);
+            self.axes.iter_mut().for_each(|axis| axis.resize(room, 0.0));
+            self.ordinals.resize(room, 0);
+            self.lanes.resize(room, 0);
+        }
+    }
+
+    #[inline(always)]
+    fn packer(&mut self) -> Packer<'_> {
+        let Self { axes: [x, y, z], ordinals, lanes, len, .. } = self;
+        let room = lanes.len();
+        Packer {
+            axes: [&mut x[..room], &mut y[..room], &mut z[..room]],
+            ordinals: &mut ordinals[..room],
+            lanes,
+            len: *len,
+        }
+    }
+
+    #[inline]
+    fn close(&mut self) {
+        self.axes[0][self.len..self.len + LANES].fill(f32::NAN);
+    }
+
+    #[inline(always)]
+    fn columns(&self) -> Columns<'_> {
+        let (count, [x, y, z]) = (self.len.div_ceil(LANES), &self.axes);
+        let axes = [first(x, count), first(y, count), first(z, count)];
+        Columns { axes, ordinals: first(&self.ordinals, count), lanes: first(&self.lanes, count) }
+    }
+}
+
+/// The columns in eights, to read.
+#[derive(Clone, Copy)]
+struct Columns<'a> {
+    axes: [&'a [[f32; LANES]]; 3],
+    ordinals: &'a [[u32; LANES]],
+    lanes: &'a [[Lane; LANES]],
+}
+
+impl Columns<'_> {
+    #[inline(always)]
+    fn eight<S: Simd>(self, simd: S, nth: usize, level: Option<f32>) -> Eight<S> {
+        let [x, y, z] = self.axes;
+        let y = match level {
+            Some(level) => f32x8::splat(simd, level),
+            None => f32x8::load_array_ref(simd, &y[nth]),
+        };
+        Eight {
+            axes: [f32x8::load_array_ref(simd, &x[nth]), y, f32x8::load_array_ref(simd, &z[nth])],
+            ordinals: u32x8::load_array_ref(simd, &self.ordinals[nth]),
+            lanes: u32x8::load_array_ref(simd, &self.lanes[nth]),
+        }
     }
 }
 

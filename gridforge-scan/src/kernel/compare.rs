@@ -1,9 +1,9 @@
 //! Comparisons of short lists of integers, without branches.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u32x16};
+use fearless_simd::{Level, dispatch};
 
-use super::SimdLevel;
+use super::{Blocks, Field, Lane, SimdLevel};
 
 /// For each of the first `len` keys, how many of `keys` are smaller. That sorts a short list with
 /// no branch to mispredict.
@@ -24,10 +24,11 @@ pub(crate) fn count_smaller<const N: usize>(
     })
 }
 
-/// A bit for each of `labels` that is `wanted` under `mask`. The target's baseline is enough for this.
+/// A bit for each lane of a block whose label is `wanted` under `mask`. The target's baseline is enough
+/// for this.
 #[inline]
-pub(crate) fn matching_labels(labels: &[u32; 16], mask: u32, wanted: u32) -> u64 {
+pub(crate) fn matching_labels(blocks: Blocks, block: Lane, mask: u32, wanted: u32) -> u64 {
     dispatch!(Level::baseline(), simd => {
-        (u32x16::load_array_ref(simd, labels) & mask).simd_eq(wanted).to_bitmask()
+        (blocks.block(block).words(simd, Field::Label) & mask).simd_eq(wanted).to_bitmask()
     })
 }

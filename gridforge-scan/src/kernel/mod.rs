@@ -3,7 +3,7 @@
 //! Whether the next occupant is in range is a coin toss that the processor cannot predict, and a
 //! wrong guess costs more than the arithmetic. So the kernel never branches on it:
 //!
-//! 1. It takes one [`Block`], which is eight positions stored axis by axis, and works out all eight
+//! 1. It takes one [`block`], which has eight positions stored axis by axis, and works out all eight
 //!    squared distances at once.
 //! 2. Comparing them with the limit gives a mask of the lanes in range.
 //! 3. [`SET_BITS`] has the numbers of those lanes at the front of eight. It writes all eight to a
@@ -28,11 +28,11 @@ mod probe;
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, u32x8};
 
-pub(crate) use block::{Block, LANES};
+pub(crate) use block::{BLOCK, Blocks, Field, LANES, Lane};
 pub(crate) use candidates::{Candidates, Subject};
 pub(crate) use compare::{count_smaller, matching_labels};
 pub use level::SimdLevel;
-pub(crate) use prefetch::prefetch;
+pub(crate) use prefetch::{prefetch, prefetch_for};
 pub(crate) use probe::{Probe, Target};
 
 /// For each byte, the positions of its set bits, lowest first.
@@ -50,37 +50,44 @@ static SET_BITS: [[u32; LANES]; 256] = {
     table
 };
 
-/// Lists in `found` the lanes that `probe` accepts in the blocks `listed`, until it is nearly full.
-/// Returns how many of those blocks it tested, and how many lanes it found.
-///
-/// It starts loading their part of `column`, which has a value for each lane.
+/// Lists in `found` the lanes that `probe` accepts in the first blocks of `list`, until it is nearly
+/// full. Returns how many blocks it tested, and how many lanes it found.
 #[inline]
-pub(crate) fn find_lanes<T, const N: usize>(
+pub(crate) fn find_lanes<const N: usize>(
     level: SimdLevel,
     probe: &Probe<impl Target>,
-    blocks: &[Block],
-    column: &[T],
-    listed: &[u32],
-    found: &mut [u32; N],
+    blocks: &Blocks,
+    list: &[Lane],
+    found: &mut [Lane; N],
 ) -> (usize, usize) {
-    let column = column.as_ptr();
     dispatch!(level.0, simd => {
-        let (probe, blocks, column, found, mut len) = (*probe, blocks, column, found, 0);
-        let mut rest = listed.iter();
-        while len <= N - LANES && let Some(&block) = rest.next() {
-            let first = block * LANES as u32;
-            if !cfg!(nopf) { prefetch(column.wrapping_add(first as usize)); }
-            let mask = probe.accepts(simd, blocks[block as usize].axes()).to_bitmask() as u8;
-            (u32x8::load_array_ref(simd, &SET_BITS[usize::from(mask)]) + first).store_slice(&mut found[len..len + LANES]);
-            len += mask.count_ones() as usize;
+        if blocks.is_level() {
+            list_lanes(simd, *probe, *blocks, Some(blocks.level), list, found)
+        } else {
+            list_lanes(simd, *probe, *blocks, None, list, found)
         }
-        (listed.len() - rest.len(), len)
     })
 }
 
 #[inline(always)]
-fn lanes_of<S: Simd>(simd: S, block: u32) -> u32x8<S> {
-    u32x8::load_array_ref(simd, &[0, 1, 2, 3, 4, 5, 6, 7]) + block * LANES as u32
+fn list_lanes<S: Simd, const N: usize>(
+    simd: S,
+    probe: Probe<impl Target>,
+    blocks: Blocks,
+    level: Option<f32>,
+    list: &[Lane],
+    found: &mut [Lane; N],
+) -> (usize, usize) {
+    let (mut tested, mut len) = (0, 0);
+    while tested < list.len() && len <= N - LANES {
+        let block = list[tested];
+        blocks.prefetch_ids(block);
+        let mask = probe.accepts(simd, blocks.block(block).axes(simd, level)).to_bitmask() as u8;
+        (u32x8::load_array_ref(simd, &SET_BITS[usize::from(mask)]) + block)
+            .store_slice(&mut found[len..len + LANES]);
+        (tested, len) = (tested + 1, len + mask.count_ones() as usize);
+    }
+    (tested, len)
 }
 
 /// The positions of the set bits of a word, lowest first.
@@ -105,38 +112,55 @@ mod tests {
 
     use super::*;
 
-    fn accepted(level: SimdLevel, probe: Probe<impl Target>, blocks: &[Block]) -> Vec<usize> {
+    fn accepted(level: SimdLevel, probe: Probe<impl Target>, blocks: Blocks) -> Vec<Lane> {
         let mut found = [0; 48];
-        let (_, len) = find_lanes(level, &probe, blocks, &[()], &[0, 1, 2, 3, 4], &mut found);
-        found[..len].iter().map(|&lane| lane as usize).collect()
+        let (_, len) =
+            find_lanes(level, &probe, &blocks, &[0, 1, 2, 3, 4].map(|nth| nth * BLOCK), &mut found);
+        found[..len].to_vec()
     }
 
     #[test]
     fn every_level_agrees_with_scalar_code() {
         let mut rng = fastrand::Rng::with_seed(3);
         let mut point = || Vec3::from_array([(); 3].map(|()| rng.f32() * 8.0));
-        for _ in 0..200 {
-            let mut blocks = [Block::EMPTY; 5];
-            (0..37).for_each(|n| blocks[n / LANES].set_position(n % LANES, point()));
-            let at = |n: usize| blocks[n / LANES].position(n % LANES);
-            let (center, area) = (point(), Aabb::new(point(), point()));
+        for level in [f32::NAN, 3.3].repeat(200) {
+            let mut place = |n: u32| {
+                (
+                    n / 8 * BLOCK + n % 8,
+                    if level.is_nan() { point() } else { point().with_y(level) },
+                )
+            };
+            let (points, mut words) =
+                ((0..37).map(&mut place).collect::<Vec<_>>(), [f32::NAN.to_bits(); 5 * 64]);
+            for &(lane, point) in &points {
+                for (field, value) in
+                    [Field::X, Field::Y, Field::Z].into_iter().zip(point.to_array())
+                {
+                    words[lane as usize + field as usize] = value.to_bits();
+                }
+            }
+            let (blocks, center, area) = (
+                Blocks { words: &words, level, has_wide_ids: false },
+                point(),
+                Aabb::new(point(), point()),
+            );
             // A limit that one point meets exactly shows any difference in rounding.
-            let limit = at(0).distance_squared(center);
-            let near_point: Vec<_> =
-                (0..37).filter(|&n| at(n).distance_squared(center) <= limit).collect();
-            let near_box: Vec<_> = (0..37)
-                .filter(|&n| at(n).distance_squared(area.closest_point(at(n))) <= 2.0)
-                .collect();
-            for level in SimdLevel::available() {
+            let limit = points[0].1.distance_squared(center);
+            let lanes = |keep: &dyn Fn(Vec3) -> bool| {
+                points.iter().filter(|it| keep(it.1)).map(|it| it.0).collect::<Vec<_>>()
+            };
+            let near_point = lanes(&|it| it.distance_squared(center) <= limit);
+            let near_box = lanes(&|it| it.distance_squared(area.closest_point(it)) <= 2.0);
+            for simd in SimdLevel::available() {
                 assert_eq!(
-                    accepted(level, Probe { target: center, limit }, &blocks),
+                    accepted(simd, Probe { target: center, limit }, blocks),
                     near_point,
-                    "{level:?}"
+                    "{simd:?}"
                 );
                 assert_eq!(
-                    accepted(level, Probe { target: area, limit: 2.0 }, &blocks),
+                    accepted(simd, Probe { target: area, limit: 2.0 }, blocks),
                     near_box,
-                    "{level:?}"
+                    "{simd:?}"
                 );
             }
         }

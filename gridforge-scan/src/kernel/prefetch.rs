@@ -10,3 +10,22 @@ pub(crate) fn prefetch<T>(value: *const T) {
     }
     let _ = value;
 }
+
+/// Like [`prefetch`], but returns `token`, and the compiler drops it if that is never used.
+#[inline(always)]
+#[allow(unused_mut)]
+pub(crate) fn prefetch_for(mut token: usize, address: *const u8) -> usize {
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse", not(miri)))]
+    #[allow(unsafe_code)]
+    // SAFETY: as above. It changes no register, flag or memory, so it is pure and `token` is as it was.
+    unsafe {
+        std::arch::asm!(
+            "prefetcht0 [{address}] /* {token} */",
+            address = in(reg) address.addr(),
+            token = inout(reg) token,
+            options(pure, nomem, nostack, preserves_flags),
+        );
+    }
+    let _ = address;
+    token
+}

@@ -3,8 +3,6 @@ use fearless_simd::{f32x8, mask32x8};
 use glam::Vec3;
 use gridforge_core::Aabb;
 
-use super::LANES;
-
 /// What distances are measured from.
 pub(crate) trait Target: Copy {
     /// The target's closest coordinate to each of `values`, on one axis.
@@ -34,26 +32,26 @@ pub(crate) struct Probe<T> {
 }
 
 impl<T: Target> Probe<T> {
+    #[inline]
+    pub fn new(target: T, radius: f32) -> Self {
+        Self { target, limit: radius * radius }
+    }
+
     #[inline(always)]
-    pub(super) fn accepts<S: Simd>(&self, simd: S, [x, y, z]: [&[f32; LANES]; 3]) -> mask32x8<S> {
+    pub(super) fn accepts<S: Simd>(&self, simd: S, [x, y, z]: [f32x8<S>; 3]) -> mask32x8<S> {
         let (x, y, z) = (self.gap(simd, x, 0), self.gap(simd, y, 1), self.gap(simd, z, 2));
         (x * x + y * y + z * z).simd_le(self.limit)
     }
 
     /// [`accepts`](Self::accepts) for points as high as the target. Adding their zero changes no bit.
     #[inline(always)]
-    pub(super) fn accepts_level<S: Simd>(
-        &self,
-        simd: S,
-        [x, _, z]: [&[f32; LANES]; 3],
-    ) -> mask32x8<S> {
+    pub(super) fn accepts_level<S: Simd>(&self, simd: S, [x, _, z]: [f32x8<S>; 3]) -> mask32x8<S> {
         let (x, z) = (self.gap(simd, x, 0), self.gap(simd, z, 2));
         (x * x + z * z).simd_le(self.limit)
     }
 
     #[inline(always)]
-    fn gap<S: Simd>(&self, simd: S, values: &[f32; LANES], axis: usize) -> f32x8<S> {
-        let values = f32x8::load_array_ref(simd, values);
+    fn gap<S: Simd>(&self, simd: S, values: f32x8<S>, axis: usize) -> f32x8<S> {
         self.target.closest(simd, axis, values) - values
     }
 }

@@ -125,7 +125,7 @@ impl<O: VoxelOccupant> OccupantManager<O> {
                 edit,
                 |nth, homes, position, label| {
                     if let Some(later) = homes.get(nth + 12) {
-                        lanes.columns().prefetch_position(later.lane);
+                        lanes.blocks().prefetch_position(later.lane);
                     }
                     lanes.set_position(homes[nth].lane, position, label);
                 },

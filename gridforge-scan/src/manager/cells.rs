@@ -96,7 +96,7 @@ impl<O> OccupantManager<O> {
     }
 
     fn value_of(&self, lane: Lane) -> &O {
-        &self.values[self.store.lanes.columns().owner(self.store.home_lane(lane)).ordinal()]
+        &self.values[self.store.lanes.blocks().owner(self.store.home_lane(lane)).ordinal()]
     }
 }
 

@@ -92,7 +92,7 @@ impl<O> OccupantManager<O> {
 
     #[inline]
     pub(crate) fn hit_source(&self) -> HitSource<'_, O> {
-        HitSource { columns: self.store.lanes.columns(), occupants: &self.values }
+        HitSource::new(self.store.lanes.blocks(), &self.values)
     }
 }
 

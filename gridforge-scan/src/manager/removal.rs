@@ -14,6 +14,7 @@ impl<O> OccupantManager<O> {
     pub fn deregister(&mut self, id: impl Into<GlobalId>) -> Option<O> {
         let ordinal = self.store.entries.ordinal(id.into())?;
         prefetch(self.values.as_ptr().wrapping_add(ordinal));
+        self.store.prefetch_lane(&self.store.entries.homes[ordinal]);
         let last = self.values.len() - 1;
         self.store.prefetch_lane(&self.store.entries.homes[last]);
         self.end_registrations(ordinal);
@@ -87,7 +88,7 @@ impl<O> OccupantManager<O> {
     /// by ascending id. Others lose only their registrations in that grid.
     pub fn evict_grid(&mut self, grid: GridId) -> Vec<O> {
         let lanes = self.store.trees.even_leftovers_of(grid).into_iter().flat_map(Tree::lanes);
-        let owners = lanes.map(|lane| self.store.lanes.columns().owner(lane));
+        let owners = lanes.map(|lane| self.store.lanes.blocks().owner(lane));
         let describe = |owner: Owner| {
             let entry = &self.store.entries[owner];
             (owner.is_home(), entry.id, self.store.voxel_of(entry))

@@ -54,8 +54,6 @@ pub trait ManagerTesting {
 
     /// Panics if the index breaks any of its invariants.
     fn assert_well_formed(&self);
-    /// TMP
-    fn compact(&mut self);
 }
 
 impl<O> ManagerTesting for OccupantManager<O> {
@@ -63,9 +61,6 @@ impl<O> ManagerTesting for OccupantManager<O> {
         self.store.simd = level;
     }
 
-    fn compact(&mut self) {
-        self.store.compact()
-    }
     fn assert_well_formed(&self) {
         assert_eq!(self.values.len(), self.store.entries.homes.len());
         self.store.assert_well_formed();
@@ -87,18 +82,18 @@ pub trait ManagerPersistence<O>: Sized {
 
 impl<O> ManagerPersistence<O> for OccupantManager<O> {
     fn checksum(&self, world: &GridWorld) -> u64 {
-        let (store, columns) = (&self.store, self.store.lanes.columns());
+        let (store, blocks) = (&self.store, self.store.lanes.blocks());
         Digest::sum(world.grids().flat_map(|grid| {
             let (fingerprint, tree) = (grid.fingerprint().get(), store.trees.of_grid(grid.id()));
             tree.into_iter().flat_map(Tree::lanes).map(move |lane| {
-                let fact = if columns.owner(lane).is_home() {
+                let fact = if blocks.owner(lane).is_home() {
                     Digest::new(b"home")
-                        .floats(columns.position(lane))
-                        .word(columns.group(lane).into())
+                        .floats(blocks.position(lane))
+                        .word(blocks.group(lane).into())
                 } else {
                     Digest::new(b"also")
                 };
-                fact.word(columns.id(lane).get())
+                fact.word(blocks.id(lane).get())
                     .word(fingerprint)
                     .integers(store.entry_in(lane).voxel)
             })
@@ -106,17 +101,17 @@ impl<O> ManagerPersistence<O> for OccupantManager<O> {
     }
 
     fn to_state(&self, world: &GridWorld) -> ManagerState {
-        let (store, columns) = (&self.store, self.store.lanes.columns());
+        let (store, blocks) = (&self.store, self.store.lanes.blocks());
         let indexed = |home: &Entry| Indexed {
             id: home.id,
-            position: columns.position(home.lane),
+            position: blocks.position(home.lane),
             group: home.group,
         };
         let describe = |lane: Lane| {
             let entry = store.entry_in(lane);
             RegistrationState {
-                occupant: columns.owner(store.home_lane(lane)).ordinal() as u32,
-                is_home: columns.owner(lane).is_home(),
+                occupant: blocks.owner(store.home_lane(lane)).ordinal() as u32,
+                is_home: blocks.owner(lane).is_home(),
                 grid_slot: store.voxel_of(entry).grid().slot() as u32,
                 index: entry.voxel.into(),
                 ticket_serial: entry.serial,

@@ -5,47 +5,38 @@
 
 use std::ops::Range;
 
-use glam::Vec3;
-use gridforge_core::internal::WideBox;
 use gridforge_core::{Aabb, GridWorld};
+use gridforge_trace::shape::{Shape, Sphere};
 
-use super::IndexFilter;
+use super::{IndexFilter, Space};
 use crate::kernel::{Probe, find_lanes};
-use crate::store::{BlockList, Lane, Store, Walk};
+use crate::store::{LISTED, Lane, Store, Walk};
 
 /// The most lanes in a portion. Every scan pays for clearing this many.
 const PORTION: usize = 72;
 
-/// What the kernel tests.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Test {
-    Near(Probe<Vec3>),
-    Within(Aabb),
-}
-
 #[derive(Debug)]
 pub(crate) struct Cursor<'w> {
     store: &'w Store,
-    test: Test,
+    sphere: Option<Sphere>,
     walk: Walk<'w>,
-    /// The blocks that the walk listed last, and which of them are still to test.
-    blocks: BlockList,
+    /// The walk's last list, and which of its blocks are still to be tested.
+    blocks: [Lane; LISTED],
     untested: Range<usize>,
     lanes: [Lane; PORTION],
 }
 
 impl<'w> Cursor<'w> {
-    /// A cursor over the homes within `bounds` that pass `test`. Each call must get the same filter.
+    /// A cursor over the homes in a space. Each call must get the same filter.
     #[inline(always)]
     pub fn new(
         store: &'w Store,
         world: &'w GridWorld,
-        bounds: WideBox,
-        test: Test,
+        Space { bounds, sphere }: Space,
         filter: &IndexFilter,
     ) -> Self {
-        let walk = Walk::new(store, world, bounds, filter.groups.summary());
-        Self { store, test, walk, blocks: [0; _], untested: 0..0, lanes: [0; PORTION] }
+        let walk = Walk::new(store, world, bounds, filter.groups().summary());
+        Self { store, sphere, walk, blocks: [0; LISTED], untested: 0..0, lanes: [0; PORTION] }
     }
 
     #[inline]
@@ -56,26 +47,18 @@ impl<'w> Cursor<'w> {
     /// Finds the next portion, which may be empty.
     #[inline(never)]
     pub fn advance(&mut self, filter: &IndexFilter) -> &[Lane] {
-        let (simd, columns) = (self.store.simd, self.store.lanes.columns());
         if self.untested.is_empty() {
-            self.untested = 0..self.walk.list_blocks(&mut self.blocks);
+            self.untested = 0..self.walk.list(&mut self.blocks);
         }
-        let (listed, lanes) = (&self.blocks[self.untested.clone()], &mut self.lanes);
-        let (tested, found) = match self.test {
-            Test::Near(ref probe) => {
-                find_lanes(simd, probe, columns.blocks, columns.ids, listed, lanes)
-            }
-            Test::Within(target) => find_lanes(
-                simd,
-                &Probe { target, limit: 0.0 },
-                columns.blocks,
-                columns.ids,
-                listed,
-                lanes,
-            ),
+        let (simd, blocks) = (self.store.simd, self.store.lanes.blocks());
+        let (list, lanes) = (&self.blocks[self.untested.clone()], &mut self.lanes);
+        let (tested, found) = if let Some(sphere) = self.sphere {
+            find_lanes(simd, &Probe::new(sphere.origin(), sphere.radius()), &blocks, list, lanes)
+        } else {
+            find_lanes(simd, &Probe::new(Aabb::from(*self.walk.area()), 0.0), &blocks, list, lanes)
         };
         self.untested.start += tested;
-        filter.retain(columns, &mut lanes[..found])
+        filter.retain(blocks, &mut lanes[..found])
     }
 
     /// The `nth` lane of the last portion.
@@ -84,13 +67,11 @@ impl<'w> Cursor<'w> {
         self.lanes[nth]
     }
 
-    /// Calls `f` with each lane from the next portion on.
+    /// Calls `f` with each portion from the next on.
     #[inline(always)]
-    pub fn drain(&mut self, filter: &IndexFilter, mut f: impl FnMut(Lane)) {
+    pub fn drain(&mut self, filter: &IndexFilter, mut f: impl FnMut(&[Lane])) {
         while !self.is_done() {
-            for &lane in self.advance(filter) {
-                f(lane);
-            }
+            f(self.advance(filter));
         }
     }
 }

@@ -27,6 +27,10 @@ impl GroupSet {
         self.0[usize::from(group / 64)] >> (group % 64) & 1 != 0
     }
 
+    pub fn intersects(self, other: Self) -> bool {
+        self.0.iter().zip(other.0).any(|(a, b)| a & b != 0)
+    }
+
     pub fn iter(self) -> impl Iterator<Item = GroupId> {
         (0..=GroupId::MAX).filter(move |&group| self.contains(group))
     }

@@ -2,7 +2,8 @@ use std::fmt;
 
 use glam::Vec3;
 
-use crate::store::{Columns, Lane};
+use crate::kernel::prefetch_for;
+use crate::store::{Blocks, Lane};
 use crate::{GlobalId, GroupId};
 
 /// An occupant that a query found.
@@ -14,22 +15,44 @@ pub struct Hit<'w, T> {
     source: HitSource<'w, T>,
     lane: Lane,
     origin: Vec3,
-    /// 0 after `of_type`, when the source has only this hit's occupant.
-    ordinal_mask: usize,
 }
 
 /// What all hits of a query share.
 pub(crate) struct HitSource<'w, T> {
-    pub columns: Columns<'w>,
+    pub blocks: Blocks<'w>,
     /// By ordinal.
     pub occupants: &'w [T],
+    /// All ones, but 0 after `of_type`, when there is only one hit's occupant.
+    ordinal_mask: usize,
 }
 
 impl<'w, T> HitSource<'w, T> {
+    #[inline]
+    pub fn new(blocks: Blocks<'w>, occupants: &'w [T]) -> Self {
+        Self { blocks, occupants, ordinal_mask: usize::MAX }
+    }
+
+    /// Starts loading some occupants, so that their cache misses overlap. Where no hit of the result
+    /// is asked for its occupant, the mask is unused, and the compiler drops all of this.
+    #[inline(always)]
+    pub fn loading(self, ordinals: impl Iterator<Item = u32>) -> Self {
+        /// So many bytes of occupants stay in the cache anyway.
+        const CACHED: usize = 1 << 18;
+
+        if size_of_val(self.occupants) <= CACHED {
+            return self;
+        }
+        let ordinal_mask = ordinals.fold(self.ordinal_mask, |mask, ordinal| {
+            let start = self.occupants.as_ptr().wrapping_add(ordinal as usize).cast::<u8>();
+            prefetch_for(prefetch_for(mask, start), start.wrapping_add(size_of::<T>() - 1))
+        });
+        Self { ordinal_mask, ..self }
+    }
+
     /// The hit for a home lane, measured from `origin`.
     #[inline]
     pub fn hit(self, lane: Lane, origin: Vec3) -> Hit<'w, T> {
-        Hit { source: self, lane, origin, ordinal_mask: usize::MAX }
+        Hit { source: self, lane, origin }
     }
 }
 
@@ -45,15 +68,12 @@ impl<'w, T> Hit<'w, T> {
     /// The same hit, with `value` as its occupant.
     #[inline]
     pub(crate) fn showing<U>(self, value: &'w U) -> Hit<'w, U> {
-        let source =
-            HitSource { columns: self.source.columns, occupants: std::slice::from_ref(value) };
-        Hit { source, lane: self.lane, origin: self.origin, ordinal_mask: 0 }
-    }
-
-    /// The same hit, measured from `origin`.
-    #[inline]
-    pub(crate) fn seen_from(self, origin: Vec3) -> Self {
-        Self { origin, ..self }
+        let source = HitSource {
+            blocks: self.source.blocks,
+            occupants: std::slice::from_ref(value),
+            ordinal_mask: 0,
+        };
+        source.hit(self.lane, self.origin)
     }
 
     /// Its place in `occupants()`, for looking into arrays of your own that are in that order.
@@ -75,25 +95,25 @@ impl<'w, T> Hit<'w, T> {
     /// ```
     #[inline]
     pub fn index(&self) -> usize {
-        self.source.columns.owner(self.lane).ordinal()
+        self.source.blocks.owner(self.lane).ordinal()
     }
 
     /// The id that the occupant is registered under.
     #[inline]
     pub fn id(&self) -> GlobalId {
-        self.source.columns.id(self.lane)
+        self.source.blocks.id(self.lane)
     }
 
     /// Its position.
     #[inline]
     pub fn position(&self) -> Vec3 {
-        self.source.columns.position(self.lane)
+        self.source.blocks.position(self.lane)
     }
 
     /// Its group.
     #[inline]
     pub fn group(&self) -> GroupId {
-        self.source.columns.group(self.lane)
+        self.source.blocks.group(self.lane)
     }
 
     /// Its position minus that of the region's origin, of `me` in a neighbourhood, or of the other
@@ -112,7 +132,7 @@ impl<'w, T> Hit<'w, T> {
     /// The occupant; after [`of_type`](crate::Scan::of_type), as that type.
     #[inline]
     pub fn occupant(&self) -> &'w T {
-        &self.source.occupants[self.index() & self.ordinal_mask]
+        &self.source.occupants[self.index() & self.source.ordinal_mask]
     }
 }
 

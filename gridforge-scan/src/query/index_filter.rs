@@ -3,44 +3,80 @@ use smallvec::SmallVec;
 
 use super::GroupSet;
 use crate::GlobalId;
-use crate::store::{Columns, Lane};
+use crate::store::{Blocks, Lane};
 
 /// The filters that need only the index. They run before any user code does.
 #[derive(Debug)]
 pub(crate) struct IndexFilter {
-    pub groups: GroupSet,
-    pub except: SmallVec<[GlobalId; 4]>,
+    /// Whether no filter was given.
+    is_open: bool,
+    groups: GroupSet,
+    except: SmallVec<[GlobalId; 4]>,
     pub origin: Vec3,
     /// 0 for none; NaN lets nothing through.
+    /// Lowering it is always sound; raising it must clear `is_open`.
     pub min_range: f32,
 }
 
 impl IndexFilter {
     #[inline]
     pub fn new(origin: Vec3) -> Self {
-        Self { groups: GroupSet::ALL, except: SmallVec::new(), origin, min_range: 0.0 }
+        Self {
+            is_open: true,
+            groups: GroupSet::ALL,
+            except: SmallVec::new(),
+            origin,
+            min_range: 0.0,
+        }
+    }
+
+    #[inline]
+    pub fn groups(&self) -> GroupSet {
+        self.groups
+    }
+
+    #[inline]
+    pub fn set_groups(&mut self, groups: GroupSet) {
+        (self.is_open, self.groups) = (false, groups);
+    }
+
+    #[inline]
+    pub fn leave_out(&mut self, id: GlobalId) {
+        self.is_open = false;
+        self.except.push(id);
+    }
+
+    #[inline]
+    pub fn raise_min_range(&mut self, range: f32) {
+        if range.is_nan() || range > self.min_range {
+            (self.is_open, self.min_range) = (false, range);
+        }
     }
 
     /// Moves the lanes that pass to the front, in order, and returns them.
     #[inline]
-    pub fn retain<'a>(&self, columns: Columns, mut lanes: &'a mut [Lane]) -> &'a [Lane] {
+    pub fn retain<'a>(&self, blocks: Blocks, mut lanes: &'a mut [Lane]) -> &'a [Lane] {
+        if self.is_open {
+            return lanes;
+        }
         if !self.groups.is_all() {
-            lanes = retain(lanes, |lane| self.groups.contains(columns.group(lane)));
+            lanes = retain(lanes, |lane| self.groups.contains(blocks.group(lane)));
         }
         for &id in &self.except {
-            lanes = retain(lanes, |lane| columns.id(lane) != id);
+            lanes = retain(lanes, |lane| blocks.id(lane) != id);
         }
         if self.min_range != 0.0 {
             let limit = self.min_range * self.min_range;
             lanes =
-                retain(lanes, |lane| columns.position(lane).distance_squared(self.origin) >= limit);
+                retain(lanes, |lane| blocks.position(lane).distance_squared(self.origin) >= limit);
         }
         lanes
     }
 
-    #[inline]
-    pub fn allows(&self, columns: Columns, lane: Lane) -> bool {
-        !self.retain(columns, &mut [lane]).is_empty()
+    /// [`retain`](Self::retain) for one lane.
+    #[inline(always)]
+    pub fn allows(&self, blocks: Blocks, lane: Lane) -> bool {
+        self.is_open || !self.retain(blocks, &mut [lane]).is_empty()
     }
 }
 

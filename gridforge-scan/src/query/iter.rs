@@ -4,7 +4,7 @@ use std::fmt;
 use std::iter::FusedIterator;
 use std::ops::Range;
 
-use super::{Area, Cursor};
+use super::Cursor;
 use crate::store::{Lane, LanesIn};
 use crate::{Hit, Scan, ScanFilter, ScanRegion};
 
@@ -31,13 +31,12 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> IntoIterator for Scan<'w, O, R, F> 
     #[inline]
     fn into_iter(self) -> Self::IntoIter {
         let store = &self.manager.store;
-        let source = match self.region.area().map(Area::in_space) {
-            None => Source::Nothing,
-            Some(Err(voxel)) => Source::Voxel(store.lanes_in(voxel.grid(), voxel.index().into())),
-            Some(Ok((bounds, test))) => Source::Space(
-                Cursor::new(store, self.world, bounds, test, &self.index_filter),
-                0..0,
-            ),
+        let source = if let Some(voxel) = self.region.voxel() {
+            Source::Voxel(store.lanes_in(voxel.grid(), voxel.index().into()))
+        } else if let Some(space) = self.region.space() {
+            Source::Space(Cursor::new(store, self.world, space, &self.index_filter), 0..0)
+        } else {
+            Source::Nothing
         };
         ScanIter { scan: self, source }
     }
@@ -51,7 +50,7 @@ impl<'w, O, R: ScanRegion, F> ScanIter<'w, O, R, F> {
             Source::Nothing => None,
             Source::Voxel(lanes) => lanes
                 .map(|lane| store.home_lane(lane))
-                .find(|&home| filter.allows(store.lanes.columns(), home)),
+                .find(|&home| filter.allows(store.lanes.blocks(), home)),
             Source::Space(cursor, portion) => loop {
                 match portion.next() {
                     Some(nth) => return Some(cursor.lane(nth)),
@@ -70,7 +69,7 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Iterator for ScanIter<'w, O, R, F> 
     fn next(&mut self) -> Option<Self::Item> {
         loop {
             let lane = self.next_lane()?;
-            if self.scan.region.confirms(|| self.scan.manager.store.lanes.columns().position(lane))
+            if self.scan.region.confirms(|| self.scan.manager.store.lanes.blocks().position(lane))
                 && let Some(hit) = self.scan.select(lane)
             {
                 return Some(hit);

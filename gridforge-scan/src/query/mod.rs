@@ -15,7 +15,7 @@ mod ranking;
 mod region;
 mod scan;
 
-pub(crate) use cursor::{Cursor, Test};
+pub(crate) use cursor::Cursor;
 pub use filter::ScanFilter;
 pub(crate) use groups::GroupSet;
 pub use hit::Hit;
@@ -25,5 +25,5 @@ pub use iter::ScanIter;
 pub use ranking::Neighbor;
 pub(crate) use ranking::keep_nearest;
 pub use region::ScanRegion;
-pub(crate) use region::{Area, InVoxel, warn_unusable};
+pub(crate) use region::{InVoxel, Space, warn_unusable};
 pub use scan::Scan;

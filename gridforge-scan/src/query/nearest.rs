@@ -1,11 +1,11 @@
 //! The nearest hits: radius scans in growing rings, until one has found enough.
 
+use gridforge_core::Aabb;
 use gridforge_core::internal::{AabbMath, GridLookup};
 use gridforge_trace::shape::{Shape, Sphere};
 
 use super::ranking::SHORT;
-use super::{Area, Cursor, Test, keep_nearest};
-use crate::kernel::Probe;
+use super::{Cursor, Space, keep_nearest};
 use crate::{Hit, Neighbor, Scan, ScanFilter, ScanRegion};
 
 /// Keeps the best of the candidates that it is offered.
@@ -86,19 +86,16 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
 
     #[inline]
     fn search(&mut self, k: usize, best: &mut impl Shortlist<'w, F::Target>) {
-        let (bounds, reach, is_sphere) = match self.region.area() {
-            None => return,
-            Some(Area::Sphere(sphere)) => (sphere.bounds(), sphere.radius(), true),
-            Some(Area::Box(bounds)) => (bounds, f32::INFINITY, false),
-            Some(Area::Voxel(_)) => {
-                return self.visit(|hit| {
-                    let candidate = Neighbor::of(&hit);
-                    if best.wants(&candidate) {
-                        best.add(candidate, hit);
-                    }
-                });
-            }
-        };
+        if self.region.voxel().is_some() {
+            return self.visit(|hit| {
+                let candidate = Neighbor::of(&hit);
+                if best.wants(&candidate) {
+                    best.add(candidate, hit);
+                }
+            });
+        }
+        let Some(Space { bounds, sphere }) = self.region.space() else { return };
+        let (bounds, reach) = (Aabb::from(bounds), sphere.map_or(f32::INFINITY, |it| it.radius()));
         let Self { manager, world, region, index_filter, filter } = self;
         let (store, world, source, origin) =
             (&manager.store, *world, manager.hit_source(), index_filter.origin);
@@ -114,16 +111,18 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
         loop {
             let is_last = !(step < width && gap + step * 1.5 < reach && step > 0.0);
             let ring = Sphere::new(origin, if is_last { reach } else { gap + step });
-            let (probe, before) =
-                (Probe { target: origin, limit: ring.radius() * ring.radius() }, best.len());
-            let area = ring.bounds().clamped_to(&bounds).into();
-            Cursor::new(store, world, area, Test::Near(probe), index_filter).drain(
+            let (area, before) = (ring.bounds().clamped_to(&bounds), best.len());
+            Cursor::new(
+                store,
+                world,
+                Space { bounds: area.into(), sphere: Some(ring) },
                 index_filter,
-                |lane| {
-                    let hit = source.hit(lane, origin);
+            )
+            .drain(index_filter, |lanes| {
+                for hit in lanes.iter().map(|&lane| source.hit(lane, origin)) {
                     let candidate = Neighbor::of(&hit);
                     if candidate.distance_squared > covered
-                        && (is_sphere
+                        && (sphere.is_some()
                             || bounds.contains(hit.position())
                                 && region.confirms(|| hit.position()))
                         && best.wants(&candidate)
@@ -131,12 +130,12 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
                     {
                         best.add(candidate, hit);
                     }
-                },
-            );
+                }
+            });
             if is_last || best.len() >= k {
                 return;
             }
-            covered = probe.limit;
+            covered = ring.radius() * ring.radius();
             // If filters refused everyone, the crowd was no guide, and a ring within a bucket saves little.
             step = if best.len() == before { bucket_width.max(step * 4.0) } else { step * 1.6 };
         }

@@ -69,7 +69,7 @@ fn sort_by_counting<const N: usize, T: Copy>(
     // Each two that differ add one to the total.
     let has_no_ties = 2 * places.iter().sum::<u32>() as usize + len == len * len;
     if has_no_ties {
-        places.iter().zip(items).for_each(|(&place, item)| list[place as usize] = item);
+        places.iter().zip(&items).for_each(|(&place, &item)| list[place as usize] = item);
     }
     has_no_ties
 }

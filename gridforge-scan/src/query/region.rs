@@ -1,10 +1,8 @@
 use glam::Vec3;
+use gridforge_core::Voxel;
 use gridforge_core::internal::WideBox;
-use gridforge_core::{Aabb, Voxel};
+use gridforge_trace::internal::SphereBounds;
 use gridforge_trace::shape::{Shape, Sphere};
-
-use super::Test;
-use crate::kernel::Probe;
 
 /// Where a [`Scan`](crate::Scan) looks: any [`Shape`], or a voxel. Name it to pass scans to your
 /// own functions. This trait is sealed; for a region of your own, implement [`Shape`].
@@ -12,44 +10,34 @@ pub trait ScanRegion: Region {}
 
 impl<R: Region> ScanRegion for R {}
 
-/// How to find the candidates of a region.
+/// The part of the world in which the kernel looks for homes.
 #[derive(Clone, Copy, Debug)]
-pub enum Area<'a> {
-    /// The kernel's test is the exact one.
-    Sphere(Sphere),
-    /// The kernel tests the box, and the shape does the rest.
-    Box(Aabb),
-    Voxel(Voxel<'a>),
+pub struct Space {
+    pub(crate) bounds: WideBox,
+    /// What it tests, if not the bounds.
+    pub(crate) sphere: Option<Sphere>,
 }
 
-impl<'a> Area<'a> {
-    /// Where to look and what the kernel tests there, or else the voxel.
+impl Space {
     #[inline]
-    pub(super) fn in_space(self) -> Result<(WideBox, Test), Voxel<'a>> {
-        match self {
-            Self::Sphere(sphere) => Ok((
-                sphere.bounds().into(),
-                Test::Near(Probe {
-                    target: sphere.origin(),
-                    limit: sphere.radius() * sphere.radius(),
-                }),
-            )),
-            Self::Box(bounds) => Ok((bounds.into(), Test::Within(bounds))),
-            Self::Voxel(voxel) => Err(voxel),
-        }
+    pub(crate) fn around(sphere: Sphere) -> Self {
+        Self { bounds: sphere.wide_bounds(), sphere: Some(sphere) }
     }
 }
 
 /// Cannot be named outside the crate, which seals [`ScanRegion`].
 #[doc(hidden)]
 pub trait Region {
-    /// `None` if the region is unusable, which is logged.
-    fn area(&self) -> Option<Area<'_>>;
+    /// The voxel whose registrations are the candidates, if it is one.
+    fn voxel(&self) -> Option<Voxel<'_>>;
+
+    /// Else, where the candidates are. `None` if the region is unusable, which is logged.
+    fn space(&self) -> Option<Space>;
 
     /// The point that hits are measured from.
     fn measured_from(&self) -> Vec3;
 
-    /// The exact test, for a candidate from the region's area. A sphere need not read its position.
+    /// The exact test, for a candidate from the region's space. A sphere need not read its position.
     fn confirms(&self, position: impl FnOnce() -> Vec3) -> bool;
 
     /// Whether a sensor may keep someone at `position` who was in the region before.
@@ -58,12 +46,18 @@ pub trait Region {
 
 impl<S: Shape> Region for S {
     #[inline]
-    fn area(&self) -> Option<Area<'_>> {
+    fn voxel(&self) -> Option<Voxel<'_>> {
+        None
+    }
+
+    #[inline]
+    fn space(&self) -> Option<Space> {
         if let Some(flaw) = self.flaw() {
             warn_unusable(flaw);
             return None;
         }
-        Some(self.as_sphere().map_or_else(|| Area::Box(self.bounds()), Area::Sphere))
+        let whole_box = || Space { bounds: self.bounds().into(), sphere: None };
+        Some(self.as_sphere().map_or_else(whole_box, Space::around))
     }
 
     #[inline]
@@ -92,8 +86,13 @@ pub(crate) struct InVoxel<'w>(pub Option<Voxel<'w>>);
 
 impl Region for InVoxel<'_> {
     #[inline]
-    fn area(&self) -> Option<Area<'_>> {
-        self.0.map(Area::Voxel)
+    fn voxel(&self) -> Option<Voxel<'_>> {
+        self.0
+    }
+
+    #[inline]
+    fn space(&self) -> Option<Space> {
+        None
     }
 
     #[inline]

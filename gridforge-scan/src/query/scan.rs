@@ -9,7 +9,7 @@ use gridforge_trace::GridTracer;
 use gridforge_trace::shape::Sphere;
 
 use super::filter::{Keep, OfType, Unfiltered};
-use super::{Area, Cursor, IndexFilter, warn_unusable};
+use super::{Cursor, IndexFilter, warn_unusable};
 use crate::store::Lane;
 use crate::{GlobalId, GroupId, Hit, OccupantManager, ScanFilter, ScanRegion, VoxelOccupant};
 
@@ -71,14 +71,14 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
     /// Keeps the occupants in any of `groups`. This is the cheapest filter.
     #[inline]
     pub fn groups(mut self, groups: impl IntoIterator<Item = GroupId>) -> Self {
-        self.index_filter.groups = self.index_filter.groups.narrowed(groups);
+        self.index_filter.set_groups(self.index_filter.groups().narrowed(groups));
         self
     }
 
     /// Leaves out one occupant, such as the one who is looking.
     #[inline]
     pub fn except(mut self, id: impl Into<GlobalId>) -> Self {
-        self.index_filter.except.push(id.into());
+        self.index_filter.leave_out(id.into());
         self
     }
 
@@ -90,9 +90,7 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
         if range.is_nan() {
             warn_unusable("its minimum range is NaN");
         }
-        if range.is_nan() || range > self.index_filter.min_range {
-            self.index_filter.min_range = range;
-        }
+        self.index_filter.raise_min_range(range);
         self
     }
 
@@ -170,27 +168,27 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
         let Self { manager, world, region, index_filter, filter } = self;
         let (store, world, source, origin) =
             (&manager.store, *world, manager.hit_source(), index_filter.origin);
-        let mut offer = |lane| {
-            if let Some(hit) = filter.select(world, source.hit(lane, origin)) {
+        let mut offer = |hit| {
+            if let Some(hit) = filter.select(world, hit) {
                 f(hit);
             }
         };
-        match region.area().map(Area::in_space) {
-            None => {}
-            Some(Ok((bounds, test))) => Cursor::new(store, world, bounds, test, index_filter)
-                .drain(index_filter, |lane| {
-                    if region.confirms(|| source.columns.position(lane)) {
-                        offer(lane);
-                    }
-                }),
-            Some(Err(voxel)) => {
-                for lane in store.lanes_in(voxel.grid(), voxel.index().into()) {
-                    let home = store.home_lane(lane);
-                    if index_filter.allows(source.columns, home) {
-                        offer(home);
-                    }
+        if let Some(voxel) = region.voxel() {
+            for lane in store.lanes_in(voxel.grid(), voxel.index().into()) {
+                let home = store.home_lane(lane);
+                if index_filter.allows(source.blocks, home) {
+                    offer(source.hit(home, origin));
                 }
             }
+        } else if let Some(space) = region.space() {
+            Cursor::new(store, world, space, index_filter).drain(index_filter, |lanes| {
+                let source = source.loading(source.blocks.owners(lanes));
+                for hit in lanes.iter().map(|&lane| source.hit(lane, origin)) {
+                    if region.confirms(|| hit.position()) {
+                        offer(hit);
+                    }
+                }
+            });
         }
     }
 

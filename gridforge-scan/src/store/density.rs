@@ -18,8 +18,8 @@ impl Store {
         count: usize,
     ) -> Option<(f32, f32)> {
         let (grid, voxel) = world.owner(point)?;
-        let tree = self.trees.of_grid(grid.id())?;
-        let (id, shift) = tree.bucket_at(tree.keys.key(voxel, point).min(tree.keys.last), 0);
+        let tree = self.trees.of_grid(grid.id()).filter(|tree| tree.keys.fits(grid))?;
+        let (id, shift) = tree.leaf_at(voxel, point);
         let (node, own) = (tree.node_of(id), tree[id].len as f32);
 
         // The node's mean is the steadier guide, as far as the bucket's own count agrees with it.
@@ -32,9 +32,12 @@ impl Store {
         let sides = (tree.keys.key_size() * (1 << shift) as f32).min(grid.bounds().size());
         let (width, thickness) = (sides.max_element(), sides.min_element());
         // Square roots only: they are the same on every platform, and a cube root is not.
-        let disc = (buckets * sides.element_product() / thickness / PI).sqrt();
-        let fourth_root = (buckets / (PI * 4.0 / 3.0)).sqrt().sqrt();
-        let is_flat = grid.dimensions().contains(&1) || 2.0 * thickness <= width;
-        Some((if is_flat { disc } else { fourth_root * fourth_root.sqrt() * width }, width))
+        let radius = if grid.dimensions().contains(&1) || 2.0 * thickness <= width {
+            (buckets * sides.element_product() / (thickness * PI)).sqrt()
+        } else {
+            let fourth_root = (buckets / (PI * 4.0 / 3.0)).sqrt().sqrt();
+            fourth_root * fourth_root.sqrt() * width
+        };
+        Some((radius, width))
     }
 }

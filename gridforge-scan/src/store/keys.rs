@@ -43,6 +43,7 @@ pub(crate) struct KeySpace {
     /// The highest key on each axis.
     pub last: IVec3,
     overlay: Overlay,
+    dimensions: IVec3,
 }
 
 fn bits_for(count: i32) -> u8 {
@@ -75,6 +76,7 @@ impl KeySpace {
             is_hex,
             last,
             overlay,
+            dimensions: geometry.dimensions(),
         }
     }
 
@@ -82,8 +84,8 @@ impl KeySpace {
     /// of different sizes.
     #[inline]
     pub fn fits(&self, grid: &Grid) -> bool {
-        self.overlay == *grid.overlay()
-            && self.spread(grid.geometry().dimensions() - 1) == self.last >> self.voxel_shift
+        (self.overlay.size(), self.dimensions)
+            == (grid.overlay().size(), grid.geometry().dimensions())
     }
 
     /// The shift of a bucket that holds the whole grid.
@@ -123,14 +125,16 @@ impl KeySpace {
         self.spread(voxel) << self.voxel_shift
     }
 
-    /// The key of a position in `voxel`. With NaN it is the voxel's lowest.
+    /// The key of a position in `voxel`. With NaN for its x, it is the voxel's lowest.
     #[inline]
     pub fn key(&self, voxel: IVec3, position: Vec3) -> IVec3 {
+        if position.x.is_nan() {
+            return self.voxel_key(voxel);
+        }
         let key = Vec3A::from(position) * self.scale + (self.low + self.high) * 0.5;
         let within = key - (voxel << self.voxel_shift).as_vec3a();
         let last = Vec3A::splat(((1 << self.voxel_shift) - 1) as f32);
-        self.voxel_key(voxel)
-            | floor(Vec3A::select(within.cmpgt(Vec3A::ZERO), within, Vec3A::ZERO).min(last))
+        self.voxel_key(voxel) | floor(within.max(Vec3A::ZERO).min(last))
     }
 
     /// Whether the bucket with `shift` that holds a point of voxel `a` holds all of voxel `b`.

@@ -1,16 +1,11 @@
-//! What queries read of the registrations: columns, in which each bucket has a run of blocks.
-
-use std::ops::Range;
+//! What queries read of the registrations: one array of blocks, in which each bucket has a run.
 
 use aligned_vec::{AVec, ConstAlign};
 use glam::{IVec3, Vec3};
 
 use super::Owner;
-use crate::kernel::{Block, LANES, prefetch};
+use crate::kernel::{BLOCK, Blocks, Field, LANES, Lane};
 use crate::{GlobalId, GroupId};
-
-/// A registration's row in the columns. Lane `n` is in block `n / 8`.
-pub(crate) type Lane = u32;
 
 /// A lane's group in the high byte, and below it a number that tells its voxel from any other
 /// that is under 256 away on every axis.
@@ -36,106 +31,122 @@ impl Label {
 /// All that a lane holds.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Record {
-    /// NaN for an extra registration, which keeps it out of every query by distance.
+    /// Its x is NaN for an extra registration, which keeps it out of every query by distance.
     pub position: Vec3,
     pub owner: Owner,
     pub id: GlobalId,
     pub label: Label,
 }
 
-/// Two to the power `class` blocks, from block `start` on.
+/// Two to the power `class` blocks, from the one at `start` on.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Run {
-    pub start: u32,
+    pub start: Lane,
     pub class: u8,
 }
 
-/// Lane numbers have 32 bits.
-const CLASSES: usize = 29;
-const END_OF_LIST: u32 = u32::MAX;
+/// Lanes are numbered in 32 bits, which is enough for 2^26 blocks: 16 GiB.
+const CLASSES: usize = 26;
+const END_OF_LIST: Lane = Lane::MAX;
+const NOWHERE: u32 = f32::NAN.to_bits();
 
-/// A column in which no block straddles two cache lines.
-type Column<T> = AVec<T, ConstAlign<64>>;
-
-/// Every lane that is not in use has a NaN position. One block more than the runs take is always
-/// there, so that a pair of blocks can be read from any run.
+/// Every lane that is not in use has NaN for its x and 0 for the high half of its id.
 #[derive(Debug)]
 pub(crate) struct Lanes {
-    blocks: Vec<Block>,
-    ids: Column<GlobalId>,
-    labels: Column<u32>,
+    /// Aligned so that a block's first two cache lines are a pair, which processors fetch together.
+    words: AVec<u32, ConstAlign<128>>,
+    /// The y that every home has had since the first was added, or NaN.
+    level: f32,
+    /// How many lanes there are, and how many of them have an id over 32 bits.
+    len: u32,
+    wide_ids: u32,
     /// The first free run of each class. Each names the next in its first owner.
-    free_runs: [u32; CLASSES],
-    free_blocks: usize,
+    free_runs: [Lane; CLASSES],
+    free_blocks: u32,
 }
 
-/// The columns, to read. A loop that holds a copy keeps them in registers.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Columns<'w> {
-    pub blocks: &'w [Block],
-    pub ids: &'w [GlobalId],
-    pub labels: &'w [u32],
-}
-
-impl Columns<'_> {
+/// Reading lanes. A loop that holds a copy of the blocks keeps them in registers.
+impl Blocks<'_> {
     #[inline]
     pub fn position(self, lane: Lane) -> Vec3 {
-        self.blocks[lane as usize / LANES].position(lane as usize % LANES)
+        // It cannot panic, so that a position which nobody reads costs nothing.
+        let fields = self.words.get(lane as usize..lane as usize + Field::Y as usize + 1);
+        debug_assert!(fields.is_some());
+        let Some(fields) = fields else { return Vec3::NAN };
+        let axis = |field| f32::from_bits(fields[field as usize]);
+        Vec3::new(
+            axis(Field::X),
+            if self.is_level() { self.level } else { axis(Field::Y) },
+            axis(Field::Z),
+        )
     }
 
     #[inline]
     pub fn owner(self, lane: Lane) -> Owner {
-        Owner(self.blocks[lane as usize / LANES].owners[lane as usize % LANES])
+        Owner(self.field(lane, Field::Owner))
+    }
+
+    /// The ordinals of some homes. It cannot panic, so that it costs nothing if they are not read.
+    #[inline]
+    pub fn owners(self, lanes: &[Lane]) -> impl Iterator<Item = u32> {
+        lanes
+            .iter()
+            .map_while(move |&lane| self.words.get(lane as usize + Field::Owner as usize))
+            .copied()
     }
 
     #[inline]
     pub fn id(self, lane: Lane) -> GlobalId {
-        self.ids[lane as usize]
-    }
-
-    #[inline]
-    pub fn label(self, lane: Lane) -> Label {
-        Label(self.labels[lane as usize])
+        let high = if self.has_wide_ids { self.field(lane, Field::IdHigh) } else { 0 };
+        GlobalId::new(u64::from(high) << 32 | u64::from(self.field(lane, Field::IdLow)))
     }
 
     #[inline]
     pub fn group(self, lane: Lane) -> GroupId {
-        self.label(lane).group()
+        Label(self.field(lane, Field::Label)).group()
     }
 
     /// Starts loading what a move writes.
     #[inline]
     pub fn prefetch_position(self, lane: Lane) {
-        Block::prefetch(self.blocks, lane as usize / LANES);
-        prefetch(self.labels.as_ptr().wrapping_add(lane as usize));
-    }
-
-    #[inline]
-    pub fn prefetch_id(self, lane: Lane) {
-        prefetch(self.ids.as_ptr().wrapping_add(lane as usize));
+        self.prefetch(lane, Field::X);
+        self.prefetch(lane, Field::Y);
     }
 
     #[inline]
     pub(super) fn record(self, lane: Lane) -> Record {
-        Record {
-            position: self.position(lane),
-            owner: self.owner(lane),
-            id: self.id(lane),
-            label: self.label(lane),
-        }
+        let label = Label(self.field(lane, Field::Label));
+        Record { position: self.position(lane), owner: self.owner(lane), id: self.id(lane), label }
+    }
+}
+
+/// Writes a position and label into the words from a lane on.
+#[inline]
+fn write_position(lane: &mut [u32], position: Vec3, label: Label) {
+    let [x, y, z] = position.to_array().map(f32::to_bits);
+    for (field, word) in [(Field::Label, label.0), (Field::X, x), (Field::Y, y), (Field::Z, z)] {
+        lane[field as usize] = word;
     }
 }
 
 impl Lanes {
     #[inline]
-    pub fn columns(&self) -> Columns<'_> {
-        Columns { blocks: &self.blocks, ids: &self.ids, labels: &self.labels }
+    pub fn blocks(&self) -> Blocks<'_> {
+        Blocks { words: &self.words, level: self.level, has_wide_ids: self.wide_ids > 0 }
     }
 
     #[inline]
+    fn fields(&mut self, lane: Lane) -> &mut [u32] {
+        &mut self.words[lane as usize..lane as usize + Field::IdHigh as usize + 1]
+    }
+
+    /// Moves a home.
+    #[inline]
     pub fn set_position(&mut self, lane: Lane, position: Vec3, label: Label) {
-        self.blocks[lane as usize / LANES].set_position(lane as usize % LANES, position);
-        self.labels[lane as usize] = label.0;
+        write_position(self.fields(lane), position, label);
+        if position.y.to_bits() != self.level.to_bits() {
+            self.level = f32::NAN;
+        }
     }
 
     /// Gives each home the position and label that `change` has for its ordinal, if it has one.
@@ -143,34 +154,75 @@ impl Lanes {
     pub fn par_set_positions(&mut self, change: impl Fn(usize) -> Option<(Vec3, Label)> + Sync) {
         use rayon::prelude::*;
 
-        let labels = self.labels.as_chunks_mut::<LANES>().0;
-        self.blocks.par_iter_mut().zip(labels).with_min_len(512).for_each(|(block, labels)| {
-            for at in block.lanes_with_a_position() {
-                if let Some((position, label)) = change(Owner(block.owners[at]).ordinal()) {
-                    block.set_position(at, position);
-                    labels[at] = label.0;
+        let level = self.level.to_bits();
+        let change_block = |block: &mut [u32]| {
+            let homes = (0..LANES)
+                .fold(0, |homes, at| homes | u64::from(!f32::from_bits(block[at]).is_nan()) << at);
+            let mut stays_level = true;
+            for at in crate::kernel::SetBits(homes) {
+                let lane = &mut block[at as usize..];
+                if let Some((position, label)) =
+                    change(Owner(lane[Field::Owner as usize]).ordinal())
+                {
+                    write_position(lane, position, label);
+                    stays_level &= position.y.to_bits() == level;
                 }
             }
-        });
+            stays_level
+        };
+        let blocks = self.words.par_chunks_exact_mut(BLOCK as usize).with_min_len(512);
+        if !blocks.map(change_block).reduce(|| true, |a, b| a & b) {
+            self.level = f32::NAN;
+        }
     }
 
     #[inline]
     pub(super) fn set_owner(&mut self, lane: Lane, owner: Owner) {
-        self.blocks[lane as usize / LANES].owners[lane as usize % LANES] = owner.0;
+        self.fields(lane)[Field::Owner as usize] = owner.0;
     }
 
+    /// Fills an empty lane. The high half of its id is already 0, so a narrow one leaves that line alone.
     #[inline]
-    pub(super) fn write(&mut self, lane: Lane, record: Record) {
-        self.set_position(lane, record.position, record.label);
-        self.set_owner(lane, record.owner);
-        self.ids[lane as usize] = record.id;
+    pub(super) fn write(&mut self, lane: Lane, Record { position, owner, id, label }: Record) {
+        let [low, high] = [id.get() as u32, (id.get() >> 32) as u32];
+        if self.len == 0 {
+            self.level = position.y;
+        } else if owner.is_home() && position.y.to_bits() != self.level.to_bits() {
+            self.level = f32::NAN;
+        }
+        (self.len, self.wide_ids) = (self.len + 1, self.wide_ids + u32::from(high != 0));
+        let fields = self.fields(lane);
+        write_position(fields, position, label);
+        (fields[Field::Owner as usize], fields[Field::IdLow as usize]) = (owner.0, low);
+        if high != 0 {
+            fields[Field::IdHigh as usize] = high;
+        }
+    }
+
+    /// Moves what a lane holds to an empty one, and returns its owner.
+    #[inline]
+    pub(super) fn shift(&mut self, from: Lane, to: Lane) -> Owner {
+        let (has_wide_ids, source) = (self.wide_ids > 0, self.fields(from));
+        let words = [Field::X, Field::Y, Field::Z, Field::Owner, Field::IdLow, Field::Label]
+            .map(|field| (field, source[field as usize]));
+        source[Field::X as usize] = NOWHERE;
+        let high = has_wide_ids.then(|| std::mem::take(&mut source[Field::IdHigh as usize]));
+        let target = self.fields(to);
+        words.into_iter().for_each(|(field, word)| target[field as usize] = word);
+        high.into_iter().for_each(|high| target[Field::IdHigh as usize] = high);
+        Owner(target[Field::Owner as usize])
     }
 
     /// Empties a lane, and returns what it held.
     #[inline]
     pub(super) fn take(&mut self, lane: Lane) -> Record {
-        let record = self.columns().record(lane);
-        self.blocks[lane as usize / LANES].set_position(lane as usize % LANES, Vec3::NAN);
+        let record = self.blocks().record(lane);
+        let (is_wide, fields) = (record.id.get() >> 32 != 0, self.fields(lane));
+        fields[Field::X as usize] = NOWHERE;
+        if is_wide {
+            fields[Field::IdHigh as usize] = 0;
+        }
+        (self.len, self.wide_ids) = (self.len - 1, self.wide_ids - u32::from(is_wide));
         record
     }
 
@@ -182,7 +234,7 @@ impl Lanes {
         };
         let found = class + excess as u8;
         let start = self.free_runs[usize::from(found)];
-        self.free_runs[usize::from(found)] = self.blocks[start as usize].owners[0];
+        self.free_runs[usize::from(found)] = self.blocks().field(start, Field::Owner);
         self.free_blocks -= 1 << found;
         self.release_tail(Run { start, class: found }, class);
         Run { start, class }
@@ -190,61 +242,56 @@ impl Lanes {
 
     /// Frees a run whose lanes are empty.
     pub(super) fn release(&mut self, Run { start, class }: Run) {
-        self.blocks[start as usize].owners[0] =
-            std::mem::replace(&mut self.free_runs[usize::from(class)], start);
+        let next = std::mem::replace(&mut self.free_runs[usize::from(class)], start);
+        self.set_owner(start, Owner(next));
         self.free_blocks += 1 << class;
     }
 
     /// Frees all of a run but its first part, of class `kept`.
     pub(super) fn release_tail(&mut self, run: Run, kept: u8) {
         (kept..run.class)
-            .for_each(|class| self.release(Run { start: run.start + (1 << class), class }));
+            .for_each(|class| self.release(Run { start: run.start + (BLOCK << class), class }));
     }
 
     /// Adds blocks to the end, and returns the first.
-    fn grow(&mut self, count: usize) -> u32 {
-        let start = self.blocks.len().saturating_sub(1);
-        let len = start + count + 1;
-        assert!(len <= 1 << CLASSES, "capacity overflow");
-        if len > self.blocks.capacity() {
+    fn grow(&mut self, count: usize) -> Lane {
+        let (block, old) = (BLOCK as usize, self.words.len());
+        let len = old + count * block;
+        assert!(len / block < (1 << CLASSES) - 2, "capacity overflow");
+        if len > self.words.capacity() {
             // Doubling would leave a third of all blocks unused.
-            self.reserve(len + len / 8 + 4);
+            self.words.reserve_exact(len - old + len / 8 + 4 * block);
         }
-        self.blocks.resize(len, Block::EMPTY);
-        self.ids.resize(len * LANES, GlobalId::default());
-        self.labels.resize(len * LANES, 0);
-        start as u32
+        self.words.resize(len, 0);
+        self.words[old..].chunks_exact_mut(block).for_each(|block| block[..LANES].fill(NOWHERE));
+        old as Lane
     }
 
-    fn reserve(&mut self, blocks: usize) {
-        let more = blocks - self.blocks.len();
-        self.blocks.reserve_exact(more);
-        self.ids.reserve_exact(more * LANES);
-        self.labels.reserve_exact(more * LANES);
-    }
-
-    /// Whether so much is free that it is time to move the runs to new columns.
+    /// Whether so much is free that it is time to move the runs to a new array.
     #[inline]
     pub(super) fn is_mostly_free(&self) -> bool {
-        self.free_blocks > 1024 + self.blocks.len() / 4 * 3
+        self.free_blocks > 1024 + self.words.len() as u32 / BLOCK / 4 * 3
     }
 
-    /// The blocks of each free run.
-    pub(super) fn free_runs(&self) -> impl Iterator<Item = Range<u32>> {
-        let listed = |start: u32| Some(start).filter(|&start| start != END_OF_LIST);
+    pub(super) fn free_runs(&self) -> impl Iterator<Item = Run> {
+        let listed = |start: Lane| Some(start).filter(|&start| start != END_OF_LIST);
         self.free_runs.iter().zip(0..).flat_map(move |(&first, class)| {
-            let starts = std::iter::successors(listed(first), move |&at| {
-                listed(self.blocks[at as usize].owners[0])
-            });
-            starts.map(move |start| start..start + (1 << class))
+            let next = move |&start: &Lane| listed(self.blocks().field(start, Field::Owner));
+            std::iter::successors(listed(first), next).map(move |start| Run { start, class })
         })
     }
 }
 
 impl Default for Lanes {
     fn default() -> Self {
-        let (ids, labels) = (Column::new(0), Column::new(0));
-        Self { blocks: Vec::new(), ids, labels, free_runs: [END_OF_LIST; CLASSES], free_blocks: 0 }
+        Self {
+            words: AVec::new(0),
+            level: f32::NAN,
+            len: 0,
+            wide_ids: 0,
+            free_runs: [END_OF_LIST; CLASSES],
+            free_blocks: 0,
+        }
     }
 }
 
@@ -257,14 +304,12 @@ impl Clone for Lanes {
 
     /// It takes on the source's room to grow, so that it stays warm for as long as the source does.
     fn clone_from(&mut self, source: &Self) {
-        if source.blocks.len() > self.blocks.capacity() {
-            self.reserve(source.blocks.capacity());
+        let mut words = std::mem::replace(&mut self.words, AVec::new(0));
+        words.clear();
+        if source.words.len() > words.capacity() {
+            words.reserve_exact(source.words.capacity());
         }
-        self.blocks.clone_from(&source.blocks);
-        self.ids.clear();
-        self.ids.extend_from_slice(&source.ids);
-        self.labels.clear();
-        self.labels.extend_from_slice(&source.labels);
-        (self.free_runs, self.free_blocks) = (source.free_runs, source.free_blocks);
+        words.extend_from_slice(&source.words);
+        *self = Self { words, ..*source };
     }
 }

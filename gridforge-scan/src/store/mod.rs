@@ -6,7 +6,7 @@
 //! | Word | Means |
 //! | --- | --- |
 //! | ordinal | an occupant's place in `occupants()` |
-//! | lane | the number of a registration's row in the columns of [`Lanes`] |
+//! | lane | a registration's place in a block |
 //! | block | eight lanes, which the kernel tests at once |
 //! | key | a position within a grid, in integers: see [`KeySpace`] |
 //! | bucket | a cube of keys. It has a run of blocks, or is *split* and has a node |
@@ -41,12 +41,14 @@ use gridforge_core::WorldVoxelIndex;
 
 pub(crate) use entries::{Entries, Entry, Owner, push_thriftily};
 pub(crate) use keys::KeySpace;
-pub(crate) use lanes::{Columns, Label, Lane, Lanes};
+pub(crate) use lanes::{Label, Lanes};
 pub(crate) use node::{Bucket, BucketId, group_bit};
 pub(crate) use tree::{Buckets, Tree};
 pub(crate) use trees::{TreeId, Trees};
 pub(crate) use voxel::LanesIn;
-pub(crate) use walk::{BlockList, Walk};
+pub(crate) use walk::{LISTED, Walk};
+
+pub(crate) use crate::kernel::{Blocks, Lane};
 
 use crate::kernel::SimdLevel;
 use crate::{GlobalId, GroupId};
@@ -96,23 +98,23 @@ impl Store {
     /// The position that an occupant is indexed at.
     #[inline]
     pub fn position_of(&self, ordinal: usize) -> glam::Vec3 {
-        self.lanes.columns().position(self.entries.homes[ordinal].lane)
+        self.lanes.blocks().position(self.entries.homes[ordinal].lane)
     }
 
     /// The entry of the registration in `lane`.
     #[inline]
     pub fn entry_in(&self, lane: Lane) -> &Entry {
-        &self.entries[self.lanes.columns().owner(lane)]
+        &self.entries[self.lanes.blocks().owner(lane)]
     }
 
     /// The home lane of whoever `lane` registers.
     #[inline]
     pub fn home_lane(&self, lane: Lane) -> Lane {
-        let columns = self.lanes.columns();
-        if self.entries.extras.is_empty() || columns.owner(lane).is_home() {
+        let blocks = self.lanes.blocks();
+        if self.entries.extras.is_empty() || blocks.owner(lane).is_home() {
             return lane;
         }
-        let ordinal = self.entries.ordinal(columns.id(lane));
+        let ordinal = self.entries.ordinal(blocks.id(lane));
         self.entries.homes[ordinal.expect("an extra registration has a home")].lane
     }
 

@@ -6,9 +6,9 @@ use glam::{IVec3, Vec3A};
 use gridforge_core::internal::{IndexBox, Rows, nearest};
 
 use super::keys::Window;
-use super::lanes::{Lane, Run};
+use super::lanes::Run;
 use crate::GroupId;
-use crate::kernel::LANES;
+use crate::kernel::{BLOCK, LANES, Lane};
 
 /// A bucket's place among those of its tree.
 pub(crate) type BucketId = u32;
@@ -34,16 +34,22 @@ pub(crate) struct Bucket {
 }
 
 impl Bucket {
-    /// The lanes in use of a bucket that is not split.
+    /// The `nth` lane of a bucket that is not split.
     #[inline]
-    pub fn lanes(&self) -> Range<Lane> {
-        self.start * LANES as u32..self.start * LANES as u32 + self.len
+    pub(super) fn lane(&self, nth: u32) -> Lane {
+        self.start + nth / LANES as u32 * BLOCK + nth % LANES as u32
     }
 
-    /// How many blocks those are in. No length is near 2^32, so `div_ceil` would only cost time.
+    /// How many blocks its lanes fill. A split bucket is too long for this to be under three.
     #[inline]
-    pub(super) fn block_count(&self) -> u32 {
-        (self.len + 7) >> LANES.ilog2()
+    pub(super) fn blocks(&self) -> u32 {
+        (self.len + (LANES as u32 - 1)) >> LANES.ilog2()
+    }
+
+    /// Its lanes in use.
+    #[inline]
+    pub fn lanes(self) -> impl ExactSizeIterator<Item = Lane> {
+        (0..self.len).map(move |nth| self.lane(nth))
     }
 
     /// The run of a bucket that is neither split nor empty.

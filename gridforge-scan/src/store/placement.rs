@@ -5,9 +5,9 @@ use gridforge_core::{Grid, WorldVoxelIndex};
 
 use super::lanes::Record;
 use super::resizing::LONGEST_BUCKET;
-use super::{BucketId, Columns, Entry, Label, Owner, Store, Tree, TreeId, group_bit};
+use super::{Blocks, BucketId, Entry, Label, Owner, Store, Tree, TreeId, group_bit};
 use crate::GroupId;
-use crate::kernel::prefetch;
+use crate::kernel::{Field, prefetch};
 
 impl Store {
     /// Adds the home of an occupant whose id is new, with the next ordinal. It has no lane yet.
@@ -61,8 +61,7 @@ impl Store {
     #[inline]
     pub(super) fn insert(&mut self, tree_id: TreeId, record: Record) {
         let tree = &mut self.trees[tree_id];
-        let (id, shift) =
-            tree.bucket_at(tree.keys.key(self.entries[record.owner].voxel, record.position), 0);
+        let (id, shift) = tree.leaf_at(self.entries[record.owner].voxel, record.position);
         tree.len += 1;
         let mut above = tree.node_of(id).parent;
         while let Some(id) = above {
@@ -82,7 +81,7 @@ impl Store {
     pub(super) fn push(&mut self, tree: TreeId, id: BucketId, shift: u8, record: Record) {
         let bucket = &mut self.trees[tree][id];
         bucket.make_room(&mut self.lanes, &mut self.entries);
-        let lane = bucket.lanes().end;
+        let lane = bucket.lane(bucket.len);
         bucket.len += 1;
         bucket.groups |= group_bit(record.label.group());
         self.lanes.write(lane, record);
@@ -93,17 +92,16 @@ impl Store {
     /// Takes away an entry's lane. The last one of its bucket fills the gap.
     fn unplace(&mut self, owner: Owner) {
         let Entry { tree, bucket: mut id, lane, group, .. } = self.entries[owner];
-        self.prefetch_lane(&self.entries[owner]);
         let bucket = &mut self.trees[tree][id];
         bucket.len -= 1;
-        let moved = self.lanes.take(bucket.lanes().end);
-        if bucket.lanes().end != lane {
-            self.lanes.write(lane, moved);
-            self.entries[moved.owner].lane = lane;
+        let last = bucket.lane(bucket.len);
+        self.lanes.take(lane);
+        if last != lane {
+            self.entries[self.lanes.shift(last, lane)].lane = lane;
         }
         bucket.release_spare_room(&mut self.lanes);
 
-        let mut has_lost_group = self.trees[tree].forget_group(self.lanes.columns(), id, group);
+        let mut has_lost_group = self.trees[tree].forget_group(self.lanes.blocks(), id, group);
         while let Some(parent) = self.trees[tree].node_of(id).parent {
             id = parent;
             let whole = &mut self.trees[tree];
@@ -112,7 +110,7 @@ impl Store {
                 self.merge(tree, id);
             }
             has_lost_group =
-                has_lost_group && self.trees[tree].forget_group(self.lanes.columns(), id, group);
+                has_lost_group && self.trees[tree].forget_group(self.lanes.blocks(), id, group);
         }
         self.trees[tree].len -= 1;
         match self.trees[tree].len {
@@ -129,8 +127,8 @@ impl Store {
     #[inline]
     pub fn prefetch_lane(&self, entry: &Entry) {
         prefetch(&self.trees[entry.tree][entry.bucket]);
-        self.lanes.columns().prefetch_position(entry.lane);
-        self.lanes.columns().prefetch_id(entry.lane);
+        self.lanes.blocks().prefetch_position(entry.lane);
+        self.lanes.blocks().prefetch(entry.lane, Field::Owner);
     }
 
     /// Moves a home to a position in a voxel.
@@ -142,7 +140,7 @@ impl Store {
             && if shift >= tree.keys.voxel_shift {
                 tree.keys.share_bucket(entry.voxel, voxel, shift)
             } else {
-                let old = tree.keys.key(entry.voxel, self.lanes.columns().position(entry.lane));
+                let old = tree.keys.key(entry.voxel, self.lanes.blocks().position(entry.lane));
                 old >> shift == tree.keys.key(voxel, position) >> shift
             };
         if stays {
@@ -170,7 +168,7 @@ impl Store {
         let (tree, mut next, mut has_lost_group) = (&mut self.trees[tree], Some(bucket), true);
         while let Some(id) = next {
             tree[id].groups |= group_bit(group);
-            has_lost_group = has_lost_group && tree.forget_group(self.lanes.columns(), id, old);
+            has_lost_group = has_lost_group && tree.forget_group(self.lanes.blocks(), id, old);
             next = tree.node_of(id).parent;
         }
     }
@@ -179,7 +177,7 @@ impl Store {
 impl Tree {
     /// Clears a group from a bucket's summary if its last member has left, and returns whether so.
     #[inline]
-    fn forget_group(&mut self, columns: Columns, id: BucketId, group: GroupId) -> bool {
+    fn forget_group(&mut self, blocks: Blocks, id: BucketId, group: GroupId) -> bool {
         let (bucket, bit) = (self[id], group_bit(group));
         let stays = if bucket.len == 0 || bucket.groups == bit {
             bucket.len != 0
@@ -188,7 +186,7 @@ impl Tree {
         } else {
             // A pile on one spot is not worth the search.
             bucket.len > LONGEST_BUCKET
-                || bucket.lanes().any(|lane| group_bit(columns.group(lane)) == bit)
+                || bucket.lanes().any(|lane| group_bit(blocks.group(lane)) == bit)
         };
         if !stays {
             self[id].groups = if bucket.len == 0 { 0 } else { bucket.groups & !bit };

@@ -97,9 +97,9 @@ impl Store {
     pub(super) fn split(&mut self, tree: TreeId, id: BucketId) {
         let (whole, keys) = (self.trees[tree][id], self.trees[tree].keys);
         let key_in = |store: &Self, lane| {
-            keys.key(store.entry_in(lane).voxel, store.lanes.columns().position(lane))
+            keys.key(store.entry_in(lane).voxel, store.lanes.blocks().position(lane))
         };
-        let some_key = key_in(self, whole.lanes().start);
+        let some_key = key_in(self, whole.start);
         let node = self.trees[tree].add_node(id, some_key);
         for lane in whole.lanes() {
             let (part, record) = (node.bucket_at(key_in(self, lane)), self.lanes.take(lane));

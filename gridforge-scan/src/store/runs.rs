@@ -19,9 +19,7 @@ impl Bucket {
         Run { start: self.start, class: self.class } =
             lanes.allocate(if old.len == 0 { 0 } else { old.class + 1 });
         for (from, to) in old.lanes().zip(self.lanes()) {
-            let record = lanes.take(from);
-            lanes.write(to, record);
-            entries[record.owner].lane = to;
+            entries[lanes.shift(from, to)].lane = to;
         }
         if old.len > 0 {
             lanes.release(old.run());
@@ -41,9 +39,9 @@ impl Bucket {
 }
 
 impl Store {
-    /// Moves all runs to new columns that have no gaps.
+    /// Moves all runs to a new array that has no gaps.
     #[inline(never)]
-    pub fn compact(&mut self) {
+    pub(super) fn compact(&mut self) {
         let trees = self.trees.all();
         let leaves: Vec<_> =
             trees.flat_map(|(id, tree)| tree.buckets(0).map(move |leaf| (id, leaf))).collect();
@@ -53,7 +51,7 @@ impl Store {
             let before = bucket.lanes();
             bucket.start = self.lanes.allocate(bucket.class).start;
             for (from, to) in before.zip(bucket.lanes()) {
-                let record = old.columns().record(from);
+                let record = old.blocks().record(from);
                 self.lanes.write(to, record);
                 self.entries[record.owner].lane = to;
             }

@@ -6,7 +6,7 @@
 
 use std::ops::{Index, IndexMut, Range};
 
-use glam::IVec3;
+use glam::{IVec3, Vec3};
 use gridforge_core::internal::IndexBox;
 use gridforge_core::{Grid, GridId};
 
@@ -149,6 +149,17 @@ impl Tree {
                 return (bucket, node.shift);
             }
             node = self.node_of(self[bucket].start);
+        }
+    }
+
+    /// The bucket with lanes for a position in `voxel`, and its shift.
+    #[inline]
+    pub(super) fn leaf_at(&self, voxel: IVec3, position: Vec3) -> (BucketId, u8) {
+        let (id, shift) = self.bucket_at(self.keys.voxel_key(voxel), self.keys.voxel_shift);
+        if self[id].is_split {
+            self.bucket_at(self.keys.key(voxel, position), 0)
+        } else {
+            (id, shift)
         }
     }
 

@@ -1,8 +1,9 @@
 //! Everything that must stay true of the store, as checks for tests to run after each call.
 
+use super::lanes::Run;
 use super::node::Node;
-use super::{BucketId, Label, Store, TreeId, group_bit};
-use crate::kernel::LANES;
+use super::{Bucket, BucketId, Label, Store, TreeId, group_bit};
+use crate::kernel::{BLOCK, Field, LANES};
 
 /// What the trees were found to hold.
 #[derive(Default)]
@@ -17,9 +18,9 @@ struct Tally {
 impl Store {
     /// Panics at the first thing that is wrong.
     pub fn assert_well_formed(&self) {
-        let columns = self.lanes.columns();
+        let blocks = self.lanes.blocks();
         let mut tally = Tally {
-            is_taken: vec![false; columns.blocks.len().saturating_sub(1)],
+            is_taken: vec![false; blocks.words.len() / BLOCK as usize],
             ..Tally::default()
         };
         for (id, tree) in self.trees.all() {
@@ -31,7 +32,7 @@ impl Store {
                 "a root does not suit its tree"
             );
         }
-        self.lanes.free_runs().for_each(|blocks| self.check_run(blocks, 0, &mut tally));
+        self.lanes.free_runs().for_each(|run| self.check_run(run, 0, &mut tally));
         assert!(tally.is_taken.iter().all(|&is_taken| is_taken), "a block was lost");
         assert_eq!(
             (tally.homes, tally.extras),
@@ -86,13 +87,18 @@ impl Store {
     fn check_leaf(&self, tree_id: TreeId, id: BucketId, tally: &mut Tally) -> u32 {
         let (bucket, tree, mut groups) = (self.trees[tree_id][id], &self.trees[tree_id], 0);
         if bucket.len > 0 {
-            self.check_run(bucket.start..bucket.start + (1 << bucket.class), bucket.len, tally);
+            self.check_run(bucket.run(), bucket.len, tally);
         }
         for lane in bucket.lanes() {
-            let (record, entry) = (self.lanes.columns().record(lane), self.entry_in(lane));
+            let (record, entry) = (self.lanes.blocks().record(lane), self.entry_in(lane));
             assert_eq!((entry.tree, entry.bucket, entry.lane), (tree_id, id, lane));
             assert_eq!((entry.id, Label::new(entry.voxel, entry.group)), (record.id, record.label));
             assert_eq!(record.owner.is_home(), record.position.is_finite());
+            let y = self.lanes.blocks().field(lane, Field::Y);
+            assert!(
+                !record.owner.is_home() || y == record.position.y.to_bits(),
+                "a home is off the level"
+            );
             let key = tree.keys.key(entry.voxel, record.position);
             assert_eq!(
                 tree.bucket_at(key, 0),
@@ -106,14 +112,19 @@ impl Store {
     }
 
     /// Checks a run whose first `len` lanes are in use.
-    fn check_run(&self, blocks: std::ops::Range<u32>, len: u32, tally: &mut Tally) {
-        let lanes = blocks.start * LANES as u32..blocks.end * LANES as u32;
-        assert!(len as usize <= lanes.len());
-        assert!(
-            lanes.skip(len as usize).all(|lane| self.lanes.columns().position(lane).x.is_nan()),
-            "an unused lane can be hit"
+    fn check_run(&self, Run { start, class }: Run, len: u32, tally: &mut Tally) {
+        let (blocks, whole) = (
+            self.lanes.blocks(),
+            Bucket { start, len: (LANES as u32) << class, ..Bucket::default() },
         );
-        for block in blocks {
+        assert!(len <= whole.len);
+        for lane in whole.lanes().skip(len as usize) {
+            assert!(
+                blocks.position(lane).x.is_nan() && blocks.field(lane, Field::IdHigh) == 0,
+                "an unused lane is not empty"
+            );
+        }
+        for block in (start / BLOCK..).take(1 << class) {
             assert!(
                 !std::mem::replace(&mut tally.is_taken[block as usize], true),
                 "two runs overlap"

@@ -3,15 +3,13 @@
 //! The voxel is either a bucket, perhaps split, or part of a larger one that is not long. In that
 //! case its lanes are those with its label.
 
-use std::ops::Range;
-
 use glam::IVec3;
 use gridforge_core::Grid;
 use gridforge_core::internal::GridIndexing;
 
-use super::{BucketId, Buckets, Label, Lane, Store, Tree};
+use super::{Bucket, BucketId, Buckets, Label, Lane, Store, Tree};
 use crate::OccupantError;
-use crate::kernel::{LANES, SetBits, matching_labels};
+use crate::kernel::{BLOCK, Field, LANES, SetBits, matching_labels};
 
 /// Labels tell apart the voxels of a bucket up to two to this power voxels wide.
 const LABEL_BITS: u8 = 8;
@@ -25,17 +23,17 @@ pub(crate) struct LanesIn<'w> {
     voxel: IVec3,
     /// The parts still to come of a voxel that is split.
     parts: Option<(&'w Tree, Buckets<'w>)>,
-    /// The lanes still to compare.
-    lanes: Range<Lane>,
-    /// The lane of bit 0, and a bit for each lane that matched and is still to be yielded.
-    matches: (Lane, SetBits),
+    /// The part of a bucket that is still to compare.
+    rest: Bucket,
+    /// The part that was compared last, and a bit for each lane of it that is still to be yielded.
+    matches: (Bucket, SetBits),
     /// Whether the bucket is so wide that two of its voxels can share a label.
     is_ambiguous: bool,
 }
 
 impl Store {
     /// The smallest bucket that holds all of a voxel, and its side as a power of two voxels.
-    #[inline]
+    #[inline(always)]
     fn bucket_around(&self, grid: &Grid, voxel: IVec3) -> Option<(&Tree, BucketId, u8)> {
         let tree = self.trees.of_grid(grid.id())?;
         // It can only be outside if the grid is another world's.
@@ -44,7 +42,7 @@ impl Store {
         Some((tree, bucket, shift - tree.keys.voxel_shift))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn lanes_in(&self, grid: &Grid, voxel: IVec3) -> LanesIn<'_> {
         self.lanes_among(self.bucket_around(grid, voxel), voxel)
     }
@@ -55,15 +53,15 @@ impl Store {
         around: Option<(&'w Tree, BucketId, u8)>,
         voxel: IVec3,
     ) -> LanesIn<'w> {
-        let (parts, lanes) = match around {
+        let (parts, rest) = match around {
             Some((tree, id, _)) if tree[id].is_split => {
-                (Some((tree, tree.leaves_of(id..id + 1))), 0..0)
+                (Some((tree, tree.leaves_of(id..id + 1))), Bucket::default())
             }
-            Some((tree, id, _)) => (None, tree[id].lanes()),
-            None => (None, 0..0),
+            Some((tree, id, _)) => (None, tree[id]),
+            None => (None, Bucket::default()),
         };
         let is_ambiguous = around.is_some_and(|(.., side)| side > LABEL_BITS);
-        LanesIn { store: self, voxel, parts, lanes, matches: (0, SetBits(0)), is_ambiguous }
+        LanesIn { store: self, voxel, parts, rest, matches: (rest, SetBits(0)), is_ambiguous }
     }
 
     /// The number of registrations in a voxel, or 0 if it is sure to be below `enough`.
@@ -100,26 +98,27 @@ impl Iterator for LanesIn<'_> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Lane> {
-        let columns = self.store.lanes.columns();
+        let blocks = self.store.lanes.blocks();
         loop {
             for bit in &mut self.matches.1 {
-                let lane = self.matches.0 + bit;
+                let lane = self.matches.0.lane(bit);
                 if !self.is_ambiguous || self.store.entry_in(lane).voxel == self.voxel {
                     return Some(lane);
                 }
             }
-            if self.lanes.is_empty() {
+            if self.rest.len == 0 {
                 let (tree, parts) = self.parts.as_mut()?;
-                self.lanes = tree[parts.next()?].lanes();
+                self.rest = tree[parts.next()?];
             }
-            let (first, count) = (self.lanes.start, STRIDE.min(self.lanes.len() as u32));
-            columns.prefetch_id(first);
-            let labels = columns.labels[first as usize..]
-                .first_chunk()
-                .expect("a block follows the last run");
-            let matches = matching_labels(labels, Label::VOXEL, Label::new(self.voxel, 0).0);
-            self.matches = (first, SetBits(matches & ((1 << count) - 1)));
-            self.lanes.start += count;
+            let (first, count) = (self.rest.start, self.rest.len.min(STRIDE));
+            // The second block is only loaded if the bucket has one.
+            let [low, high] =
+                [first, first + u32::from(count > LANES as u32) * BLOCK].map(|block| {
+                    blocks.prefetch(block, Field::Owner);
+                    matching_labels(blocks, block, Label::VOXEL, Label::new(self.voxel, 0).0)
+                });
+            self.matches = (self.rest, SetBits((low | high << LANES) & ((1 << count) - 1)));
+            (self.rest.start, self.rest.len) = (first + 2 * BLOCK, self.rest.len - count);
         }
     }
 }

@@ -6,7 +6,7 @@
 mod capsule;
 mod cone;
 mod cylinder;
-mod sphere;
+pub(crate) mod sphere;
 
 use glam::Vec3;
 

@@ -1,4 +1,5 @@
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
+use gridforge_core::internal::{WideBox, widen};
 
 use super::{Aabb, Shape, radius_flaw, reach};
 
@@ -19,7 +20,8 @@ impl Sphere {
     /// The sphere around `center`. An infinite radius holds everything.
     #[inline]
     pub fn new(center: impl Into<Vec3>, radius: f32) -> Self {
-        Self { center: center.into(), radius }
+        // Through a register: after a plain copy, a scan would stall on loading it.
+        Self { center: widen(center.into()).into(), radius }
     }
 
     /// Its centre.
@@ -35,13 +37,26 @@ impl Sphere {
     }
 }
 
+/// A sphere's [bounds](Shape::bounds) as a scan takes them. Going through an `Aabb` would stall it.
+pub trait SphereBounds {
+    /// The bounds.
+    fn wide_bounds(&self) -> WideBox;
+}
+
+impl SphereBounds for Sphere {
+    #[inline]
+    fn wide_bounds(&self) -> WideBox {
+        let reach = reach(self.radius);
+        // An infinite centre less an infinite reach would be NaN.
+        let center = if reach == f32::INFINITY { Vec3A::ZERO } else { widen(self.center) };
+        WideBox { min: center - reach, max: center + reach }
+    }
+}
+
 impl Shape for Sphere {
     #[inline]
     fn bounds(&self) -> Aabb {
-        let reach = reach(self.radius);
-        // An infinite centre less an infinite reach would be NaN.
-        let center = if reach == f32::INFINITY { Vec3::ZERO } else { self.center };
-        Aabb { min: center - reach, max: center + reach }
+        self.wide_bounds().into()
     }
 
     #[inline]

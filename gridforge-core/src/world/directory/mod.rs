@@ -126,6 +126,12 @@ impl GridsNear<'_> {
     pub fn area(&self) -> &WideBox {
         &self.area
     }
+
+    /// Whether it is known that there are no more.
+    #[inline]
+    pub fn is_spent(&self) -> bool {
+        self.only.is_none() && self.search.is_none()
+    }
 }
 
 impl<'w> Iterator for GridsNear<'w> {
