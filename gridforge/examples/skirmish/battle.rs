@@ -78,56 +78,19 @@ impl<'m> Battle<'m> {
         if self.ticks.is_multiple_of(interval) {
             self.flows = plan_routes(self.map, &self.world);
         }
+        let mut shots = Vec::new();
         // One batch pass finds everyone's neighbours, much faster than a scan for each.
-        let orders = self.world.neighborhoods(SPACING).map(|me, neighbors| {
-            let push = neighbors.map(|other| repulsion(other.offset())).sum();
-            self.decide(me.occupant(), push)
-        });
-        let shots = self.carry_out(orders)?;
-        self.resolve(shots)
-    }
-
-    fn decide(&self, unit: &Unit, push: Vec3) -> Order {
-        let here = unit.position;
-        let enemies = self.world.scan_radius(here, RANGE).groups([1 - unit.group]);
-        let target = enemies.visible_from(here).nearest().map(|enemy| enemy.id());
-        let advance = match target {
-            Some(_) => Vec3::ZERO,
-            None => self.flows[usize::from(unit.group)].heading(here),
-        };
-        let speed = SPEED * self.terrain_at(here).map_or(0.0, pace);
-        let step = (advance + push).clamp_length_max(1.0) * speed;
-
-        // One axis at a time, so that units slide along walls and cannot slip between corners.
-        let destination = [Vec3::X, Vec3::Z].into_iter().fold(here, |from, axis| {
-            let to = from + step * axis;
-            if self.terrain_at(to).is_some() { to } else { from }
-        });
-        Order { destination, target }
-    }
-
-    /// The terrain underfoot. Blocked voxels have none.
-    fn terrain_at(&self, position: Vec3) -> Option<Terrain> {
-        self.world.partition(self.world.locate(position)?).copied()
-    }
-
-    /// Moves everyone, and returns where each shot came from and whom it is for.
-    fn carry_out(&mut self, orders: Vec<Order>) -> Result<Vec<(Vec3, GlobalId)>> {
-        let (mut orders, mut shots) = (orders.into_iter(), Vec::new());
-        let refused = self.world.update_all(|unit| {
-            let order =
-                orders.next().expect("`map` and `update_all` visit the same units in order");
-            unit.position = order.destination;
-            unit.data.reload = unit.data.reload.saturating_sub(1);
-            if let (Some(target), 0) = (order.target, unit.data.reload) {
-                unit.data.reload = RELOAD_TICKS;
-                shots.push((unit.position, target));
-            }
-        });
+        let refused = self.world.neighborhoods_mut(SPACING).update(
+            |world, me, neighbors| {
+                let push = neighbors.map(|other| repulsion(other.offset())).sum();
+                decide(world, me.occupant(), &self.flows[usize::from(me.group())], push)
+            },
+            |unit, order| shots.extend(obey(unit, order)),
+        );
         if let Some((id, reason)) = refused.first() {
             bail!("unit {id} could not move: {reason}");
         }
-        Ok(shots)
+        self.resolve(shots)
     }
 
     /// Deals the damage. The dying have already fired, so neither army gains by going first.
@@ -145,6 +108,32 @@ impl<'m> Battle<'m> {
         }
         Ok(())
     }
+}
+
+fn decide(world: &VoxelWorld<Unit>, unit: &Unit, flow: &FlowField, push: Vec3) -> Order {
+    let here = unit.position;
+    let enemies = world.scan_radius(here, RANGE).groups([1 - unit.group]);
+    let target = enemies.visible_from(here).nearest().map(|enemy| enemy.id());
+    let advance = if target.is_some() { Vec3::ZERO } else { flow.heading(here) };
+    // Blocked voxels have no terrain.
+    let terrain_at = |position| world.partition::<Terrain>(world.locate(position)?).copied();
+    let step = (advance + push).clamp_length_max(1.0) * SPEED * terrain_at(here).map_or(0.0, pace);
+
+    // One axis at a time, so that units slide along walls and cannot slip between corners.
+    let destination = [Vec3::X, Vec3::Z].into_iter().fold(here, |from, axis| {
+        let to = from + step * axis;
+        if terrain_at(to).is_some() { to } else { from }
+    });
+    Order { destination, target }
+}
+
+/// Moves a unit. If it fires, returns where the shot came from and whom it is for.
+fn obey(unit: &mut Unit, order: Order) -> Option<(Vec3, GlobalId)> {
+    unit.position = order.destination;
+    unit.data.reload = unit.data.reload.saturating_sub(1);
+    let target = order.target.filter(|_| unit.data.reload == 0)?;
+    unit.data.reload = RELOAD_TICKS;
+    Some((unit.position, target))
 }
 
 /// The push from a neighbour at `offset`, which fades to nothing at [`SPACING`].
