@@ -14,6 +14,8 @@ enum Reading {
     Id,
     /// A `u64` of its 48 bytes.
     Data,
+    /// The same, from an array that is filled each tick and indexed by `Hit::index`.
+    SideArray,
 }
 
 pub fn game(report: &mut Report) -> anyhow::Result<()> {
@@ -30,6 +32,7 @@ pub fn game(report: &mut Report) -> anyhow::Result<()> {
         ("tick, game 10k", CROWD / 10, 31, TICK, Reading::Data),
         ("tick, game 1k", CROWD / 100, 31, TICK, Reading::Data),
         ("tick, game 100k, ids for data", CROWD, 11, TICK, Reading::Id),
+        ("tick, game 100k, data in a side array", CROWD, 11, TICK, Reading::SideArray),
         ("batch, game 100k", CROWD, 11, BATCH, Reading::Data),
         ("batch, game 1M", 10 * CROWD, 3, BATCH, Reading::Data),
     ];
@@ -58,14 +61,18 @@ fn entrants(game: &Game, work: Work, reading: Reading) -> Vec<Entrant<'_>> {
             kiddo(scene, work, |nth| nth as u64),
             counting_sort(scene, work, |nth| nth as u32),
         ],
-        Reading::Data => vec![
-            library(
-                game,
-                work,
-                |unit| unit,
-                |it: &Unit| it.velocity,
-                |hit| hit.occupant().data.threat,
-            ),
+        Reading::Data | Reading::SideArray => vec![
+            if matches!(reading, Reading::Data) {
+                library(
+                    game,
+                    work,
+                    |unit| unit,
+                    |it: &Unit| it.velocity,
+                    |hit| hit.occupant().data.threat,
+                )
+            } else {
+                side_array(game, work)
+            },
             kiddo(scene, work, move |nth| units[nth].threat),
             counting_sort(scene, work, move |nth| copy[nth].threat),
         ],
@@ -99,6 +106,30 @@ fn library<'a, T: 'static>(
                 for &center in &plan.centers {
                     world.scan_radius(center, work.radius).for_each(|hit| answer.add(read(hit)));
                 }
+            }
+            answer
+        })
+    })
+}
+
+fn side_array(game: &Game, work: Work) -> Entrant<'_> {
+    let ((mut world, trigger), mut plan) = (game.world(|unit| unit), Plan::new(&game.scene));
+    let (bounds, mut threats) = (game.scene.bounds, Vec::new());
+    Box::new(move |round, clock| {
+        plan.advance(&game.scene, work, round);
+        clock.time(|| {
+            threats.clear();
+            let refused = world.update_all(|it| {
+                it.position = bounds.closest_point(it.position + it.data.velocity);
+                threats.push(it.data.threat);
+            });
+            assert!(refused.is_empty());
+            std::hint::black_box(trigger.drain().len());
+            let mut answer = Answer::default();
+            for &center in &plan.centers {
+                world
+                    .scan_radius(center, work.radius)
+                    .for_each(|hit| answer.add(threats[hit.index()]));
             }
             answer
         })

@@ -37,6 +37,7 @@ pub fn lookups(report: &mut Report) -> anyhow::Result<()> {
         "1,000 in 60,000 x 60,000",
         &Scene::uniform(1000, Vec3::new(60_000.0, 0.0, 60_000.0)),
     )?;
+    nearest_of_each(report)?;
     voxel_scans(report)?;
     partitions(report)?;
     [16.0, 64.0, 512.0].into_iter().try_for_each(|length| lines(report, length))
@@ -71,6 +72,31 @@ fn nearest(report: &mut Report, scene_name: &str, scene: &Scene) -> anyhow::Resu
         ours,
         theirs,
     )
+}
+
+/// kiddo is asked in the order of the batch, and for one more, since it finds the asker too.
+fn nearest_of_each(report: &mut Report) -> anyhow::Result<()> {
+    let scene = Scene::plane(CROWD);
+    let (world, tree, mut centers) =
+        (scene.world(), KdTree::<2>::new(&scene.positions), Vec::new());
+    world.neighborhoods(0.0).for_each(|me, _| centers.push(me.position()));
+    let ours = || {
+        let mut answer = Answer::default();
+        world.neighborhoods(f32::INFINITY).nearest(10).for_each(|me, hits| {
+            [me].into_iter()
+                .chain(hits)
+                .for_each(|hit| answer.add(hit.distance_squared().to_bits().into()));
+        });
+        answer
+    };
+    let theirs = || {
+        let (mut answer, k) = (Answer::default(), NonZero::new(11).unwrap());
+        for &center in &centers {
+            tree.nearest(center, k, |_, distance| answer.add(distance.to_bits().into()));
+        }
+        answer
+    };
+    duel(report, "10 nearest of each in a batch, plane 100k; prebuilt kiddo", CROWD, ours, theirs)
 }
 
 fn voxel_scans(report: &mut Report) -> anyhow::Result<()> {

@@ -1,7 +1,7 @@
 //! GridForge against itself: with more occupants, grids, threads or history.
 
 use gridforge::prelude::*;
-use gridforge_benches::{Scene, Walkers};
+use gridforge_benches::{Game, GameWorld, Scene, Unit, Walkers};
 
 use super::{BATCH, CROWD};
 use crate::contenders::ours;
@@ -41,6 +41,7 @@ pub fn scaling(report: &mut Report) -> anyhow::Result<()> {
             ),
         ]
     })?;
+    game_on_two_threads(report, &pool)?;
     versus(report, "register, move, deregister in one voxel, 100k against 10k", 9, || {
         [CROWD, CROWD / 10].map(|count| (count, pile(count)))
     })?;
@@ -67,6 +68,46 @@ pub fn scaling(report: &mut Report) -> anyhow::Result<()> {
             timed(move || Walkers::load(schema, &bytes[..]).expect("the snapshot loads"))
         };
         both.map(|(count, scene)| (count, load(save(&scene.world()))))
+    })
+}
+
+/// A whole batch tick of the game, moves included.
+fn game_on_two_threads(report: &mut Report, pool: &rayon::ThreadPool) -> anyhow::Result<()> {
+    const ROUNDS: usize = 21;
+
+    let game = std::cell::LazyCell::new(|| Game::new(CROWD, ROUNDS + 1));
+    let new_world = || game.world(|unit| unit);
+    let read = |_: &GameWorld, _: Hit<_>, hits: gridforge::NearbyHits<Occupant<Unit>>| {
+        hits.map(|hit| hit.occupant().data.threat).sum::<u64>()
+    };
+    let write = |bounds: Aabb| {
+        move |it: &mut Occupant<Unit>, threat| {
+            it.position = bounds.closest_point(it.position + it.data.velocity);
+            it.data.rest[0] = threat as u32;
+        }
+    };
+    let tick = |is_parallel: bool| {
+        let ((mut world, trigger), write) = (new_world(), write(game.scene.bounds));
+        move || {
+            let pass = world.neighborhoods_mut(BATCH.radius);
+            let refused = if is_parallel {
+                pool.install(|| pass.par_update(read, write))
+            } else {
+                pass.update(read, write)
+            };
+            assert!(refused.is_empty());
+            trigger.drain().len()
+        }
+    };
+    versus(report, "game 100k, update against par_update on 2 threads", ROUNDS, || {
+        [false, true].map(|is_parallel| (CROWD, timed(tick(is_parallel))))
+    })?;
+    versus(report, "game 100k, two separate updates on 1 thread against 2 threads", ROUNDS, || {
+        let [mut a, mut b, mut c, mut d] = [false; 4].map(tick);
+        [
+            (2 * CROWD, timed(move || (a(), b()))),
+            (2 * CROWD, timed(move || pool.join(&mut c, &mut d))),
+        ]
     })
 }
 
