@@ -145,6 +145,11 @@ fn warm_sensors_buffers_and_rollbacks_do_not_allocate() {
     let mut world = VoxelWorld::new();
     fill(&mut world, 10_000, 64.0);
     world.add_partition(world.locate(Vec3::ZERO).unwrap(), Tile(1)).unwrap();
+    for id in 0..100 {
+        let voxel = world.locate([id as f32, 0.0, 200.5]).unwrap();
+        world.register(Occupant::new(1 << 40 | id, [id as f32, 0.0, 150.0])).unwrap();
+        world.add_to_voxel(id, voxel).unwrap();
+    }
     world.add_blocker(Aabb::new([0.0; 3], [9.0; 3])).unwrap();
     let (mut sensor, mut nearest, mut copy) =
         (Sensor::new().with_margin(1.0), Vec::new(), world.clone());
@@ -156,4 +161,25 @@ fn warm_sensors_buffers_and_rollbacks_do_not_allocate() {
         assert_eq!(allocations(|| scan(x, f32::INFINITY).k_nearest_into(8, &mut nearest)), 0);
     }
     assert_eq!(allocations(|| copy.clone_from(&world)), 0);
+}
+
+#[test]
+fn a_warm_tick_does_not_allocate_though_it_meets_walls_and_a_trigger() {
+    let mut world = VoxelWorld::new();
+    fill(&mut world, 10_000, 320.0);
+    world.add_blocker(Aabb::new([0.0, 0.0, 318.0], [320.0, 1.0, 320.0])).unwrap();
+    world.move_to(1, [0.5, 0.0, 0.5]).unwrap();
+    let trigger = world.subscribe_occupants_at(world.home(1).unwrap());
+    let mut tick = |step: f32| {
+        let mut hits = 0;
+        world.neighborhoods(8.0).for_each(|_, near| hits += near.len());
+        world.pairs(8.0).for_each(|_, _| hits += 1);
+        let pass = world.neighborhoods_mut(8.0).nearest(10);
+        let refused = pass.update(|_, me, _| me.position().x + step, |it, x| it.position.x = x);
+        assert!(refused.is_empty() && trigger.drain().count() == 1);
+        world.retain(|_| hits > 0);
+    };
+    let mut there_and_back = || [2.0, -2.0].map(&mut tick);
+    (0..3).for_each(|_| _ = there_and_back());
+    assert_eq!(allocations(there_and_back), 0);
 }

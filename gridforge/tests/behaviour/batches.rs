@@ -1,6 +1,7 @@
 //! Crowds too large for the model test: long rows, full batches, split cells and many grids.
 
 use std::collections::BTreeSet;
+use std::ops::ControlFlow;
 
 use gridforge::prelude::*;
 use rstest::rstest;
@@ -145,4 +146,70 @@ fn par_map_puts_every_result_of_a_large_crowd_in_its_place(#[values(1, 3, 8)] th
     let found = pool.install(|| world.neighborhoods(3.0).par_map(|me, hits| (me.id(), hits.len())));
     let scanned = |it: &Occupant| (it.id(), world.scan_radius(it.position, 3.0).count() - 1);
     assert!(found.into_iter().eq(world.occupants().map(scanned)));
+}
+
+#[test]
+fn a_batch_stops_where_it_is_told_to_and_the_next_starts_afresh() {
+    let world = crowd(6, 8);
+    let (mut visits, mut pairs) = (Vec::new(), Vec::new());
+    world.neighborhoods(1.0).for_each(|me, hits| visits.push((me.id(), hits.len())));
+    world.pairs(1.0).for_each(|a, b| pairs.push((a.id(), b.id())));
+    for stop in [0, 17, 18, 700] {
+        let mut calls = 0..;
+        let last = world.neighborhoods(1.0).try_for_each(|me, hits| {
+            if calls.next() == Some(stop) {
+                ControlFlow::Break((me.id(), hits.len()))
+            } else {
+                ControlFlow::Continue(())
+            }
+        });
+        assert_eq!((last, calls.next()), (ControlFlow::Break(visits[stop]), Some(stop + 1)));
+
+        let mut calls = 0..;
+        let last = world.pairs(1.0).try_for_each(|a, b| {
+            if calls.next() == Some(stop) {
+                ControlFlow::Break((a.id(), b.id()))
+            } else {
+                ControlFlow::Continue(())
+            }
+        });
+        assert_eq!((last, calls.next()), (ControlFlow::Break(pairs[stop]), Some(stop + 1)));
+    }
+}
+
+#[cfg(feature = "rayon")]
+#[rstest]
+fn parallel_pairs_come_in_the_order_of_plain_ones(
+    #[values(1, 8)] threads: usize,
+    #[values([0, 1], [1, 200], [200, 200])] second: [GroupId; 2],
+) {
+    let (world, mut expected) = (crowd(6, 8), Vec::new());
+    let pairs = || world.pairs(3.0).between([0, 1], second);
+    let keep = |a: Hit<_>, b: Hit<_>| (a.id().get() % 3 != 1).then(|| (a.id(), b.id(), b.offset()));
+    pairs().for_each(|a, b| expected.extend(keep(a, b)));
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+    assert!(!expected.is_empty() && pool.install(|| pairs().par_filter_map(keep)) == expected);
+}
+
+/// So many that their values are loaded ahead, which must not change what a hit shows.
+#[test]
+fn hits_in_a_large_crowd_show_their_own_occupant_and_index() {
+    let (mut world, _) = world_of(GridConfiguration::new([0.0; 3], [100.0, 0.0, 100.0]));
+    for id in 0..10_000 {
+        let position = at((id % 100) as f32, (id / 100) as f32);
+        world.register(Occupant::new(id, position).with_data([id; 6])).unwrap();
+    }
+    world.retain(|it| it.data[0] % 9 != 0);
+    let (all, mut seen): (Vec<_>, _) = (world.occupants().collect(), 0);
+    let mut check = |hit: Hit<Occupant<[u64; 6]>>| {
+        assert!(
+            std::ptr::eq(hit.occupant(), all[hit.index()])
+                && hit.occupant().data[5] == hit.id().get()
+        );
+        seen += 1;
+    };
+    world.scan_radius(Vec3::ZERO, 999.0).for_each(&mut check);
+    world.scan_radius(Vec3::ZERO, 999.0).of_type().for_each(&mut check);
+    world.neighborhoods(1.0).for_each(|me, _| check(me));
+    assert_eq!(seen, 3 * all.len());
 }

@@ -3,6 +3,7 @@
 mod batches;
 mod blockers;
 mod coverage;
+mod crowds;
 mod events;
 mod grids;
 mod layers;
@@ -18,3 +19,4 @@ mod shapes;
 #[cfg(feature = "serde")]
 mod snapshots;
 mod support;
+mod ticks;

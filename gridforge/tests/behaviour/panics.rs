@@ -103,12 +103,17 @@ fn every_invariant_survives_a_panic_anywhere() {
     };
     let (source, _) = populated();
     type Action<'a> = &'a dyn Fn(&mut VoxelWorld<Bomb>, GridId);
-    let actions: [Action; 11] = [
+    let actions: [Action; 14] = [
         &|world, _| drop(world.register(bomb(5))),
         &|world, _| world.move_to(1, at(14.0, 14.0)).map_or((), drop),
         &|world, _| drop(world.update(1, step)),
         &|world, _| drop(world.update(2, step)),
         &|world, _| drop(world.update_all(step)),
+        &|world, _| {
+            drop(world.neighborhoods_mut(3.0).update(|_, _, _| user_code(), |it, ()| step(it)))
+        },
+        &|world, _| world.retain(|it| it.global_id().get() != 1),
+        &|world, _| _ = world.swap_positions(0, 3),
         &|world, grid| drop(world.add_partition(voxel(grid, 7, 7), bomb(0))),
         &|world, grid| _ = world.remove_partition::<Bomb>(voxel(grid, 0, 1)),
         &|world, grid| drop(world.remove_grid(grid)),

@@ -189,8 +189,8 @@ fn every_truncation_and_flipped_bit_is_refused() {
 }
 
 /// Wraps a body as the format's documentation says.
-fn frame(length: u64, body: &[u8]) -> Vec<u8> {
-    let header = [&b"GRIDFORG"[..], &1u32.to_le_bytes(), &length.to_le_bytes()].concat();
+fn frame(version: u32, length: u64, body: &[u8]) -> Vec<u8> {
+    let header = [&b"GRIDFORG"[..], &version.to_le_bytes(), &length.to_le_bytes()].concat();
     [
         &header,
         &crc32fast::hash(&header).to_le_bytes()[..],
@@ -203,13 +203,13 @@ fn frame(length: u64, body: &[u8]) -> Vec<u8> {
 #[test]
 fn no_length_is_trusted() {
     assert!(matches!(
-        World::load(&schema(), &frame(u64::MAX, &[])[..]),
+        World::load(&schema(), &frame(1, u64::MAX, &[])[..]),
         Err(SnapshotError::Truncated)
     ));
     for fields in 4..10 {
         let body = [&vec![0; fields][..], &[0xff; 8], &[0x7f]].concat();
         assert!(matches!(
-            World::load(&schema(), &frame(body.len() as u64, &body)[..]),
+            World::load(&schema(), &frame(1, body.len() as u64, &body)[..]),
             Err(SnapshotError::Invalid { .. })
         ));
     }
@@ -230,7 +230,7 @@ fn a_tampered_body_with_a_valid_check_is_refused_or_sound() {
         words.map(move |word| [&original[..at], &word.to_le_bytes(), &original[at + 4..]].concat())
     });
     for body in bodies {
-        match World::load(&schema(), &frame(body.len() as u64, &body)[..]) {
+        match World::load(&schema(), &frame(1, body.len() as u64, &body)[..]) {
             Err(error) => reasons += &error.to_string(),
             Ok(mut world) => {
                 assert!(world.grids().all(|grid| grid.bounds().min.cmplt(grid.bounds().max).all()));
@@ -260,6 +260,34 @@ fn a_tampered_body_with_a_valid_check_is_refused_or_sound() {
         "scan cell size",
     ] {
         assert!(reasons.contains(reason), "no tampering was refused for: {reason}");
+    }
+}
+
+#[test]
+fn any_saved_shape_of_the_index_is_refused_or_sound() {
+    use gridforge::gridforge_scan::internal::ManagerTesting;
+
+    let (mut world, _) = world_of(GridConfiguration::new([0.0; 3], [900.0, 0.0, 900.0]));
+    for id in 0..120 {
+        world
+            .register(Occupant::new(id, at(id as f32 / 9.0, (id % 2) as f32 * 800.0)).with_data(0))
+            .unwrap();
+    }
+    // It ends with one root level, no splits and no partitions.
+    let bytes = save(&world);
+    let (start, end) = bytes[24..bytes.len() - 4].split_last_chunk::<4>().unwrap();
+    assert!(matches!(end, [1, _, 0, 0]));
+    for levels in [&[0][..], &[1, 0], &[1, 4], &[1, 5], &[1, 255], &[2, 6, 6]] {
+        for splits in [&[0][..], &[2, 0, 119], &[9, 7, 7, 7, 7, 7, 7, 7, 7, 7], &[1, 120]] {
+            let body = [start, levels, splits, &[0]].concat();
+            match World::load(&schema(), &frame(2, body.len() as u64, &body)[..]) {
+                Ok(loaded) => {
+                    loaded.layers().occupants.assert_well_formed();
+                    assert_eq!(loaded.checksum(), world.checksum());
+                }
+                Err(error) => assert_eq!(splits, [1, 120], "{error}"),
+            }
+        }
     }
 }
 

@@ -6,6 +6,11 @@ use gridforge::{Scan, ScanFilter, ScanRegion};
 
 pub const ROCK: ObstacleToken = ObstacleToken::new(1);
 
+/// The seeds of a property test: `usual` of them, or as many as `GRIDFORGE_SEEDS` says.
+pub fn seeds(usual: u64) -> std::ops::Range<u64> {
+    0..std::env::var("GRIDFORGE_SEEDS").map_or(usual, |count| count.parse().unwrap())
+}
+
 /// A point in the middle of the lowest layer.
 pub fn at(x: f32, z: f32) -> Vec3 {
     Vec3::new(x, 0.5, z)

@@ -29,11 +29,17 @@ impl Harness<'_> {
             (6, _) => self.toggle_blocker(),
             (7, Some(voxel)) => self.toggle_tag(voxel),
             (8..=15, Some(voxel)) => self.register(id, voxel),
+            (16, _) if self.dice.one_in(4) => {
+                let stays = |other: u64| other % 5 != id % 5;
+                self.world.retain(|it| stays(it.id().get()));
+                self.occupants.retain(|&id, _| stays(id));
+            }
             (16, _) => assert_eq!(
                 self.world.deregister(id).is_some(),
                 self.occupants.remove(&id).is_some()
             ),
-            (17..=23, _) => self.move_one(id),
+            (17..=22, _) => self.move_one(id),
+            (23, _) => self.swap(id),
             (24..=25, _) => self.move_all(),
             (26..=27, Some(voxel)) => self.add_to_voxel(id, voxel),
             (28, Some(voxel)) => self.remove_from_voxel(id, voxel),
@@ -248,6 +254,33 @@ impl Harness<'_> {
         self.occupants.entry(id).and_modify(|it| it.group = group);
     }
 
+    fn swap(&mut self, a: u64) {
+        let other = self.occupants.keys().nth(self.dice.below(self.occupants.len() + 1));
+        let (b, before) = (other.copied().unwrap_or(a), self.occupants.clone());
+        let found = self.world.swap_positions(a, b);
+        let Some(places) = before.get(&a).zip(before.get(&b)) else {
+            return assert_eq!(found, Err(OccupantError::UnknownId { id: a.into() }));
+        };
+        // Each moves as if the other had left its home.
+        let mut try_move = |id, other, to: &ModelOccupant| {
+            self.occupants = before.clone();
+            if id != other {
+                self.occupants.remove(&other);
+                self.occupants.extend(to.extras.keys().zip(1 << 60..).map(|(&home, id)| {
+                    (id, ModelOccupant { home, extras: BTreeMap::new(), ..to.clone() })
+                }));
+                if self.locate(to.position) != Some(to.home) {
+                    self.occupants.insert(other, to.clone());
+                }
+            }
+            self.model_move(id, to.position).map(|_| (id, self.occupants[&id].clone()))
+        };
+        let moved = try_move(a, b, places.1).and_then(|a| Ok([try_move(b, a.0, places.0)?, a]));
+        assert_same(found, moved.as_ref().map(|_| ()).map_err(|&error| error));
+        self.occupants = before.clone();
+        self.occupants.extend(moved.into_iter().flatten());
+    }
+
     fn move_all(&mut self) {
         let step =
             self.dice.point() / 16.0 * self.dice.pick(&[Vec3::ONE, Vec3::X, Vec3::Z, Vec3::ZERO]);
@@ -256,7 +289,14 @@ impl Harness<'_> {
             Some((it.global_id(), self.model_move(it.global_id().get(), it.position + step).err()?))
         });
         let expected: Vec<_> = refused.collect();
-        assert_same(self.world.update_all(|it| it.position += step), expected);
+        let refused = if self.dice.one_in(2) {
+            self.world.update_all(|it| it.position += step)
+        } else {
+            self.world
+                .neighborhoods_mut(1.0)
+                .update(|_, me, _| me.position() + step, |it, to| it.position = to)
+        };
+        assert_same(refused, expected);
         assert!(
             self.world
                 .occupants()

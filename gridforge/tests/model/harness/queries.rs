@@ -88,8 +88,11 @@ impl Harness<'_> {
             .neighborhoods(radius)
             .groups(seconds.clone())
             .map(|_, hits| hits.map(|hit| hit.id()).collect::<Vec<_>>());
+        let k = self.dice.pick(&[0, 1, 3, usize::MAX]);
+        let closest = self.world.neighborhoods(radius).nearest(k).groups(seconds.clone());
+        let closest = closest.map(|_, hits| hits.map(|hit| hit.id()).collect::<Vec<_>>());
         let mut expected_pairs = BTreeSet::new();
-        for (me, mut found) in self.world.occupants().zip(found) {
+        for ((me, mut found), closest) in self.world.occupants().zip(found).zip(closest) {
             let others = self
                 .world
                 .occupants()
@@ -97,6 +100,10 @@ impl Harness<'_> {
             let expected: BTreeSet<_> = others.map(Occupant::global_id).collect();
             found.sort();
             assert!(found.iter().eq(&expected));
+            let distance =
+                |id| self.world.occupant(id).unwrap().position.distance_squared(me.position);
+            found.sort_by(|&a, &b| distance(a).total_cmp(&distance(b)));
+            assert_eq!(closest, found[..k.min(found.len())]);
             let pairs = expected
                 .iter()
                 .map(|&other| (other.min(me.global_id()), other.max(me.global_id())));

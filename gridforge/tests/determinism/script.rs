@@ -1,33 +1,27 @@
-//! A scripted world of 600 ticks folds every result, in order, into one pinned digest.
-//! `.ci/determinism` runs this unoptimised, optimised and on aarch64.
-//!
-//! A release may change an unspecified order, and so `DIGEST`. What may never change is in
-//! `released.rs`, and here only `CHECKSUM`, which has a test of its own.
+//! The calls that the digest is taken of.
 
 use std::fmt::Debug;
 
-use gridforge::gridforge_scan::internal::{ManagerTesting, SimdLevel};
 use gridforge::prelude::*;
 use gridforge::shape::{Capsule, Cone, Cylinder, Sphere};
 
-const TICKS: u64 = 600;
-const DIGEST: u64 = 0x8d52_2ee7_4b11_66c7;
-const CHECKSUM: u64 = 0xf2c7_017e_6da4_f716;
-
-type World = VoxelWorld<Occupant<[f32; 3]>>;
+pub type World = VoxelWorld<Occupant<[f32; 3]>>;
 
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
-struct Scent(u64);
+pub struct Scent(u64);
 
 impl VoxelPartition for Scent {}
 
 /// All of the script's state, so that it can be forked.
 #[derive(Clone)]
-struct Script {
-    world: World,
+pub struct Script {
+    /// Every kind of grid, with a few occupants.
+    pub world: World,
+    /// Enough occupants that buckets split and merge as they gather and scatter.
+    pub crowd: World,
     sensor: Sensor,
     random: u64,
-    digest: u64,
+    pub digest: u64,
 }
 
 fn mix(digest: &mut u64, word: u64) {
@@ -47,7 +41,7 @@ fn streamed_grid() -> GridConfiguration {
 }
 
 impl Script {
-    fn new(identity: u32) -> Self {
+    pub fn new(identity: u32) -> Self {
         let mut world = World::with_identity(identity);
         let holes = |side: i32| {
             (0..side * side)
@@ -74,7 +68,9 @@ impl Script {
             streamed_grid(),
         ];
         configs.into_iter().for_each(|config| assert!(world.add_grid(config).is_ok()));
-        Self { world, sensor: Sensor::new().with_margin(0.5), random: 1, digest: 0 }
+        let mut crowd = World::with_identity(identity);
+        crowd.add_grid(GridConfiguration::new([-200.0, 0.0, -200.0], [200.0, 0.0, 200.0])).unwrap();
+        Self { world, crowd, sensor: Sensor::new().with_margin(0.5), random: 1, digest: 0 }
     }
 
     /// From -1 to 1. Written out, so that no dependency's update can change the script.
@@ -90,7 +86,7 @@ impl Script {
         Vec3::new(self.unit() * 16.0, self.unit() * 3.25 + 2.25, self.unit() * 16.0)
     }
 
-    fn run(mut self, ticks: std::ops::Range<u64>) -> Self {
+    pub fn run(mut self, ticks: std::ops::Range<u64>) -> Self {
         for tick in ticks {
             let (occupant_events, grid_events) =
                 (self.world.subscribe_occupants(), self.world.subscribe_grids());
@@ -101,6 +97,9 @@ impl Script {
             self.advance();
             self.scan(tick);
             self.trace();
+            if tick.is_multiple_of(10) {
+                self.herd(tick / 10);
+            }
             mix(&mut self.digest, self.world.checksum());
         }
         self
@@ -206,6 +205,42 @@ impl Script {
         }
     }
 
+    /// Uses no random number, so that the other world does not depend on it.
+    fn herd(&mut self, round: u64) {
+        let Self { crowd, digest, .. } = self;
+        for id in round * 40..round * 40 + 40 {
+            let place = |prime: u64| (id * prime % 3989) as f32 / 10.0 - 199.0;
+            let home = Vec3::new(place(1543), 0.0, place(769));
+            let unit = Occupant::new(id, home).with_group(id as u8 % 3).with_data(home.into());
+            crowd.register(unit).unwrap();
+        }
+        crowd.retain(|it| it.id().get() % 23 != round % 23);
+        note(digest, crowd.swap_positions(round * 40, round * 20));
+
+        let pass = crowd.neighborhoods_mut(30.0).nearest(4);
+        let write = |it: &mut Occupant<[f32; 3]>, push: Vec3| {
+            let goal = Vec3::from(it.data) * f32::from(round % 20 > 13);
+            it.position += (goal - it.position) * 0.45 - push * 0.01;
+        };
+        #[cfg(feature = "rayon")]
+        note(digest, pass.par_update(|_, _, hits| hits.map(|hit| hit.offset()).sum(), write));
+        #[cfg(not(feature = "rayon"))]
+        note(digest, pass.update(|_, _, hits| hits.map(|hit| hit.offset()).sum(), write));
+
+        crowd.scan_radius(Vec3::ZERO, 90.0).for_each(|hit| mix(digest, hit.index() as u64));
+        let pairs = crowd.pairs(0.05).between([0, 1], [1]);
+        #[cfg(feature = "rayon")]
+        let pairs = pairs.par_filter_map(|a, b| Some([a, b]));
+        #[cfg(not(feature = "rayon"))]
+        let pairs = {
+            let mut list = Vec::new();
+            pairs.for_each(|a, b| list.push([a, b]));
+            list
+        };
+        pairs.into_iter().flatten().for_each(|hit| note_hit(digest, hit));
+        mix(digest, crowd.checksum());
+    }
+
     fn trace(&mut self) {
         let [a, b] = [(); 2].map(|()| self.point());
         let (world, trace) = (&self.world, self.world.trace());
@@ -231,57 +266,4 @@ impl Script {
             (trace.raycast(a, b - a, 50.0), trace.covered_scan_cells(Aabb::new(a, b)).last()),
         );
     }
-
-    fn assert_pinned(&self) {
-        assert_eq!(self.digest, DIGEST, "{:#x}", self.digest);
-    }
-}
-
-#[test]
-fn the_script_ends_at_the_released_checksum() {
-    assert_eq!(Script::new(0).run(0..TICKS).world.checksum(), CHECKSUM);
-}
-
-#[test]
-fn the_digest_is_the_same_at_every_simd_level_and_for_any_identity() {
-    for (identity, level) in (0..).zip(SimdLevel::available()) {
-        let mut script = Script::new(identity);
-        script.world.layers_mut().occupants.use_simd_level(level);
-        script.run(0..TICKS).assert_pinned();
-    }
-}
-
-#[cfg(feature = "rayon")]
-#[test]
-fn the_digest_is_the_same_on_1_2_and_8_threads() {
-    for threads in [1, 2, 8] {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| Script::new(0).run(0..TICKS).assert_pinned());
-    }
-}
-
-/// Handles are part of the digest, so this also shows that copies issue the same ones.
-#[test]
-fn a_copy_taken_at_every_tick_goes_on_to_the_same_digest() {
-    let (mut script, mut spare) = (Script::new(0), World::new());
-    for tick in 0..TICKS {
-        script = script.run(tick..tick + 1);
-        spare.clone_from(&script.world);
-        std::mem::swap(&mut spare, &mut script.world);
-        script = script.clone();
-    }
-    script.assert_pinned();
-}
-
-#[cfg(feature = "serde")]
-#[test]
-fn a_snapshot_taken_at_every_tick_goes_on_to_the_same_digest() {
-    let (mut script, schema) = (Script::new(0), SnapshotSchema::new().partition::<Scent>("scent"));
-    for tick in 0..TICKS {
-        let mut bytes = Vec::new();
-        script = script.run(tick..tick + 1);
-        script.world.save(&schema, &mut bytes).unwrap();
-        script.world = World::load(&schema, &bytes[..]).unwrap();
-    }
-    script.assert_pinned();
 }
