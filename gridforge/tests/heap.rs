@@ -180,6 +180,7 @@ fn a_warm_tick_does_not_allocate_though_it_meets_walls_and_a_trigger() {
         world.retain(|_| hits > 0);
     };
     let mut there_and_back = || [2.0, -2.0].map(&mut tick);
-    (0..3).for_each(|_| _ = there_and_back());
-    assert_eq!(allocations(there_and_back), 0);
+    (0..10).for_each(|_| _ = there_and_back());
+    // Long enough to show runs that are freed and never used again.
+    assert_eq!(allocations(|| (0..30).for_each(|_| _ = there_and_back())), 0);
 }

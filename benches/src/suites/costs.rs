@@ -19,6 +19,25 @@ pub fn costs(report: &mut Report) -> anyhow::Result<()> {
             || [CROWD, CROWD / 10].map(|count| (count, between(pile(count), 8.0, groups))),
         )?;
     }
+    versus(
+        report,
+        "cost of between two halves of a pile, few in range: 100k against 10k",
+        5,
+        || {
+            [CROWD, CROWD / 10].map(|count| {
+                let mut world = pile(count);
+                world.update_all(|it| it.group = (it.id().get() % 2) as GroupId);
+                (count, between(world, 0.5 / (count as f32).sqrt(), [0, 1]))
+            })
+        },
+    )?;
+    versus(report, "cost of between on one spot, one of a group: 100k against 10k", 5, || {
+        [CROWD, CROWD / 10].map(|count| {
+            let mut world = pile(count);
+            world.update_all(|it| it.position = Vec3::splat(0.5));
+            (count, between(world, 8.0, [0, 1]))
+        })
+    })?;
     versus(report, "cost of a move between cells: beside a pile of 100k against none", 15, || {
         [CROWD, 0].map(|count| (MOVES, moves_beside_a_pile(count)))
     })?;

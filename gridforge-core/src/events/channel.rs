@@ -16,6 +16,8 @@ type Topic = Option<WorldVoxelIndex>;
 
 struct Queue<E> {
     events: VecDeque<E>,
+    /// The memory of the last drain, which the next one leaves in the place of `events`.
+    spare: VecDeque<E>,
     dropped: u64,
 }
 
@@ -78,7 +80,8 @@ pub struct Channel<E> {
 impl<E: Copy> Channel<E> {
     /// Starts a queue for the events about one voxel, or for all with `None`.
     pub fn subscribe(&self, topic: Topic) -> Subscription<E> {
-        let queue = Arc::new(Mutex::new(Queue { events: VecDeque::new(), dropped: 0 }));
+        let (events, spare, dropped) = Default::default();
+        let queue = Arc::new(Mutex::new(Queue { events, spare, dropped }));
         let mut topics = self.hub.topics.lock();
         topics.entry(topic).or_default().push(Arc::clone(&queue));
         if let Some(voxel) = topic {
@@ -181,12 +184,42 @@ pub struct Subscription<E> {
 impl<E> Subscription<E> {
     /// Takes all waiting events, oldest first. They leave the queue even if you stop reading.
     pub fn drain(&self) -> impl ExactSizeIterator<Item = E> + use<E> {
-        std::mem::take(&mut self.queue.lock().events).into_iter()
+        let Queue { events, spare, .. } = &mut *self.queue.lock();
+        let events = std::mem::replace(events, std::mem::take(spare));
+        Drain { events, queue: Arc::clone(&self.queue) }
     }
 
     /// How many events this subscription has lost to a full queue, in total.
     pub fn dropped(&self) -> u64 {
         self.queue.lock().dropped
+    }
+}
+
+/// Gives its memory back to the queue, so that a warm tick does not allocate.
+struct Drain<E> {
+    events: VecDeque<E>,
+    queue: SharedQueue<E>,
+}
+
+impl<E> Iterator for Drain<E> {
+    type Item = E;
+
+    #[inline]
+    fn next(&mut self) -> Option<E> {
+        self.events.pop_front()
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.events.len(), Some(self.events.len()))
+    }
+}
+
+impl<E> ExactSizeIterator for Drain<E> {}
+
+impl<E> Drop for Drain<E> {
+    fn drop(&mut self) {
+        self.events.clear();
+        self.queue.lock().spare = std::mem::take(&mut self.events);
     }
 }
 

@@ -37,12 +37,6 @@ impl Rows {
         }
     }
 
-    /// Where the next row begins.
-    #[inline]
-    pub fn start(&self) -> u32 {
-        self.start
-    }
-
     /// Skips to the row that has `place`, and returns the rest of that row. No row may have been taken.
     pub fn resume_after(&mut self, place: u32) -> Range<u32> {
         let offset = place - self.start;

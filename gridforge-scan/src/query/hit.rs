@@ -44,6 +44,7 @@ impl<'w, T> HitSource<'w, T> {
         }
         let ordinal_mask = ordinals.fold(self.ordinal_mask, |mask, ordinal| {
             let start = self.occupants.as_ptr().wrapping_add(ordinal as usize).cast::<u8>();
+            // Both ends, since a value seldom starts on a cache line and any field may be read.
             prefetch_for(prefetch_for(mask, start), start.wrapping_add(size_of::<T>() - 1))
         });
         Self { ordinal_mask, ..self }

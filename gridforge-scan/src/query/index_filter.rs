@@ -13,8 +13,7 @@ pub(crate) struct IndexFilter {
     groups: GroupSet,
     except: SmallVec<[GlobalId; 4]>,
     pub origin: Vec3,
-    /// 0 for none; NaN lets nothing through.
-    /// Lowering it is always sound; raising it must clear `is_open`.
+    /// 0 for none, and NaN lets nobody through. A sensor lowers it for its margin and puts it back.
     pub min_range: f32,
 }
 

@@ -4,6 +4,7 @@ use aligned_vec::{AVec, ConstAlign};
 use glam::{IVec3, Vec3};
 
 use super::Owner;
+use super::free_runs::{CLASSES, FreeRuns};
 use crate::kernel::{BLOCK, Blocks, Field, LANES, Lane};
 use crate::{GlobalId, GroupId};
 
@@ -45,9 +46,6 @@ pub(super) struct Run {
     pub class: u8,
 }
 
-/// Lanes are numbered in 32 bits, which is enough for 2^26 blocks: 16 GiB.
-const CLASSES: usize = 26;
-const END_OF_LIST: Lane = Lane::MAX;
 const NOWHERE: u32 = f32::NAN.to_bits();
 
 /// Every lane that is not in use has NaN for its x and 0 for the high half of its id.
@@ -60,9 +58,7 @@ pub(crate) struct Lanes {
     /// How many lanes there are, and how many of them have an id over 32 bits.
     len: u32,
     wide_ids: u32,
-    /// The first free run of each class. Each names the next in its first owner.
-    free_runs: [Lane; CLASSES],
-    free_blocks: u32,
+    free: FreeRuns,
 }
 
 /// Reading lanes. A loop that holds a copy of the blocks keeps them in registers.
@@ -228,23 +224,13 @@ impl Lanes {
 
     /// An empty run: a free one, part of a larger free one, or else a new one.
     pub(super) fn allocate(&mut self, class: u8) -> Run {
-        let larger = &self.free_runs[usize::from(class)..];
-        let Some(excess) = larger.iter().position(|&start| start != END_OF_LIST) else {
-            return Run { start: self.grow(1 << class), class };
-        };
-        let found = class + excess as u8;
-        let start = self.free_runs[usize::from(found)];
-        self.free_runs[usize::from(found)] = self.blocks().field(start, Field::Owner);
-        self.free_blocks -= 1 << found;
-        self.release_tail(Run { start, class: found }, class);
-        Run { start, class }
+        let free = self.free.take(class).map(|block| block * BLOCK);
+        Run { start: free.unwrap_or_else(|| self.grow(1 << class)), class }
     }
 
     /// Frees a run whose lanes are empty.
     pub(super) fn release(&mut self, Run { start, class }: Run) {
-        let next = std::mem::replace(&mut self.free_runs[usize::from(class)], start);
-        self.set_owner(start, Owner(next));
-        self.free_blocks += 1 << class;
+        self.free.give_back(start / BLOCK, class);
     }
 
     /// Frees all of a run but its first part, of class `kept`.
@@ -262,6 +248,7 @@ impl Lanes {
             // Doubling would leave a third of all blocks unused.
             self.words.reserve_exact(len - old + len / 8 + 4 * block);
         }
+        self.free.reserve(self.words.capacity() / block);
         self.words.resize(len, 0);
         self.words[old..].chunks_exact_mut(block).for_each(|block| block[..LANES].fill(NOWHERE));
         old as Lane
@@ -270,15 +257,11 @@ impl Lanes {
     /// Whether so much is free that it is time to move the runs to a new array.
     #[inline]
     pub(super) fn is_mostly_free(&self) -> bool {
-        self.free_blocks > 1024 + self.words.len() as u32 / BLOCK / 4 * 3
+        self.free.blocks() > 1024 + self.words.len() as u32 / BLOCK / 4 * 3
     }
 
     pub(super) fn free_runs(&self) -> impl Iterator<Item = Run> {
-        let listed = |start: Lane| Some(start).filter(|&start| start != END_OF_LIST);
-        self.free_runs.iter().zip(0..).flat_map(move |(&first, class)| {
-            let next = move |&start: &Lane| listed(self.blocks().field(start, Field::Owner));
-            std::iter::successors(listed(first), next).map(move |start| Run { start, class })
-        })
+        self.free.iter().map(|(block, class)| Run { start: block * BLOCK, class })
     }
 }
 
@@ -289,8 +272,7 @@ impl Default for Lanes {
             level: f32::NAN,
             len: 0,
             wide_ids: 0,
-            free_runs: [END_OF_LIST; CLASSES],
-            free_blocks: 0,
+            free: FreeRuns::default(),
         }
     }
 }
@@ -304,12 +286,12 @@ impl Clone for Lanes {
 
     /// It takes on the source's room to grow, so that it stays warm for as long as the source does.
     fn clone_from(&mut self, source: &Self) {
-        let mut words = std::mem::replace(&mut self.words, AVec::new(0));
-        words.clear();
-        if source.words.len() > words.capacity() {
-            words.reserve_exact(source.words.capacity());
+        self.words.clear();
+        if source.words.len() > self.words.capacity() {
+            self.words.reserve_exact(source.words.capacity());
         }
-        words.extend_from_slice(&source.words);
-        *self = Self { words, ..*source };
+        self.words.extend_from_slice(&source.words);
+        self.free.clone_from(&source.free);
+        (self.level, self.len, self.wide_ids) = (source.level, source.len, source.wide_ids);
     }
 }

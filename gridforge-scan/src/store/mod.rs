@@ -24,6 +24,7 @@
 mod density;
 mod entries;
 mod extras;
+mod free_runs;
 mod keys;
 mod lanes;
 mod node;
