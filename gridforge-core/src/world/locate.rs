@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::GridsNear;
 use crate::grid::{GridIdParts, GridIndexing};
-use crate::space::WideBox;
+use crate::space::{WideBox, widen};
 use crate::{Aabb, Grid, GridWorld, WorldVoxelIndex};
 
 impl GridWorld {
@@ -17,6 +17,12 @@ impl GridWorld {
     pub fn locate(&self, position: impl Into<Vec3>) -> Option<WorldVoxelIndex> {
         let (grid, index) = self.owner(position.into())?;
         grid.has_voxel(index).then(|| grid.handle(index))
+    }
+
+    #[inline(never)]
+    fn search_for_sure_owner(&self, point: Vec3) -> Option<(&Grid, IVec3)> {
+        let mut near = self.grids_touching(Aabb { min: point, max: point });
+        near.find_map(|grid| Some((grid, grid.geometry().sure_index(point)?)))
     }
 
     /// Chooses among the grids that have `point` on their rim. It goes by their shapes and places,
@@ -67,13 +73,9 @@ impl GridLookup for GridWorld {
 
     #[inline(always)]
     fn sure_owner(&self, point: Vec3) -> Option<(&Grid, IVec3)> {
-        for id in self.directory.near(Aabb { min: point, max: point }.into()) {
-            let grid = self.grid_in_slot(id.slot())?;
-            if let Some(index) = grid.geometry().sure_index(point) {
-                return Some((grid, index));
-            }
-        }
-        None
+        let guess = self.directory.guess(widen(point)).and_then(|slot| self.grid_in_slot(slot));
+        let found = guess.and_then(|grid| Some((grid, grid.geometry().sure_index(point)?)));
+        found.or_else(|| self.search_for_sure_owner(point))
     }
 
     fn is_ceded(&self, grid: &Grid, axes: BVec3, point: Vec3) -> bool {

@@ -3,7 +3,7 @@
 //! It is a binary trie over Morton codes: a branch parts its leaves at the highest bit in which
 //! their [`SortKey`]s differ. That needs no balancing, and a change refits only its own path.
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 use smallvec::SmallVec;
 
 use super::Leaf;
@@ -137,6 +137,21 @@ impl BoxTree {
         });
         self.nodes[at as usize] = node;
         at
+    }
+
+    /// The leaf reached by always taking the lower child if it holds `point`.
+    #[inline]
+    pub fn first_at(&self, point: Vec3A) -> Option<&Leaf> {
+        let (mut at, area) = (self.root?, WideBox { min: point, max: point });
+        loop {
+            match self.nodes[at as usize].kind {
+                Kind::Leaf(ref value) => return Some(value),
+                Kind::Branch(_, [low, high]) => {
+                    let is_low = self.nodes[low as usize].bounds.intersects(&area);
+                    at = std::hint::select_unpredictable(is_low, low, high);
+                }
+            }
+        }
     }
 
     #[inline]

@@ -118,14 +118,23 @@ impl Cluster {
         self.slots.iter().filter(|&&slot| slot != HOLE).map(|&slot| slot as usize)
     }
 
+    /// The slot of the grid at `point`. On a seam it is the upper one, and outside, the closest.
+    #[inline]
+    pub fn slot_at(&self, point: Vec3A) -> Option<usize> {
+        let slot = self.slots[self.offset(self.index(point, self.high))];
+        (slot != HOLE).then_some(slot as usize)
+    }
+
+    #[inline]
+    fn index(&self, point: Vec3A, rounding: Vec3A) -> IVec3 {
+        nearest((point * self.scale + rounding).max(Vec3A::ZERO).min(self.last))
+    }
+
     /// The slots of its grids that touch `area`, and perhaps of some beside those.
     #[inline]
     pub fn slots_near(&self, area: &WideBox) -> Slots<'_> {
-        let index = |corner: Vec3A, offset: Vec3A| {
-            nearest((corner * self.scale + offset).max(Vec3A::ZERO).min(self.last))
-        };
-        let min = index(area.min, self.low);
-        let part = IndexBox { min, max: index(area.max, self.high).max(min) };
+        let min = self.index(area.min, self.low);
+        let part = IndexBox { min, max: self.index(area.max, self.high).max(min) };
         Slots { slots: &self.slots, rows: Rows::new(0, self.size, part), row: 0..0 }
     }
 }

@@ -10,6 +10,7 @@
 mod box_tree;
 mod cluster;
 
+use glam::Vec3A;
 use hashbrown::HashMap;
 
 use crate::grid::GridIdParts;
@@ -92,6 +93,16 @@ impl Directory {
     #[inline]
     pub fn hull(&self) -> Option<Aabb> {
         self.tree.hull().map(Aabb::from)
+    }
+
+    /// The slot of the grid that holds `point`, or where boxes overlap perhaps of another. It keeps no
+    /// state, so look-ups that follow one another can wait for memory together.
+    #[inline]
+    pub fn guess(&self, point: Vec3A) -> Option<usize> {
+        match *self.tree.first_at(point)? {
+            Leaf::Grid(grid) => Some(grid.slot()),
+            Leaf::Cluster(nth) => self.clusters[nth as usize].slot_at(point),
+        }
     }
 
     #[inline]
