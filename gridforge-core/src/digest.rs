@@ -2,6 +2,8 @@
 
 use glam::{IVec3, Vec3};
 
+use crate::ObstacleMask;
+
 /// Hashes one fact about a world. A checksum is the wrapping sum of its facts' digests, which
 /// makes it independent of the order they are stored in.
 #[derive(Clone, Copy, Debug)]
@@ -33,6 +35,12 @@ impl Digest {
     #[inline]
     pub fn integers(self, v: IVec3) -> Self {
         self.triple(v.to_array().map(i32::cast_unsigned))
+    }
+
+    /// Mixes in a mask, unless it is the default, so that a world without masks keeps its checksum.
+    #[inline]
+    pub fn mask(self, mask: ObstacleMask) -> Self {
+        if mask == ObstacleMask::ALL { self } else { self.word(mask.bits().into()) }
     }
 
     #[inline]

@@ -92,4 +92,20 @@ pub enum GridError {
     /// All blockers together would cover too many voxels.
     #[error("the blockers together would cover more than the limit of 2^28 voxels")]
     TooManyBlockedVoxels,
+    /// Blockers would take too much memory, since they are thin and long, or very many.
+    #[error(
+        "the blockers together would reach into more than the limit of 2^22 tiles of 512 voxels"
+    )]
+    TooManyBlockedTiles,
+    /// An obstacle or blocker was given a mask with no bit.
+    #[error("the obstacle's mask is empty, so it would stop nothing; bits go from 0 to 31")]
+    EmptyMask,
+    /// The grid is too large to be asked about voxel by voxel.
+    #[error("{grid} has {voxels} voxels, over the limit of 2^30 for setting them all at once")]
+    TooLargeForBulk {
+        /// The grid given.
+        grid: GridId,
+        /// How many voxels it has.
+        voxels: u64,
+    },
 }

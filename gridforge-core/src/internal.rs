@@ -10,16 +10,22 @@
 //! | [`WorldPersistence`] | `GridWorld` | checksums and snapshots |
 //! | [`GridIdParts`] | `GridId` | its slot and its world |
 //! | [`AabbMath`] | `Aabb` | growing and clamping |
+//!
+//! To read the terrain across seams, use a [`MapReader`].
 
-pub use crate::collections::{BitTree, BrickMask, KeyTable};
+pub use crate::collections::{BitTree, BoxTree, KeyTable, SortKey, push_thriftily};
 pub use crate::digest::Digest;
 pub use crate::events::{Audience, Channel};
-pub use crate::grid::{Extent, GridIdParts, GridIndexing, reserved_token};
+pub use crate::grid::{Extent, GridIdParts, GridIndexing, MAX_BULK_VOXELS};
 pub use crate::space::{
-    AabbMath, Geometry, HexLattice, IndexBox, Overlay, Prism, Rows, WideBox, floor, nearest, widen,
+    AabbMath, Geometry, HexLattice, IndexBox, Lattice, Overlay, Prism, Rows, WideBox, floor,
+    nearest, widen,
+};
+pub use crate::terrain::{
+    Bits, MapReader, ObstacleRecord, Planes, TileBits, Tiling, reserved_token,
 };
 pub use crate::world::{
-    GridEditing, GridLookup, GridState, GridsNear, WorldPersistence, WorldState,
-    closest_voxel_among,
+    Closest, GridEditing, GridLookup, GridState, GridsNear, SavedObstacles, WorldPersistence,
+    WorldState, steps,
 };
 pub use crate::{impl_rejection, impl_reusing_clone};

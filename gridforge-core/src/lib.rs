@@ -11,11 +11,13 @@ mod grid;
 pub mod internal;
 mod macros;
 mod space;
+mod terrain;
 mod world;
 
 pub use error::GridError;
 pub use events::{GridEvent, Subscription};
 pub use glam::Vec3;
-pub use grid::{Grid, GridConfiguration, GridId, ObstacleToken, Voxel, WorldVoxelIndex};
-pub use space::{Aabb, CellKey, HexLayout, VoxelDirection, VoxelIndex};
+pub use grid::{Grid, GridConfiguration, GridId, Voxel, WorldVoxelIndex};
+pub use space::{Aabb, CellKey, HexLayout, VoxelDirection, VoxelIndex, VoxelPlace};
+pub use terrain::{ObstacleMask, ObstacleToken};
 pub use world::GridWorld;

@@ -1,13 +1,13 @@
 //! The voxels that a box or a sphere covers, one grid at a time.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use either::Either;
-use glam::{BVec3, IVec3, Vec3, Vec3Swizzles};
-use gridforge_core::internal::{AabbMath, BrickMask, GridIndexing, GridLookup, IndexBox};
+use glam::{BVec3, DVec3, IVec3, Vec3, Vec3Swizzles};
+use gridforge_core::internal::{AabbMath, Bits, GridIndexing, GridLookup, IndexBox, TileBits};
 use gridforge_core::{Aabb, CellKey, Grid, GridId, GridWorld, WorldVoxelIndex};
 
-use crate::faces::Faces;
+use crate::faces::Face;
 use crate::shape::{Shape, Sphere};
 
 /// A shape whose voxels can be listed: an [`Aabb`] or a [`Sphere`]. This trait is sealed.
@@ -61,83 +61,83 @@ pub(crate) struct Patch<'w> {
     /// The shape's box within the grid, less the rounding error on its thick axes.
     area: Aabb,
     range: IndexBox,
-    /// The axes on which the shape is flat against a maximum face, where a grid beyond comes first.
-    contested: BVec3,
+    /// The axes on which the shape has no thickness.
+    flat: BVec3,
+    /// Whether it is flat against a maximum face, where another grid may come first.
+    is_contested: bool,
 }
 
 impl<'w> Patch<'w> {
     pub fn new(world: &'w GridWorld, grid: &'w Grid, volume: Volume) -> Option<Self> {
         let (geometry, bounds) = (grid.geometry(), grid.bounds());
-        let (sphere, area, contested) = match volume {
+        let (sphere, area, flat) = match volume {
             Volume::Sphere(sphere) => (Some(sphere), around_overlap(sphere, bounds)?, BVec3::FALSE),
-            Volume::Box(aabb) => {
-                let error = |corner| geometry.rounding_error(bounds.closest_point(corner));
-                let (min, max) = (aabb.min + error(aabb.min), aabb.max - error(aabb.max));
-                let flat = !min.cmplt(max);
-                let area = Aabb {
-                    min: Vec3::select(flat, aabb.min, min),
-                    max: Vec3::select(flat, aabb.min, max),
-                };
-                let faces = if geometry.hex().is_some() {
-                    BVec3::new(false, true, false)
-                } else {
-                    BVec3::TRUE
-                };
-                (None, area, flat & faces & area.min.cmpge(geometry.sure_max()))
+            Volume::Box(Aabb { min, max }) => {
+                let error = |corner| geometry.lattice().rounding_error(corner);
+                let (low, high) = (min + error(min), max - error(max));
+                let flat = !low.cmplt(high);
+                let area =
+                    Aabb { min: Vec3::select(flat, min, low), max: Vec3::select(flat, min, high) };
+                (None, area, flat)
             }
         };
-        area.intersects(&bounds).then(|| {
-            let area = area.clamped_to(&bounds);
-            Self { world, grid, sphere, area, range: geometry.indices_near(&area), contested }
-        })
+        let part = area.intersects(&bounds).then(|| area.clamped_to(&bounds))?;
+        let slabbed = if geometry.is_hex() { BVec3::new(false, true, false) } else { BVec3::TRUE };
+        let is_contested = (flat & slabbed & area.min.cmpge(geometry.sure_max())).any();
+        // Where the shape has thickness the lattice decides, so that a seam has no say.
+        let (own, by_lattice) = (geometry.indices_near(&part), slabbed & !flat);
+        let [min, max] = [(area.min, own.min), (area.max, own.max)].map(|(corner, own)| {
+            IVec3::select(by_lattice, geometry.lattice().slabs(corner) - geometry.first(), own)
+        });
+        let range = IndexBox { min, max }.intersection(geometry.indices())?;
+        Some(Self { world, grid, sphere, area: part, range, flat, is_contested })
     }
 
     /// Whether every index in the range is covered.
     fn is_solid(&self) -> bool {
-        self.sphere.is_none() && self.grid.geometry().hex().is_none() && !self.contested.any()
+        self.sphere.is_none() && !self.grid.geometry().is_hex() && !self.is_contested
     }
 
     /// The same patch, were there no grid beyond its faces.
     pub fn uncontested(self) -> Self {
-        Self { contested: BVec3::FALSE, ..self }
+        Self { is_contested: false, ..self }
     }
 
-    /// How many voxels a box can come to cover as other grids come and go, or some number over
-    /// `limit`. On a dense hex grid it includes those just off the box's rim.
-    pub fn most_voxels(&self, limit: u64) -> u64 {
+    /// How many voxels and tiles a box can come to cover as other grids come and go, or some number
+    /// of voxels over `limit`. On a dense hex grid it includes some just off the box's rim.
+    pub fn most_voxels_and_tiles(&self, limit: u64) -> [u64; 2] {
+        let (geometry, tiling) = (self.grid.geometry(), self.grid.tiling());
+        let size = |range: IndexBox| [range.volume(), tiling.tiles_of(range).volume()];
         if self.grid.is_sparse() {
-            return self.uncontested().indices(self.range).take(limit as usize + 1).count() as u64;
-        }
-        match self.grid.geometry() {
-            boxes if boxes.hex().is_none() => self.range.volume(),
-            hexes => hexes.rows_near(self.range, self.area).map(|row| row.volume()).sum(),
+            let (indices, mut voxels) = (self.uncontested().indices(self.range), 0);
+            let indices = indices.take(limit as usize + 1).inspect(|_| voxels += 1);
+            let tiles = tiling.collect(indices.map(|index| (index, false))).len();
+            [voxels, tiles as u64]
+        } else if geometry.is_hex() {
+            let rows = geometry.rows_near(self.range, self.area).map(size);
+            let [voxels, tiles] = rows.fold([0; 2], |sum, row| [sum[0] + row[0], sum[1] + row[1]]);
+            [voxels, tiles.min(size(self.range)[1])]
+        } else {
+            size(self.range)
         }
     }
 
     /// Whether the patch lies on a face that another grid can take over.
     pub fn is_contested(&self) -> bool {
-        self.contested.any()
+        self.is_contested
     }
 
-    /// The covered voxels, a brick at a time. With `on` false the bricks are all empty. Bricks that
+    /// The covered voxels, a tile at a time. With `on` false the tiles are all empty. Tiles that
     /// another grid has taken over are listed too, empty, so that stamping them clears them.
-    pub fn bricks(self, on: bool) -> Vec<BrickMask> {
+    pub fn tiles(mut self, on: bool) -> Vec<TileBits> {
+        self.is_contested &= self.world.grids_touching(self.area).nth(1).is_some();
+        let tiling = self.grid.tiling();
         if self.is_solid() && !self.grid.is_sparse() {
-            let bricks = IndexBox { min: self.range.min >> 2, max: self.range.max >> 2 };
-            let mask = |brick| {
-                if on { BrickMask::of_range(brick, self.range) } else { BrickMask::empty(brick) }
-            };
-            return bricks.points().map(mask).collect();
+            let mark = |it| if on { it } else { TileBits { bits: Bits::NONE, ..it } };
+            return tiling.range(self.range).map(mark).collect();
         }
-        let mut bricks = BTreeMap::new();
-        for index in self.grid.existing(self.range, self.area) {
-            let brick =
-                bricks.entry((index >> 2i32).to_array()).or_insert(BrickMask::empty(index >> 2i32));
-            if on && self.covers(index) {
-                brick.insert(index);
-            }
-        }
-        bricks.into_values().collect()
+        let voxels = self.grid.existing(self.range, self.area);
+        tiling.collect(voxels.map(|index| (index, on && self.covers(index))))
     }
 
     pub fn voxels(self) -> impl Iterator<Item = WorldVoxelIndex> + use<'w> {
@@ -154,8 +154,7 @@ impl<'w> Patch<'w> {
         } else {
             let is_covered = move |&cell: &IVec3| {
                 let voxels = overlay.voxels_of(cell).intersection(self.range);
-                self.is_solid()
-                    || voxels.is_some_and(|voxels| self.indices(voxels).next().is_some())
+                self.is_solid() || voxels.is_some_and(|voxels| self.covers_some(voxels))
             };
             Either::Right(
                 overlay
@@ -166,6 +165,17 @@ impl<'w> Patch<'w> {
             )
         };
         keys.map(move |key| (self.grid.id(), key))
+    }
+
+    /// Whether the shape covers any index of a range. For a sphere it halves the range, and leaves
+    /// out the halves that are out of reach.
+    fn covers_some(&self, range: IndexBox) -> bool {
+        let Some(sphere) = self.sphere.filter(|_| range.min != range.max) else {
+            return self.indices(range).next().is_some();
+        };
+        let geometry = self.grid.geometry();
+        reaches(sphere, geometry.bounds_of(range).closest_point(sphere.origin()).as_dvec3())
+            && (!geometry.is_hex() || range.halves().into_iter().any(|half| self.covers_some(half)))
     }
 
     fn indices(self, range: IndexBox) -> impl Iterator<Item = IVec3> + use<'w> {
@@ -180,16 +190,18 @@ impl<'w> Patch<'w> {
             return false;
         }
         if let Some(sphere) = self.sphere {
-            let (center, radius) = (sphere.origin(), f64::from(sphere.radius()));
-            return geometry.closest_point(index, center).distance_squared(center.as_dvec3())
-                < radius * radius;
+            return reaches(sphere, geometry.closest_point(index, sphere.origin()));
         }
-        (geometry.hex().is_none() || self.covers_hexagon(index))
-            && (!self.contested.any() || {
-                let part = self.area.clamped_to(&geometry.voxel_bounds(index));
-                Faces { world: self.world, grid: self.grid, axes: self.contested }
-                    .keep_some_of_box(part)
-            })
+        (!geometry.is_hex() || self.covers_hexagon(index))
+            && (!self.is_contested || self.holds_face(index))
+    }
+
+    fn holds_face(&self, index: IVec3) -> bool {
+        let (geometry, Self { world, flat, .. }) = (self.grid.geometry(), *self);
+        let face =
+            Face { world, lattice: geometry.lattice(), place: geometry.first() + index, flat };
+        let mut holders = face.holders_over(self.area.clamped_to(&geometry.voxel_bounds(index)));
+        holders.any(|(grid, _)| grid.id() == self.grid.id())
     }
 
     fn covers_hexagon(&self, index: IVec3) -> bool {
@@ -202,6 +214,11 @@ impl<'w> Patch<'w> {
         holds_a_point()
             || geometry.prism(index).floor_overlaps(&self.area.into(), geometry.voxel_size() * 1e-9)
     }
+}
+
+fn reaches(sphere: Sphere, point: DVec3) -> bool {
+    let radius = f64::from(sphere.radius());
+    point.distance_squared(sphere.origin().as_dvec3()) < radius * radius
 }
 
 /// A tight box around the part of `sphere` in `bounds`. The sphere's own box could span a whole

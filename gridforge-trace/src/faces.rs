@@ -1,42 +1,58 @@
-//! A shape that lies in a grid's maximum face belongs to the grids beyond, where there are any.
+//! Whose a shape is where it lies in the face of a voxel: whoever `locate` gives its points to.
 //!
-//! The edges of those grids cut the shape into pieces that each have one owner, so asking about the
-//! middle of every piece finds any part that is left to the grid.
+//! The edges of the grids around cut the shape into pieces that each have one owner, so it is enough
+//! to ask about the middle of every piece.
 
-use glam::{BVec3, DVec3};
-use gridforge_core::internal::GridLookup;
+use glam::{BVec3, DVec3, IVec3, Vec3, Vec3Swizzles};
+use gridforge_core::internal::{GridLookup, Lattice};
 use gridforge_core::{Aabb, Grid, GridWorld};
 
 /// Pieces under this share of the whole come from rounding.
 const SLIVER: f64 = 1.0 / 4096.0;
 
-/// The maximum faces of `grid` along `axes`.
+/// The part of a shape that is at one place of a lattice.
 #[derive(Clone, Copy)]
-pub(crate) struct Faces<'w> {
+pub(crate) struct Face<'w> {
     pub world: &'w GridWorld,
-    pub grid: &'w Grid,
-    pub axes: BVec3,
+    pub lattice: &'w Lattice,
+    pub place: IVec3,
+    /// The axes on which the shape has no thickness.
+    pub flat: BVec3,
 }
 
-impl Faces<'_> {
-    /// Whether some of the segment has no other grid beyond it.
-    pub fn keep_some_of_segment(self, a: DVec3, b: DVec3) -> bool {
+impl<'w> Face<'w> {
+    /// The owners of the pieces of a segment.
+    pub fn holders_along(self, a: DVec3, b: DVec3) -> impl Iterator<Item = (&'w Grid, IVec3)> {
         // The same samples in both directions.
         let (a, b) = if a.to_array() < b.to_array() { (a, b) } else { (b, a) };
-        self.middles(a, b, BVec3::TRUE).any(|share| self.keep(a + (b - a) * share))
+        self.middles(a, b, BVec3::TRUE).filter_map(move |share| self.holder(a + (b - a) * share))
     }
 
-    /// Whether some of the box has no other grid beyond it.
-    pub fn keep_some_of_box(self, area: Aabb) -> bool {
+    /// The owners of the pieces of a box.
+    pub fn holders_over(self, area: Aabb) -> impl Iterator<Item = (&'w Grid, IVec3)> {
         let (a, b) = (area.min.as_dvec3(), area.max.as_dvec3());
-        let along = |axis| self.middles(a, b, BVec3::from([0, 1, 2].map(|other| other == axis)));
-        along(0).any(|x| {
-            along(1).any(|y| along(2).any(|z| self.keep(a + (b - a) * DVec3::new(x, y, z))))
-        })
+        let along =
+            move |axis| self.middles(a, b, BVec3::from([0, 1, 2].map(|other| other == axis)));
+        let shares = along(0).flat_map(move |x| {
+            along(1).flat_map(move |y| along(2).map(move |z| DVec3::new(x, y, z)))
+        });
+        shares.filter_map(move |share| self.holder(a + (b - a) * share))
     }
 
-    fn keep(self, point: DVec3) -> bool {
-        !self.world.is_ceded(self.grid, self.axes, point.as_vec3())
+    /// The point is first moved off the rim of the place, so that a seam along that rim has no say.
+    fn holder(self, point: DVec3) -> Option<(&'w Grid, IVec3)> {
+        let (center, size, point) =
+            (self.lattice.center(self.place), self.lattice.size(), point.as_vec3());
+        let margin = (size / 1024.0).max(self.lattice.rounding_error(center) * 4.0);
+        let room = (size / 2.0 - margin).max(Vec3::ZERO);
+        let (mut offset, mut is_kept) = ((point - center).clamp(-room, room), self.flat);
+        if self.lattice.hex().is_some() {
+            // From the centre of a hexagon to its sides is just over 0.86 of its radius.
+            let room = (size.x * 0.86 - margin.xz().max_element()).max(0.0);
+            offset = (point - center).xz().clamp_length_max(room).extend(offset.y).xzy();
+            is_kept &= BVec3::new(self.flat.z, true, self.flat.x);
+        }
+        self.world.owner(Vec3::select(is_kept, point, center + offset))
     }
 
     /// The middle of each piece, as a share of the way from `a` to `b`, when cut along `axes`.

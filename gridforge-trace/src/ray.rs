@@ -1,8 +1,8 @@
-use glam::{DVec3, Vec3};
-use gridforge_core::internal::{GridIndexing, GridLookup};
-use gridforge_core::{GridWorld, WorldVoxelIndex};
+use glam::{DVec3, IVec3, Vec3};
+use gridforge_core::internal::{GridIndexing, GridLookup, IndexBox, Lattice};
+use gridforge_core::{GridWorld, ObstacleMask, Voxel, WorldVoxelIndex};
 
-use crate::GridTracer;
+use crate::line::{Segment, first_blocked};
 
 /// Where a ray met a blocked voxel.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,7 +18,13 @@ pub struct RayHit {
     pub normal: Vec3,
 }
 
-pub(crate) fn cast(world: &GridWorld, origin: Vec3, direction: Vec3, range: f32) -> Option<RayHit> {
+pub(crate) fn cast(
+    world: &GridWorld,
+    origin: Vec3,
+    direction: Vec3,
+    range: f32,
+    mask: ObstacleMask,
+) -> Option<RayHit> {
     let (start, unit) = (origin.as_dvec3(), direction.as_dvec3() / direction.as_dvec3().length());
     if unit.is_nan() || range.is_nan() || range < 0.0 {
         tracing::warn!(%direction, range, "a ray needs a direction and a range of 0 or more");
@@ -26,33 +32,57 @@ pub(crate) fn cast(world: &GridWorld, origin: Vec3, direction: Vec3, range: f32)
     }
     let hull = world.hull()?;
     let farthest = (hull.min.as_dvec3() - start).abs().max((hull.max.as_dvec3() - start).abs());
-    // A short end that is a power of two times `direction` away rounds the least, so that a ray
-    // aimed exactly through a corner meets it.
-    let scale = farthest.length().min(range.into()) / direction.as_dvec3().length();
-    let end = start + direction.as_dvec3() * next_power_of_two(scale);
-    let voxel = GridTracer::new(world)
-        .blocked_on(origin, end.as_vec3().map(|v| v.clamp(f32::MIN, f32::MAX)))
-        .next()?;
+    // The slack covers the rounding of the distance, and of an end that is close to a plane.
+    let end = start + unit * farthest.length().min(range.into()) * 1.000_01;
+    let end = end.as_vec3().map(|v| v.clamp(f32::MIN, f32::MAX));
+    let end = Vec3::select(
+        direction.cmpgt(Vec3::ZERO) & end.cmplt(Vec3::MAX),
+        end.map(f32::next_up),
+        end,
+    );
+    let end = Vec3::select(
+        direction.cmplt(Vec3::ZERO) & end.cmpgt(Vec3::MIN),
+        end.map(f32::next_down),
+        end,
+    );
+    let ray = Segment { from: origin, to: end, direction: Some(direction) };
+    let voxel = first_blocked(world, ray, mask, |voxel| !is_leaving_hex(voxel, start, unit))?;
 
     // A ray is inside a convex shape once it is past the last of the faces that it meets head-on.
-    let prism = voxel.grid().geometry().prism(voxel.index().into());
-    let (distance, normal) = prism
+    let (lattice, place) = place_of(&voxel);
+    let (distance, normal) = lattice
+        .prism(place)
         .faces()
         .filter(|(normal, _)| normal.dot(unit) < 0.0)
         .map(|(normal, on_face)| ((on_face - start).dot(normal) / normal.dot(unit), normal))
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .filter(|&(distance, _)| distance >= 0.0)
         .unwrap_or((0.0, DVec3::ZERO));
-    (distance as f32 <= range).then(|| RayHit {
-        voxel: voxel.world_index(),
-        distance: (distance as f32).abs(),
-        point: voxel.bounds().closest_point((start + unit * distance).as_vec3()),
-        // Adding zero turns -0.0 into 0.0.
-        normal: normal.as_vec3() + 0.0,
-    })
+    // Adding zero turns -0.0 into 0.0.
+    let (bounds, normal) = (lattice.bounds(place), normal.as_vec3() + 0.0);
+    // Exactly on the face, so that a ray from there leaves it.
+    let point = bounds.closest_point((start + unit * distance).as_vec3());
+    let point = Vec3::select(normal.cmpeq(Vec3::NEG_ONE), bounds.min, point);
+    let point = Vec3::select(normal.cmpeq(Vec3::ONE), bounds.max, point);
+    let (distance, point) =
+        ((distance as f32).abs(), if normal == Vec3::ZERO { origin } else { point });
+    (distance <= range).then(|| RayHit { voxel: voxel.world_index(), distance, point, normal })
 }
 
-fn next_power_of_two(value: f64) -> f64 {
-    const MANTISSA: u64 = (1 << 52) - 1;
-    f64::from_bits((value.abs().to_bits() + MANTISSA) & !MANTISSA)
+fn place_of<'w>(voxel: &Voxel<'w>) -> (&'w Lattice, IndexBox) {
+    let geometry = voxel.grid().geometry();
+    let place = geometry.first() + IVec3::from(voxel.index());
+    (geometry.lattice(), IndexBox::around(place, place))
+}
+
+/// Whether a ray starts on a side of a hex and points out. No `f32` is exactly on such a side, so
+/// within rounding must do.
+fn is_leaving_hex(voxel: &Voxel, start: DVec3, unit: DVec3) -> bool {
+    let (lattice, place) = place_of(voxel);
+    lattice.hex().is_some() && {
+        let error = f64::from(lattice.rounding_error(start.as_vec3()).with_y(0.0).max_element());
+        lattice.prism(place).faces().any(|(normal, on_face)| {
+            normal.y == 0.0 && normal.dot(unit) > 1e-9 && (on_face - start).dot(normal) <= error
+        })
+    }
 }

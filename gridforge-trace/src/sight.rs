@@ -1,14 +1,37 @@
 //! Sight between voxels.
 
 use glam::{DVec3, Vec3};
-use gridforge_core::Voxel;
-use gridforge_core::internal::GridIndexing;
+use gridforge_core::internal::{GridIndexing, GridLookup};
+use gridforge_core::{GridWorld, ObstacleMask, Voxel};
 
-use crate::GridTracer;
+use crate::line::{Segment, Track, first_blocked};
 
-/// The centres of hexes and of uneven boxes are rounded, so a line between them that should graze
-/// a corner passes on one side or the other by chance. This looks along both sides instead.
-pub(crate) fn is_clear_between(tracer: GridTracer, ends: [Voxel; 2]) -> bool {
+/// On the lattice of both ends it is decided in integers, and so is the same anywhere in the world.
+pub(crate) fn is_clear_between(world: &GridWorld, ends: [Voxel; 2], mask: ObstacleMask) -> bool {
+    let is_between =
+        |voxel: &Voxel| ends.iter().all(|end| end.world_index() != voxel.world_index());
+    let [grid, other] = ends.map(|end| end.grid());
+    let lattice = grid.geometry().lattice();
+    if lattice != other.geometry().lattice() {
+        return is_clear_beside(world, ends, mask, is_between);
+    }
+    let is_clear = |mut track: Track| {
+        !std::iter::from_fn(|| track.next_blocked(mask)).any(|it| is_between(&it))
+    };
+    let is_alone = world.has_one_lattice() || grid.id() == other.id() && !grid.geometry().is_hex();
+    Track::between(world, ends).all(is_clear)
+        && (is_alone
+            || is_clear_beside(world, ends, mask, |it| it.grid().geometry().lattice() != lattice))
+}
+
+/// Centres are rounded, so a line between them that should graze a corner passes on one side or the
+/// other by chance. This looks along both sides instead, at the voxels that `counts` agrees to.
+fn is_clear_beside(
+    world: &GridWorld,
+    ends: [Voxel; 2],
+    mask: ObstacleMask,
+    counts: impl Fn(&Voxel) -> bool,
+) -> bool {
     let [from, to] = ends.map(|end| end.center());
     let [own, other] = ends.map(|end| {
         let error = end.grid().geometry().rounding_error(end.center());
@@ -20,8 +43,7 @@ pub(crate) fn is_clear_between(tracer: GridTracer, ends: [Voxel; 2]) -> bool {
     let side = heading.cross(DVec3::Y).normalize_or_zero().as_vec3() * nudge;
     let lifts: &[f32] = if from.y == to.y { &[0.0] } else { &[-nudge.y, nudge.y] };
     let is_clear = |offset: Vec3| {
-        let mut blocked = tracer.blocked_on(from + offset, to + offset);
-        blocked.all(|voxel| ends.iter().any(|end| end.world_index() == voxel.world_index()))
+        first_blocked(world, Segment::between(from + offset, to + offset), mask, &counts).is_none()
     };
     lifts.iter().all(|&lift| is_clear(side.with_y(lift)) && is_clear((-side).with_y(lift)))
 }

@@ -1,8 +1,8 @@
 use glam::Vec3;
-use gridforge_core::{CellKey, GridId, GridWorld, Voxel, WorldVoxelIndex};
+use gridforge_core::{CellKey, GridId, GridWorld, ObstacleMask, WorldVoxelIndex};
 
 use crate::coverage::{Coverable, patches};
-use crate::line::Line;
+use crate::line::{Line, Segment, first_blocked};
 use crate::ray::{self, RayHit};
 use crate::sight;
 
@@ -24,13 +24,56 @@ use crate::sight;
 #[derive(Clone, Copy, Debug)]
 pub struct GridTracer<'w> {
     world: &'w GridWorld,
+    mask: ObstacleMask,
 }
 
 impl<'w> GridTracer<'w> {
-    /// A tracer over `world`.
+    /// A tracer over `world` that every obstacle stops.
     #[inline]
     pub fn new(world: &'w GridWorld) -> Self {
-        Self { world }
+        Self { world, mask: ObstacleMask::ALL }
+    }
+
+    /// The same tracer, for which only the obstacles that share a bit with `mask` block a voxel.
+    ///
+    /// ```
+    /// # use gridforge_core::*;
+    /// # use gridforge_trace::GridTracer;
+    /// const WALK: ObstacleMask = ObstacleMask::bit(0);
+    /// const SIGHT: ObstacleMask = ObstacleMask::bit(1);
+    ///
+    /// # let mut world = GridWorld::new();
+    /// let grid = world.add_grid(GridConfiguration::new([0.0; 3], [16.0, 0.0, 16.0]))?;
+    /// world.set_obstacles(grid, ObstacleToken::new(1), WALK, |index| index.x == 8)?; // A river.
+    /// let (tracer, from, to) = (GridTracer::new(&world), [2.5, 0.0, 2.5], [14.5, 0.0, 2.5]);
+    /// assert!(tracer.stopped_by(SIGHT).line_of_sight(from, to));
+    /// assert!(!tracer.stopped_by(WALK).line_of_sight(from, to));
+    /// # Ok::<(), GridError>(())
+    /// ```
+    #[inline]
+    #[must_use]
+    pub fn stopped_by(self, mask: ObstacleMask) -> Self {
+        Self { mask, ..self }
+    }
+
+    /// The open neighbours that a walker can step to from a voxel, which may itself be blocked.
+    ///
+    /// A step cuts no corner: on one lattice, every voxel at the edge or corner that it crosses must
+    /// exist and be open too. A step to another lattice needs a shared face.
+    ///
+    /// ```
+    /// # use gridforge_core::*;
+    /// # use gridforge_trace::GridTracer;
+    /// # let mut world = GridWorld::new();
+    /// world.add_grid(GridConfiguration::new([0.0; 3], [3.0, 0.0, 3.0]))?;
+    /// world.add_obstacle(world.voxel_at([1, 0, 0]).unwrap(), ObstacleToken::new(1))?;
+    /// // The rock also bars the two diagonals beside it.
+    /// assert_eq!(GridTracer::new(&world).steps(world.voxel_at([1, 0, 1]).unwrap()).count(), 5);
+    /// # Ok::<(), GridError>(())
+    /// ```
+    #[inline]
+    pub fn steps(self, voxel: WorldVoxelIndex) -> impl Iterator<Item = WorldVoxelIndex> + use<'w> {
+        gridforge_core::internal::steps(self.world, voxel, self.mask)
     }
 
     /// The voxels that a box or a [`Sphere`](crate::shape::Sphere) overlaps with some thickness.
@@ -56,20 +99,22 @@ impl<'w> GridTracer<'w> {
     ///
     /// Where the segment crosses exactly through an edge or a corner, the other voxels that meet
     /// there are included too. Only axes that it moves along can cross, so a line along a floor
-    /// stays above it. The reverse line covers the same voxels. It does not allocate.
+    /// stays above it. The reverse line covers the same voxels. It does not allocate, unless it meets
+    /// many kinds of grid.
     #[inline]
     pub fn line<A: Into<Vec3>, B: Into<Vec3>>(
         self,
         from: A,
         to: B,
     ) -> impl Iterator<Item = WorldVoxelIndex> + use<'w, A, B> {
-        Line::new(self.world, from.into(), to.into())
+        Line::Unstarted(self.world, Segment::between(from.into(), to.into()))
     }
 
     /// Whether no voxel of the [line](Self::line) is blocked, its ends included. Space without
     /// voxels is clear.
+    #[inline]
     pub fn line_of_sight(self, from: impl Into<Vec3>, to: impl Into<Vec3>) -> bool {
-        self.blocked_on(from.into(), to.into()).next().is_none()
+        self.is_clear(Segment::between(from.into(), to.into()))
     }
 
     /// Whether no blocked voxel lies between two voxels, for games played tile by tile.
@@ -80,23 +125,23 @@ impl<'w> GridTracer<'w> {
     /// A voxel that does not exist sees nothing and is not seen.
     pub fn sight_between(self, from: WorldVoxelIndex, to: WorldVoxelIndex) -> bool {
         let ends = self.world.voxel(from).zip(self.world.voxel(to));
-        ends.is_some_and(|ends| sight::is_clear_between(self, ends.into()))
+        ends.is_some_and(|ends| sight::is_clear_between(self.world, ends.into(), self.mask))
     }
 
     /// The first blocked voxel on a ray, at most `max_distance` from its origin.
     ///
-    /// `direction` may have any length but zero, and `max_distance` may be infinite.
+    /// `direction` may have any length but zero, and `max_distance` may be infinite. A ray that starts
+    /// on a face and points out ignores that voxel, so one can bounce from the `point` of a hit.
     pub fn raycast(
         self,
         origin: impl Into<Vec3>,
         direction: impl Into<Vec3>,
         max_distance: f32,
     ) -> Option<RayHit> {
-        ray::cast(self.world, origin.into(), direction.into(), max_distance)
+        ray::cast(self.world, origin.into(), direction.into(), max_distance, self.mask)
     }
 
-    pub(crate) fn blocked_on(self, from: Vec3, to: Vec3) -> impl Iterator<Item = Voxel<'w>> {
-        let line = Line::new(self.world, from, to);
-        line.filter_map(move |voxel| self.world.voxel(voxel)).filter(Voxel::is_blocked)
+    fn is_clear(self, segment: Segment) -> bool {
+        first_blocked(self.world, segment, self.mask, |_| true).is_none()
     }
 }

@@ -93,17 +93,6 @@ impl BitTree {
         walk
     }
 
-    /// The largest empty node around `point`, if its brick is empty.
-    pub fn gap_around(&self, point: IVec3) -> Option<IndexBox> {
-        let shift = (0..=self.top)
-            .map(|level| (level, 2 * level as i32 + 2))
-            .take_while(|&(level, shift)| self.mask(level, point >> shift) == 0)
-            .last()?
-            .1;
-        let min = (point >> shift) << shift;
-        Some(IndexBox { min, max: min + ((1 << shift) - 1) })
-    }
-
     #[inline]
     fn mask(&self, level: usize, node: IVec3) -> u64 {
         self.nodes.get(&node_key(level, node)).copied().unwrap_or(0)
@@ -176,9 +165,6 @@ mod tests {
                 let mut found: Vec<_> = tree.within(range).map(|p| p.to_array()).collect();
                 found.sort_unstable();
                 assert!(set.iter().filter(|&&p| range.contains(p.into())).eq(&found));
-                if let Some(gap) = tree.gap_around(b) {
-                    assert!(gap.contains(b) && !set.iter().any(|&p| gap.contains(p.into())));
-                }
             }
             set.into_iter().for_each(|p| assert!(tree.remove(p.into())));
             assert!(tree.nodes.is_empty());

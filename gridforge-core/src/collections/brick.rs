@@ -6,7 +6,7 @@ use crate::space::IndexBox;
 
 /// Some of the points of one brick. As an iterator it gives them up, x fastest.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct BrickMask {
+pub(crate) struct BrickMask {
     /// The brick's place, counted in bricks.
     pub(crate) brick: IVec3,
     pub(crate) bits: u64,
@@ -25,18 +25,13 @@ pub(crate) fn brick_bit(point: IVec3) -> u64 {
 }
 
 impl BrickMask {
-    /// None of the points of `brick`.
-    pub fn empty(brick: IVec3) -> Self {
-        Self { brick, bits: 0 }
-    }
-
     /// The points of `brick` that lie in `range`.
     #[inline]
     pub fn of_range(brick: IVec3, range: IndexBox) -> Self {
         let low = (range.min - brick * 4).max(IVec3::ZERO);
         let high = (range.max - brick * 4).min(IVec3::splat(3));
         if low.cmpgt(high).any() {
-            return Self::empty(brick);
+            return Self { brick, bits: 0 };
         }
         // Bits `low * stride` up to `(high + 1) * stride`, repeated along the slower axes.
         let run = |low: i32, high: i32, stride: i32| {
@@ -46,15 +41,6 @@ impl BrickMask {
             & (run(low.y, high.y, 4) * 0x0001_0001_0001_0001)
             & run(low.z, high.z, 16);
         Self { brick, bits }
-    }
-
-    pub(crate) fn from_key(key: u64, bits: u64) -> Self {
-        Self { brick: [0, 19, 38].map(|shift| (key >> shift) as i32 & 0x7ffff).into(), bits }
-    }
-
-    /// Adds a point of this brick.
-    pub fn insert(&mut self, point: IVec3) {
-        self.bits |= brick_bit(point);
     }
 }
 

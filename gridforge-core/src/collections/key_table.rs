@@ -33,6 +33,12 @@ impl KeyTable {
         }
     }
 
+    /// The slot of every key, with `u32::MAX` for none, or nothing while it is a hash map.
+    #[inline]
+    pub(crate) fn as_array(&self) -> &[u32] {
+        &self.direct
+    }
+
     #[inline(never)]
     fn get_hashed(&self, key: u64) -> Option<u32> {
         self.hashed.get(&key).copied()

@@ -10,7 +10,8 @@ use crate::{GridId, ObstacleToken, WorldVoxelIndex};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum GridEvent {
-    /// A grid was added, with all the voxels it was configured with.
+    /// A grid was added, with all the voxels it was configured with. One that was put back also
+    /// comes with its obstacles.
     #[non_exhaustive]
     GridAdded {
         /// The new grid.
@@ -34,7 +35,7 @@ pub enum GridEvent {
         /// The handle it had.
         voxel: WorldVoxelIndex,
     },
-    /// A voxel gained an obstacle, from a caller or a blocker.
+    /// A voxel gained an obstacle, from a caller or a blocker, or one of its obstacles has a new mask.
     #[non_exhaustive]
     ObstacleAdded {
         /// The voxel, which is now blocked.
@@ -52,4 +53,12 @@ pub enum GridEvent {
     },
     /// `clone_from` replaced the whole state. Rebuild whatever you derived from earlier events.
     Replaced,
+    /// `set_obstacles` changed which voxels of a grid hold a token, without events for each.
+    #[non_exhaustive]
+    ObstaclesSet {
+        /// The grid, any of whose voxels may have changed.
+        grid: GridId,
+        /// The obstacles' token.
+        token: ObstacleToken,
+    },
 }

@@ -2,10 +2,11 @@ use either::Either;
 use glam::IVec3;
 
 use super::{Extent, Grid, WorldVoxelIndex};
-use crate::Aabb;
 use crate::collections::BitTree;
 use crate::digest::Digest;
 use crate::space::{Geometry, IndexBox, Overlay};
+use crate::terrain::{Planes, Tiling};
+use crate::{Aabb, ObstacleMask, Voxel};
 
 /// A grid as the layers see it: geometry, and voxels named by plain indices.
 pub trait GridIndexing {
@@ -24,8 +25,25 @@ pub trait GridIndexing {
     /// Whether the voxel at `index` exists.
     fn has_voxel(&self, index: IVec3) -> bool;
 
-    /// Whether the voxel at `index` holds an obstacle.
-    fn is_blocked(&self, index: IVec3) -> bool;
+    /// A view of the voxel at `index`, which must exist.
+    fn view(&self, index: IVec3) -> Voxel<'_>;
+
+    /// Whether the voxel at `index` holds an obstacle that stops `mask`.
+    fn blocks(&self, index: IVec3, mask: ObstacleMask) -> bool;
+
+    /// What stops `mask`, for loops.
+    fn planes(&self, mask: ObstacleMask) -> Planes<'_>;
+
+    /// Its division into the tiles that obstacles are kept in.
+    fn tiling(&self) -> Tiling;
+
+    /// A hash of which voxels exist and what each blocks. Unlike the version, it is the same exactly
+    /// when they are, across rollbacks too, so it can key a cache. It is kept up to date by each change.
+    fn terrain_digest(&self) -> u64;
+
+    /// The tiles that have obstacles, in no useful order, each with a hash of what it blocks. When
+    /// the [grid's](Self::terrain_digest) has changed, these tell where.
+    fn tile_digests(&self) -> impl Iterator<Item = (u64, u64)>;
 
     /// Whether an occupant could be refused at `index`, which is within the dimensions. It is quick
     /// and errs toward `true`: the voxel may be missing, full or blocked.
@@ -64,13 +82,38 @@ impl GridIndexing for Grid {
     }
 
     #[inline]
-    fn is_blocked(&self, index: IVec3) -> bool {
-        self.obstacles.is_blocked(index)
+    fn view(&self, index: IVec3) -> Voxel<'_> {
+        debug_assert!(self.has_voxel(index));
+        Voxel::new(self, index)
+    }
+
+    #[inline]
+    fn blocks(&self, index: IVec3, mask: ObstacleMask) -> bool {
+        !self.obstacles.is_empty() && self.planes(mask).blocks(index)
+    }
+
+    #[inline]
+    fn planes(&self, mask: ObstacleMask) -> Planes<'_> {
+        self.obstacles.planes(mask)
+    }
+
+    fn tiling(&self) -> Tiling {
+        self.obstacles.tiling
+    }
+
+    fn terrain_digest(&self) -> u64 {
+        self.obstacles.digest().wrapping_add(self.voxel_sum)
+    }
+
+    fn tile_digests(&self) -> impl Iterator<Item = (u64, u64)> {
+        self.obstacles.tile_digests()
     }
 
     #[inline]
     fn may_refuse(&self, index: IVec3) -> bool {
-        self.sparse.is_some() | self.voxel_capacity.is_some() | self.obstacles.may_block(index)
+        self.sparse.is_some()
+            | self.voxel_capacity.is_some()
+            | self.blocks(index, ObstacleMask::ALL)
     }
 
     fn existing(&self, range: IndexBox, area: Aabb) -> impl Iterator<Item = IVec3> {

@@ -3,23 +3,25 @@
 mod configuration;
 mod handles;
 mod indexing;
-mod obstacles;
 mod voxel;
 
-use glam::Vec3;
+use glam::{IVec3, Vec3};
 
 pub use configuration::{Extent, GridConfiguration};
 pub use handles::{GridId, GridIdParts, WorldVoxelIndex};
 pub use indexing::GridIndexing;
-pub use obstacles::{ObstacleToken, reserved_token};
 pub use voxel::Voxel;
 
 use crate::collections::BitTree;
+use crate::digest::Digest;
 use crate::space::{Geometry, Overlay};
+use crate::terrain::Obstacles;
+use crate::world::Seams;
 use crate::{Aabb, GridError, HexLayout, VoxelIndex};
-use obstacles::Obstacles;
 
 const MAX_DENSE_VOXELS: u64 = 1 << 32;
+/// The most voxels that one call gives an obstacle or a partition each.
+pub const MAX_BULK_VOXELS: u64 = 1 << 30;
 
 /// A grid of a world: its shape, which voxels exist and which are blocked.
 ///
@@ -42,11 +44,14 @@ pub struct Grid {
     scan_cell_size: u32,
     /// The voxels that exist, unless all do.
     pub(crate) sparse: Option<Box<BitTree>>,
-    overlay: Overlay,
-    pub(crate) obstacles: Obstacles,
     geometry: Geometry,
+    pub(crate) obstacles: Obstacles,
+    pub(crate) seams: Seams,
+    overlay: Overlay,
     pub(crate) extent: Extent,
     pub(crate) version: u64,
+    /// The sparse voxels' part of the checksum.
+    pub(crate) voxel_sum: u64,
 }
 
 impl Grid {
@@ -70,16 +75,16 @@ impl Grid {
             voxel_capacity: config.voxel_capacity,
             sparse: None,
             obstacles: Obstacles::new(geometry.dimensions()),
+            seams: Seams::default(),
             version: 0,
+            voxel_sum: 0,
         };
         if let Some(indices) = config.sparse_voxels {
-            let mut tree = BitTree::default();
-            tree.reset(geometry.dimensions());
+            grid.sparse.get_or_insert_default().reset(geometry.dimensions());
             for index in indices {
                 grid.check_in_bounds(index)?;
-                tree.insert(index.into());
+                grid.set_voxel(index.into(), true);
             }
-            grid.sparse = Some(Box::new(tree));
         }
         Ok(grid)
     }
@@ -156,6 +161,18 @@ impl Grid {
         self.obstacles.blocked().map(|index| Voxel::new(self, index))
     }
 
+    /// Adds or removes a voxel of a sparse grid, and returns whether that changed anything.
+    pub(crate) fn set_voxel(&mut self, index: IVec3, exists: bool) -> bool {
+        let Some(set) = &mut self.sparse else { return false };
+        let is_changed = if exists { set.insert(index) } else { set.remove(index) };
+        if is_changed {
+            let fact = Digest::new(b"voxl").integers(index).get();
+            self.voxel_sum =
+                self.voxel_sum.wrapping_add(if exists { fact } else { fact.wrapping_neg() });
+        }
+        is_changed
+    }
+
     pub(crate) fn check_in_bounds(&self, index: VoxelIndex) -> Result<(), GridError> {
         if self.geometry.has_index(index.into()) {
             return Ok(());
@@ -173,5 +190,7 @@ crate::impl_reusing_clone!(Grid {
     voxel_capacity,
     sparse,
     obstacles,
-    version
+    seams,
+    version,
+    voxel_sum
 });

@@ -3,7 +3,9 @@ use std::fmt;
 use glam::{IVec3, Vec3};
 
 use super::GridIndexing;
-use crate::{Aabb, CellKey, Grid, ObstacleToken, VoxelIndex, WorldVoxelIndex};
+use crate::{
+    Aabb, CellKey, Grid, ObstacleMask, ObstacleToken, VoxelIndex, VoxelPlace, WorldVoxelIndex,
+};
 
 /// A view of one voxel that exists: where it is and what blocks it.
 ///
@@ -38,6 +40,14 @@ impl<'w> Voxel<'w> {
     #[inline]
     pub fn index(&self) -> VoxelIndex {
         self.index.into()
+    }
+
+    /// Its place on the world's lattice, unless it is a hex.
+    #[inline]
+    pub fn place(&self) -> Option<VoxelPlace> {
+        let geometry = self.grid.geometry();
+        let place = VoxelPlace::from(geometry.first() + self.index);
+        (!geometry.is_hex()).then(|| place.with_voxel_size(geometry.voxel_size()))
     }
 
     /// The grid it belongs to.
@@ -77,7 +87,13 @@ impl<'w> Voxel<'w> {
     /// Whether it holds any obstacle.
     #[inline]
     pub fn is_blocked(&self) -> bool {
-        self.grid.is_blocked(self.index)
+        self.blocks(ObstacleMask::ALL)
+    }
+
+    /// Whether it holds an obstacle whose mask shares a bit with `mask`.
+    #[inline]
+    pub fn blocks(&self, mask: ObstacleMask) -> bool {
+        self.grid.blocks(self.index, mask)
     }
 
     /// How many obstacles it holds, those of blockers included.

@@ -1,9 +1,9 @@
 //! Where one grid's voxels are.
 
-use glam::{BVec3, DVec3, IVec2, IVec3, Vec3, Vec3A, Vec3Swizzles};
+use glam::{DVec3, IVec2, IVec3, Vec3, Vec3A, Vec3Swizzles};
 
-use super::lattice::{Lattice, REACH, rounding_error};
-use super::{Aabb, AabbMath, Contact, HexLattice, IndexBox, Prism};
+use super::slabs::{REACH, Slabs, rounding_error};
+use super::{Aabb, AabbMath, Contact, HexLattice, IndexBox, Lattice, Prism};
 use crate::GridError;
 use crate::digest::Digest;
 
@@ -11,23 +11,26 @@ use crate::digest::Digest;
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Geometry {
+    dimensions: IVec3,
+    /// The place of voxel (0, 0, 0) on the lattice.
+    first: IVec3,
+    is_hex: bool,
     /// The snapped bounds, stretched to a configured corner that is within rounding outside them.
     min: Vec3A,
     max: Vec3A,
     /// A hair below `max`. From here up, a point may belong to the next grid.
     sure_max: Vec3A,
     /// All three axes of a box grid; only the layers of a hex grid.
+    slabs: Slabs,
     lattice: Lattice,
-    dimensions: IVec3,
     hex: Option<HexLattice>,
-    unevenness: Vec3,
 }
 
 impl Geometry {
     pub(crate) fn boxes(given: Aabb, size: Vec3) -> Result<Self, GridError> {
-        let lattice = Lattice::around(given, size)?;
-        let dimensions = lattice.dimensions();
-        let snapped = Aabb { min: lattice.planes(IVec3::ZERO), max: lattice.planes(dimensions) };
+        let slabs = Slabs::around(given, size)?;
+        let dimensions = slabs.dimensions();
+        let snapped = Aabb { min: slabs.planes(IVec3::ZERO), max: slabs.planes(dimensions) };
         let error = rounding_error(snapped.max, size);
         let lowest_max = Vec3::select(
             given.max.cmpge(snapped.max - error),
@@ -35,38 +38,36 @@ impl Geometry {
             snapped.max,
         );
         let Aabb { min, max } = snapped.union(given);
-        let magnitude = Aabb { min, max }.magnitude();
-        // Multiples of a power of two are exact, which leaves only the rounding of `f64`.
-        let is_even = BVec3::from(size.to_array().map(|size| size.to_bits() << 9 == 0))
-            & min.cmpeq(snapped.min)
-            & max.cmpeq(snapped.max);
-        let unevenness =
-            Vec3::select(is_even, magnitude / (1u64 << 40) as f32, rounding_error(magnitude, size));
         let sure_max = (lowest_max - error).into();
         Ok(Self {
             min: min.into(),
             max: max.into(),
             sure_max,
-            lattice,
+            slabs,
+            lattice: Lattice::of_boxes(size),
+            first: slabs.first(),
             dimensions,
+            is_hex: false,
             hex: None,
-            unevenness,
         })
     }
 
     pub(crate) fn hexes(hex: HexLattice, floor: f32, dimensions: IVec3) -> Result<Self, GridError> {
         let radius = hex.layout.radius();
         let size = Vec3::new(radius, hex.layout.layer_height(), radius);
-        let lattice = Lattice::new(Vec3::Y * floor, size, IVec3::ZERO, dimensions);
-        let (min, max) = (lattice.planes(IVec3::ZERO).into(), lattice.planes(dimensions).into());
+        let slabs = Slabs::new(Vec3::Y * floor, size, IVec3::ZERO, dimensions);
+        let (min, max) = (slabs.planes(IVec3::ZERO).into(), slabs.planes(dimensions).into());
+        let (lattice, first) = Lattice::of_hexes(hex, floor);
         let mut geometry = Self {
             min,
             max,
             sure_max: max,
+            slabs,
             lattice,
+            first,
             dimensions,
+            is_hex: true,
             hex: Some(hex),
-            unevenness: Vec3::ZERO,
         };
         let Aabb { min, max } = geometry.prism_of(geometry.indices()).bounds();
         if let Some(corner) = [min, max].into_iter().find(|c| c.abs().cmpgt(size * REACH).any()) {
@@ -96,9 +97,22 @@ impl Geometry {
         self.dimensions
     }
 
-    /// The place of voxel (0, 0, 0) of a box grid, counted in voxels from the world's origin.
-    pub(crate) fn first_voxel(&self) -> IVec3 {
-        self.lattice.first()
+    /// The lattice that the grid is a part of.
+    #[inline]
+    pub fn lattice(&self) -> &Lattice {
+        &self.lattice
+    }
+
+    /// The place of voxel (0, 0, 0) on the lattice.
+    #[inline]
+    pub fn first(&self) -> IVec3 {
+        self.first
+    }
+
+    /// Whether the voxels are hexes. Unlike [`hex`](Self::hex), it stays in the first cache line.
+    #[inline]
+    pub fn is_hex(&self) -> bool {
+        self.is_hex
     }
 
     /// All indices in the grid.
@@ -119,7 +133,7 @@ impl Geometry {
     /// The size of a box voxel. For a hex, its radius, height and radius.
     #[inline]
     pub fn voxel_size(&self) -> Vec3 {
-        self.lattice.size()
+        self.slabs.size()
     }
 
     /// The hex lattice, unless the voxels are boxes.
@@ -133,17 +147,11 @@ impl Geometry {
         rounding_error(point, self.voxel_size())
     }
 
-    /// How far the planes of a box grid stray from even spacing.
-    #[inline]
-    pub fn unevenness(&self) -> Vec3 {
-        self.unevenness
-    }
-
     /// The lower planes of the voxel at `index`, which may be one past the last. On a hex grid
     /// only y has meaning.
     #[inline]
     pub fn planes(&self, index: IVec3) -> Vec3 {
-        let inner = self.lattice.planes(index);
+        let inner = self.slabs.planes(index);
         let inner = Vec3::select(index.cmpeq(IVec3::ZERO), self.min.into(), inner);
         Vec3::select(index.cmpeq(self.dimensions), self.max.into(), inner)
     }
@@ -152,7 +160,7 @@ impl Geometry {
     /// meaning.
     #[inline]
     pub fn slab(&self, point: Vec3) -> IVec3 {
-        self.lattice.index(Vec3A::from(point).max(self.min).min(self.max))
+        self.slabs.index(Vec3A::from(point).max(self.min).min(self.max))
     }
 
     /// The voxel at `point`, if the point is in the grid or on its faces.
@@ -172,8 +180,8 @@ impl Geometry {
         let wide = super::widen(point);
         if !(self.min.cmple(wide) & wide.cmplt(self.sure_max)).all() {
             None
-        } else if self.hex.is_none() {
-            Some(self.lattice.index(wide))
+        } else if !self.is_hex {
+            Some(self.slabs.index(wide))
         } else {
             self.inner_hex_index(point)
         }
@@ -222,10 +230,7 @@ impl Geometry {
     /// The convex shape around a range of voxels.
     pub(crate) fn prism_of(&self, range: IndexBox) -> Prism {
         let slabs = Aabb { min: self.planes(range.min), max: self.planes(range.max + 1) };
-        let Some(hex) = &self.hex else { return slabs.into() };
-        let center = hex.position((range.min + range.max).xz().as_dvec2() * 0.5);
-        let sides = hex.half_sides((range.max - range.min).xz());
-        Prism::new(center, hex.half_edges().into_iter().chain(sides), slabs.min.y, slabs.max.y)
+        self.hex.map_or_else(|| slabs.into(), |hex| hex.prism(range, slabs.min.y, slabs.max.y))
     }
 
     /// The shape of a voxel, which may lie just outside the grid.
@@ -234,7 +239,7 @@ impl Geometry {
     }
 
     /// The box around a range of voxels.
-    pub(crate) fn bounds_of(&self, range: IndexBox) -> Aabb {
+    pub fn bounds_of(&self, range: IndexBox) -> Aabb {
         match self.hex {
             None => Aabb { min: self.planes(range.min), max: self.planes(range.max + 1) },
             Some(_) => self.prism_of(range).bounds(),
@@ -249,7 +254,7 @@ impl Geometry {
     /// The middle of a voxel.
     #[inline]
     pub fn center(&self, index: IVec3) -> Vec3 {
-        let middle = self.lattice.planes(index) * 0.5 + self.lattice.planes(index + 1) * 0.5;
+        let middle = self.slabs.planes(index) * 0.5 + self.slabs.planes(index + 1) * 0.5;
         let Some(hex) = &self.hex else { return middle };
         let flat = hex.position(index.xz().as_dvec2()).as_vec2();
         Vec3::new(flat.x, middle.y, flat.y)
@@ -300,7 +305,7 @@ impl Geometry {
         digest
             .word(kind)
             .floats(self.voxel_size())
-            .integers(self.lattice.first())
+            .integers(self.slabs.first())
             .integers(self.dimensions)
     }
 }

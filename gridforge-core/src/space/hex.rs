@@ -3,7 +3,8 @@
 
 use glam::{DVec2, IVec2, Vec3, Vec3Swizzles};
 
-use super::lattice::REACH;
+use super::slabs::REACH;
+use super::{IndexBox, Prism};
 use crate::{Aabb, VoxelIndex};
 
 const SQRT_3: f64 = 1.732_050_807_568_877_2;
@@ -155,13 +156,8 @@ impl HexLattice {
     }
 
     /// The grid's fractional axial coordinates of an XZ position.
-    pub fn axial(&self, point: DVec2) -> DVec2 {
+    fn axial(&self, point: DVec2) -> DVec2 {
         self.layout.to_axial(point - self.base()) - self.first().as_dvec2()
-    }
-
-    /// The change in axial coordinates for a step in XZ.
-    pub fn axial_step(&self, step: DVec2) -> DVec2 {
-        self.layout.to_axial(step)
     }
 
     /// The position along three families of parallel lines, which cut each hexagon into six
@@ -171,6 +167,13 @@ impl HexLattice {
             self.layout.orient(point - self.base()) / f64::from(self.layout.radius);
         let x = x / SQRT_3;
         [x - y, x + y, -2.0 * x]
+    }
+
+    /// The strips of the centre of a cell, which are whole numbers.
+    pub fn strips_of_cell(&self, cell: IVec2) -> [i32; 3] {
+        let IVec2 { x, y } = cell + self.first();
+        let (q, r) = if self.layout.pointy { (x, y) } else { (y, x) };
+        [q - r, q + 2 * r, -2 * q - r]
     }
 
     /// The grid's cell that holds the triangle between these (rounded down) strips.
@@ -206,15 +209,22 @@ impl HexLattice {
         (low.x.max(low.y).ceil() as i32, high.x.min(high.y).floor() as i32)
     }
 
+    /// The convex shape around a range of cells, between two heights.
+    pub(crate) fn prism(&self, range: IndexBox, floor: f32, ceiling: f32) -> Prism {
+        let center = self.position((range.min + range.max).xz().as_dvec2() * 0.5);
+        let sides = self.half_sides((range.max - range.min).xz());
+        Prism::new(center, self.half_edges().into_iter().chain(sides), floor, ceiling)
+    }
+
     /// Half of each of the three distinct edges of a cell.
-    pub(crate) fn half_edges(&self) -> [DVec2; 3] {
+    fn half_edges(&self) -> [DVec2; 3] {
         let half = f64::from(self.layout.radius) * 0.5;
         [(0.0, 1.0), (SQRT_3 * 0.5, 0.5), (SQRT_3 * 0.5, -0.5)]
             .map(|edge| self.layout.orient(DVec2::from(edge) * half))
     }
 
     /// Half the sides of the parallelogram between the centres of cells `span` apart.
-    pub(crate) fn half_sides(&self, span: IVec2) -> [DVec2; 2] {
+    fn half_sides(&self, span: IVec2) -> [DVec2; 2] {
         let half = span.as_dvec2() * 0.5;
         [half.with_y(0.0), half.with_x(0.0)].map(|side| self.layout.to_plane(side))
     }

@@ -101,6 +101,35 @@ impl IndexBox {
         min.cmple(max).all().then_some(Self { min, max })
     }
 
+    /// The box around two points.
+    #[inline]
+    pub fn around(a: IVec3, b: IVec3) -> Self {
+        Self { min: a.min(b), max: a.max(b) }
+    }
+
+    /// The box moved by `offset`.
+    #[inline]
+    #[must_use]
+    pub fn shifted(self, offset: IVec3) -> Self {
+        Self { min: self.min + offset, max: self.max + offset }
+    }
+
+    /// The box moved outward by `margin` on each side.
+    #[inline]
+    #[must_use]
+    pub fn grown(self, margin: IVec3) -> Self {
+        Self { min: self.min - margin, max: self.max + margin }
+    }
+
+    /// A box of two or more points, cut across its longest side.
+    #[inline]
+    pub fn halves(self) -> [Self; 2] {
+        let (axis, [mut lower, mut upper]) = ((self.max - self.min).max_position(), [self; 2]);
+        lower.max[axis] = self.min[axis].midpoint(self.max[axis]);
+        upper.min[axis] = lower.max[axis] + 1;
+        [lower, upper]
+    }
+
     /// The number of points.
     #[inline]
     pub fn volume(&self) -> u64 {

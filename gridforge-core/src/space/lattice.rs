@@ -1,113 +1,132 @@
-//! The planes between voxels, and exact look-up among them.
+//! The endless pattern of voxels that a grid is a part of.
 //!
-//! Plane `k` of an axis is *defined* as the `f32` result of `origin + k * size`. Look-up compares
-//! against those very values, so a voxel's minimum corner locates back to it at any size.
-//!
-//! `Vec3A` is used lane by lane only, which gives the same bits on every back end.
+//! A voxel's *place* is its index on its lattice. Whatever is decided by places cannot depend on
+//! where one grid ends and the next begins.
 
-use glam::{DVec3, IVec3, Vec3, Vec3A};
+use std::hash::{Hash, Hasher};
 
-use crate::{Aabb, GridError};
+use glam::{IVec3, Vec3, Vec3A, Vec3Swizzles};
 
-/// How many voxels from the origin `f32` still leaves room for a centre between two planes.
-pub(crate) const REACH: f32 = (1 << 20) as f32;
+use super::slabs::{REACH, floor_among, rounding_error};
+use super::{Aabb, HexLattice, IndexBox, Prism, widen};
 
-/// Adding this rounds anything within ±2^22 to a whole number, held in the low mantissa bits.
-/// `f32::floor` would be a library call on baseline x86-64.
-const ROUNDER: f32 = 12_582_912.0;
+/// How many voxels from the origin points are still told apart. No grid comes close.
+const LIMIT: f32 = REACH + 8.0;
 
-#[inline]
-fn round(v: Vec3A) -> Vec3A {
-    (v + ROUNDER) - ROUNDER
-}
-
-/// Rounds to the nearest whole number. Each lane must be within ±2^22.
-#[inline]
-pub fn nearest(v: Vec3A) -> IVec3 {
-    let bits = (v + ROUNDER).to_array().map(|v| v.to_bits() as i32);
-    IVec3::from_array(bits) - ROUNDER.to_bits() as i32
-}
-
-/// Rounds down. Each lane must be within ±2^22.
-#[inline]
-pub fn floor(v: Vec3A) -> IVec3 {
-    let whole = round(v);
-    nearest(whole - Vec3A::select(v.cmplt(whole), Vec3A::ONE, Vec3A::ZERO))
-}
-
-/// How far a coordinate can be from a plane and still count as lying on it.
-#[inline]
-pub(crate) fn rounding_error(coordinate: Vec3, size: Vec3) -> Vec3 {
-    (coordinate.abs() * (1.0 / (1 << 22) as f32)).max(size * (1.0 / (1 << 18) as f32))
-}
-
-/// A run of voxels along each of the three axes.
+/// Boxes of one size, or hexes of one layout that tile.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Lattice {
-    origin: Vec3A,
-    size: Vec3A,
-    inverse: Vec3A,
-    /// The number of the first voxel's lower plane.
-    first: Vec3A,
-    /// The highest voxel index.
-    last: Vec3A,
+pub struct Lattice {
+    size: Vec3,
+    /// The height of plane 0 along y, which only for hexes can be other than 0.
+    floor: f32,
+    hex: Option<HexLattice>,
 }
 
 impl Lattice {
-    pub fn new(origin: Vec3, size: Vec3, first: IVec3, dimensions: IVec3) -> Self {
-        Self {
-            origin: origin.into(),
-            size: size.into(),
-            inverse: size.recip().into(),
-            first: first.as_vec3a(),
-            last: (dimensions - 1).as_vec3a(),
-        }
+    pub(crate) fn of_boxes(size: Vec3) -> Self {
+        Self { size, floor: 0.0, hex: None }
     }
 
-    /// The fewest voxels, anchored at the world origin, that hold `bounds`.
-    pub fn around(bounds: Aabb, size: Vec3) -> Result<Self, GridError> {
-        let snap = |corner: Vec3, outward: fn(DVec3) -> DVec3| {
-            let voxels = corner.as_dvec3() / size.as_dvec3();
-            let nearest = voxels.round().as_vec3();
-            let on_plane = (corner - nearest * size).abs().cmple(rounding_error(corner, size));
-            Vec3::select(on_plane, nearest, outward(voxels).as_vec3())
-        };
-        let first = snap(bounds.min, DVec3::floor);
-        let end = snap(bounds.max, DVec3::ceil).max(first + 1.0);
-        for (planes, corner) in [(first, bounds.min), (end, bounds.max)] {
-            if planes.abs().max_element() > REACH {
-                return Err(GridError::TooFarFromOrigin { corner });
-            }
-        }
-        Ok(Self::new(Vec3::ZERO, size, first.as_ivec3(), (end - first).as_ivec3()))
+    /// The lattice of a hex grid that stands on `floor`, and the place of the grid's first voxel.
+    pub(crate) fn of_hexes(mut hex: HexLattice, floor: f32) -> (Self, IVec3) {
+        let size = Vec3::splat(hex.layout.radius()).with_y(hex.layout.layer_height());
+        let layer = (f64::from(floor) / f64::from(size.y) + 0.5).floor();
+        let rest = (f64::from(floor) - layer * f64::from(size.y)) as f32;
+        let is_whole = rest.abs() <= rounding_error(Vec3::splat(floor), size).y;
+        let [q, r] = std::mem::take(&mut hex.anchor.first);
+        let lattice = Self { size, floor: if is_whole { 0.0 } else { rest }, hex: Some(hex) };
+        (lattice, IVec3::new(q, layer as i32, r))
     }
 
+    /// The size of a box. For a hex, its radius, height and radius.
     #[inline]
     pub fn size(&self) -> Vec3 {
-        self.size.into()
+        self.size
     }
 
-    pub fn dimensions(&self) -> IVec3 {
-        self.last.as_ivec3() + 1
-    }
-
-    pub fn first(&self) -> IVec3 {
-        self.first.as_ivec3()
-    }
-
-    /// The lower planes of a voxel, which may lie beyond the run.
+    /// Where the hexes are in XZ, unless the voxels are boxes.
     #[inline]
-    pub fn planes(&self, index: IVec3) -> Vec3 {
-        (self.origin + (self.first + index.as_vec3a()) * self.size).into()
+    pub fn hex(&self) -> Option<&HexLattice> {
+        self.hex.as_ref()
     }
 
-    /// The voxel that holds `point`, which must be in the run or within rounding of it.
+    /// A box around every grid that the lattice can have.
     #[inline]
-    pub fn index(&self, point: Vec3A) -> IVec3 {
-        // The estimate is off by well under half a voxel, so one comparison settles it.
-        let plane = round((point - self.origin) * self.inverse);
-        let below = point.cmplt(self.origin + plane * self.size);
-        let index = plane - self.first - Vec3A::select(below, Vec3A::ONE, Vec3A::ZERO);
-        nearest(index.max(Vec3A::ZERO).min(self.last))
+    pub fn reach(&self) -> Aabb {
+        Aabb { min: self.size * -LIMIT, max: self.size * LIMIT }
+    }
+
+    /// How far off a plane the coordinates of `point` can be and still count as on it.
+    #[inline]
+    pub fn rounding_error(&self, point: Vec3) -> Vec3 {
+        rounding_error(self.reach().closest_point(point), self.size)
+    }
+
+    /// The lower planes of a place. For hexes only y has meaning.
+    #[inline]
+    pub fn planes(&self, place: IVec3) -> Vec3 {
+        Vec3::Y * self.floor + place.as_vec3() * self.size
+    }
+
+    /// The slab that holds `point` on each axis, or the last within [reach](Self::reach). For hexes
+    /// only y has meaning.
+    #[inline]
+    pub fn slabs(&self, point: Vec3) -> IVec3 {
+        let size = widen(self.size);
+        let point = widen(point).max(size * -LIMIT).min(size * LIMIT);
+        super::nearest(floor_among(point, Vec3A::Y * self.floor, size, size.recip()))
+    }
+
+    /// A range with every place that holds a point of `area`. It is generous for hexes.
+    pub fn places_near(&self, area: &Aabb) -> IndexBox {
+        let slabs = IndexBox { min: self.slabs(area.min), max: self.slabs(area.max) };
+        let Some(hex) = &self.hex else { return slabs };
+        let (low, high) = hex.cells_near(&super::AabbMath::clamped_to(area, &self.reach()));
+        IndexBox { min: low.extend(slabs.min.y).xzy(), max: high.extend(slabs.max.y).xzy() }
+    }
+
+    /// The convex shape around a range of places.
+    pub fn prism(&self, range: IndexBox) -> Prism {
+        let slabs = Aabb { min: self.planes(range.min), max: self.planes(range.max + 1) };
+        self.hex.map_or_else(|| slabs.into(), |hex| hex.prism(range, slabs.min.y, slabs.max.y))
+    }
+
+    /// The box around a range of places.
+    pub fn bounds(&self, range: IndexBox) -> Aabb {
+        match self.hex {
+            None => Aabb { min: self.planes(range.min), max: self.planes(range.max + 1) },
+            Some(_) => self.prism(range).bounds(),
+        }
+    }
+
+    /// The middle of a place.
+    #[inline]
+    pub fn center(&self, place: IVec3) -> Vec3 {
+        let middle = self.planes(place) * 0.5 + self.planes(place + 1) * 0.5;
+        let Some(hex) = &self.hex else { return middle };
+        hex.position(place.xz().as_dvec2()).as_vec2().extend(middle.y).xzy()
+    }
+
+    #[inline]
+    fn key(&self) -> ([u32; 4], Option<(bool, [u32; 2])>) {
+        // Adding zero turns -0.0 into 0.0.
+        let anchor = |hex: HexLattice| hex.anchor.point.map(|v| (v + 0.0).to_bits());
+        let hex = self.hex.map(|hex| (hex.layout.is_pointy(), anchor(hex)));
+        (self.size.extend(self.floor).to_array().map(f32::to_bits), hex)
+    }
+}
+
+impl PartialEq for Lattice {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.key() == other.key()
+    }
+}
+
+impl Eq for Lattice {}
+
+impl Hash for Lattice {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.key().hash(state);
     }
 }

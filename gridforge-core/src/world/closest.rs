@@ -1,4 +1,7 @@
-//! The closest voxel that passes a test: a best-first search over halves of index ranges.
+//! Voxels from near to far: a best-first search over halves of index ranges.
+//!
+//! Programs' checksums depend on how ties fall, so the way that ranges are halved and ordered must
+//! stay. Leaving out a range with nothing of interest does not change the order of the rest.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -7,7 +10,7 @@ use glam::{DVec3, IVec3, Vec3};
 
 use super::GridLookup;
 use crate::grid::GridIndexing;
-use crate::space::IndexBox;
+use crate::space::{AabbMath, IndexBox};
 use crate::{Aabb, Grid, GridId, GridWorld, Voxel, WorldVoxelIndex};
 
 impl GridWorld {
@@ -15,8 +18,8 @@ impl GridWorld {
     /// gaps count as part of it. `None` if there are no grids or the position is not finite.
     pub fn closest_grid(&self, position: impl Into<Vec3>) -> Option<GridId> {
         let position = position.into();
-        let owner = self.owner(position);
-        owner.or_else(|| self.search(position, f32::INFINITY, |_, _| true)).map(|(grid, _)| grid.id)
+        let closest = || Search::new(self, position, f32::INFINITY)?.next(|_, _| true);
+        self.owner(position).or_else(closest).map(|(grid, _)| grid.id)
     }
 
     /// The voxel that holds `position`, or else the one whose surface is closest to it. `None` if
@@ -28,81 +31,146 @@ impl GridWorld {
     /// The [closest voxel](Self::closest_voxel) that `accept` agrees to, of those whose surface is
     /// within `max_distance`. That may be infinite; if it is negative or NaN, none is.
     ///
-    /// Voxels are offered from near to far, so the cost follows the number refused, plus a look at
-    /// each grid.
+    /// Voxels are offered from near to far, so the cost follows the number refused.
     pub fn closest_voxel_where(
         &self,
         position: impl Into<Vec3>,
         max_distance: f32,
-        accept: impl FnMut(Voxel<'_>) -> bool,
+        mut accept: impl FnMut(Voxel<'_>) -> bool,
     ) -> Option<WorldVoxelIndex> {
-        closest_voxel_among(self, position.into(), max_distance, |_| true, accept)
+        let mut voxels = Closest::new(self, position.into(), max_distance, |_, _| false);
+        voxels.find(|&voxel| accept(voxel)).map(|voxel| voxel.world_index())
     }
+}
 
-    /// The closest index reached by splitting only the ranges that `keep` agrees to.
-    fn search(
-        &self,
-        position: Vec3,
-        max_distance: f32,
-        mut keep: impl FnMut(&Grid, IndexBox) -> bool,
-    ) -> Option<(&Grid, IVec3)> {
+/// The voxels within a distance of a position: the one that holds it, and then the others by the
+/// distance to their surface. It leaves out the ranges of a grid that a closure rules out, which is
+/// also asked about each single voxel.
+pub struct Closest<'w, F> {
+    world: &'w GridWorld,
+    /// The position and the distance, until the search needs them.
+    unstarted: Option<(Vec3, f32)>,
+    here: Option<WorldVoxelIndex>,
+    is_here_due: bool,
+    search: Option<Search<'w>>,
+    rules_out: F,
+}
+
+impl<'w, F: FnMut(&Grid, IndexBox) -> bool> Closest<'w, F> {
+    /// If the position is not finite, or the distance is negative or NaN, it finds none and logs why.
+    pub fn new(world: &'w GridWorld, position: Vec3, max_distance: f32, rules_out: F) -> Self {
+        let unstarted = (max_distance >= 0.0).then_some((position, max_distance));
+        if unstarted.is_none() {
+            tracing::warn!(max_distance, "no voxel is within a distance that is negative or NaN");
+        }
+        let here = unstarted.and_then(|_| world.locate(position));
+        Self { world, unstarted, here, is_here_due: true, search: None, rules_out }
+    }
+}
+
+impl<'w, F: FnMut(&Grid, IndexBox) -> bool> Iterator for Closest<'w, F> {
+    type Item = Voxel<'w>;
+
+    fn next(&mut self) -> Option<Voxel<'w>> {
+        let Self { world, here, rules_out, .. } = self;
+        if std::mem::take(&mut self.is_here_due)
+            && let Some(voxel) = here.and_then(|here| world.voxel(here))
+            && !rules_out(
+                voxel.grid(),
+                IndexBox::around(voxel.index().into(), voxel.index().into()),
+            )
+        {
+            return Some(voxel);
+        }
+        if let Some((position, max_distance)) = self.unstarted.take() {
+            self.search = Search::new(world, position, max_distance);
+        }
+        let found = self.search.as_mut()?.next(|grid, range| {
+            grid.sparse.as_ref().is_none_or(|set| set.within(range).next().is_some())
+                && (range.min != range.max || *here != Some(grid.handle(range.min)))
+                && !rules_out(grid, range)
+        });
+        found.map(|(grid, index)| grid.view(index))
+    }
+}
+
+impl<F> std::fmt::Debug for Closest<'_, F> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Closest").finish_non_exhaustive()
+    }
+}
+
+/// A range still to look into: its distance as bits, its volume, its grid's slot and its corners.
+/// Among equals the smallest goes first, so that ties are not explored in breadth.
+type Candidate = Reverse<(u64, u64, u32, [i32; 3], [i32; 3])>;
+
+struct Search<'w> {
+    world: &'w GridWorld,
+    ruler: Ruler,
+    limit: f64,
+    open: BinaryHeap<Candidate>,
+    /// The grids that touch this box around the ruler's point have been opened.
+    opened: Option<Aabb>,
+    /// Every other grid measures more than this.
+    horizon: f64,
+}
+
+impl<'w> Search<'w> {
+    fn new(world: &'w GridWorld, position: Vec3, max_distance: f32) -> Option<Self> {
         if !position.is_finite() {
             tracing::warn!(%position, "no voxel is closest to a position that is not finite");
             return None;
         }
-        let grids: Vec<_> = self.grids().collect();
-        let ruler = Ruler::new(position, self.hull()?);
-        // Among equals the smallest range goes first, so that ties are not explored in breadth.
-        let entry = |grid: usize, range: IndexBox| {
-            let distance = ruler.measure(grids[grid], range).to_bits();
-            Reverse((distance, range.volume(), grid, range.min.to_array(), range.max.to_array()))
-        };
-        let mut open: BinaryHeap<_> =
-            (0..grids.len()).map(|grid| entry(grid, grids[grid].geometry().indices())).collect();
-        let limit = ruler.reading_at(max_distance);
-        while let Some(Reverse((distance, volume, grid, min, max))) = open.pop()
-            && f64::from_bits(distance) <= limit
-        {
-            let range = IndexBox { min: min.into(), max: max.into() };
-            if !keep(grids[grid], range) {
+        let ruler = Ruler::new(position, world.hull()?);
+        let (limit, open) = (ruler.reading_at(max_distance), BinaryHeap::new());
+        Some(Self { world, ruler, limit, open, opened: None, horizon: -1.0 })
+    }
+
+    fn push(&mut self, grid: &Grid, range: IndexBox) {
+        let (distance, IndexBox { min, max }) = (self.ruler.measure(grid, range).to_bits(), range);
+        self.open.push(Reverse((distance, range.volume(), grid.id.slot, min.into(), max.into())));
+    }
+
+    /// Opens the grids in a box that is at least twice as wide as the last.
+    fn widen(&mut self) {
+        let (world, center) = (self.world, self.ruler.on_hull.as_vec3());
+        let Some(hull) = world.hull() else { return };
+        let least = f64::from(hull.size().max_element()) / f64::from(1 << 16);
+        let reach = (self.horizon.max(0.0).sqrt() * 2.0).max(least);
+        let area = Aabb { min: center, max: center }.grown(Vec3::splat(reach as f32 * 1.001));
+        let area = Aabb { min: area.min.map(f32::next_down), max: area.max.map(f32::next_up) };
+        let before = self.opened.replace(area);
+        let is_new = |grid: &&Grid| before.is_none_or(|before| !before.intersects(&grid.bounds()));
+        for grid in world.grids_touching(area).filter(is_new) {
+            self.push(grid, grid.geometry().indices());
+        }
+        let has_all = area.contains(hull.min) && area.contains(hull.max);
+        self.horizon = if has_all { f64::INFINITY } else { reach * reach };
+    }
+
+    /// The next closest index reached by halving only the ranges that `keep` agrees to.
+    fn next(&mut self, mut keep: impl FnMut(&Grid, IndexBox) -> bool) -> Option<(&'w Grid, IVec3)> {
+        loop {
+            let closest = self.open.peek().map_or(f64::INFINITY, |it| f64::from_bits(it.0.0));
+            if self.horizon < closest.min(self.limit) {
+                self.widen();
+                continue;
+            }
+            let Reverse((_, volume, slot, min, max)) =
+                self.open.pop().filter(|_| closest <= self.limit)?;
+            let (grid, range) = (
+                self.world.grid_in_slot(slot as usize)?,
+                IndexBox { min: min.into(), max: max.into() },
+            );
+            if !keep(grid, range) {
                 continue;
             }
             if volume == 1 {
-                return Some((grids[grid], range.min));
+                return Some((grid, range.min));
             }
-            let axis = (range.max - range.min).max_position();
-            let (mut lower, mut upper) = (range, range);
-            lower.max[axis] = min[axis].midpoint(max[axis]);
-            upper.min[axis] = lower.max[axis] + 1;
-            open.extend([entry(grid, lower), entry(grid, upper)]);
+            range.halves().into_iter().for_each(|half| self.push(grid, half));
         }
-        None
     }
-}
-
-/// As `closest_voxel_where`, without a look at the voxels of grids that `is_worth` refuses.
-pub fn closest_voxel_among(
-    world: &GridWorld,
-    position: Vec3,
-    max_distance: f32,
-    is_worth: impl Fn(&Grid) -> bool,
-    mut accept: impl FnMut(Voxel<'_>) -> bool,
-) -> Option<WorldVoxelIndex> {
-    if max_distance.is_nan() || max_distance < 0.0 {
-        tracing::warn!(max_distance, "no voxel is within a distance that is negative or NaN");
-        return None;
-    }
-    let here = world.locate(position);
-    if here.and_then(|voxel| world.voxel(voxel)).is_some_and(&mut accept) {
-        return here;
-    }
-    let found = world.search(position, max_distance, |grid, range| {
-        is_worth(grid)
-            && grid.sparse.as_ref().is_none_or(|set| set.within(range).next().is_some())
-            && (range.min != range.max
-                || here != Some(grid.handle(range.min)) && accept(Voxel::new(grid, range.min)))
-    });
-    found.map(|(grid, index)| grid.handle(index))
 }
 
 /// Measures squared distance less that to the world's hull, which stays precise from far away.

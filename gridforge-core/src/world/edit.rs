@@ -1,7 +1,11 @@
 //! Changes within a grid: obstacles and sparse voxels.
 
 use super::GridEditing;
-use crate::{GridError, GridEvent, GridWorld, ObstacleToken, WorldVoxelIndex};
+use crate::grid::{GridIndexing, MAX_BULK_VOXELS};
+use crate::{
+    GridError, GridEvent, GridId, GridWorld, ObstacleMask, ObstacleToken, VoxelIndex,
+    WorldVoxelIndex,
+};
 
 impl GridWorld {
     /// Puts an obstacle on a voxel, and returns `false` if that token was already there.
@@ -14,14 +18,71 @@ impl GridWorld {
         voxel: WorldVoxelIndex,
         token: ObstacleToken,
     ) -> Result<bool, GridError> {
+        self.add_obstacle_with(voxel, token, ObstacleMask::ALL)
+    }
+
+    /// Puts an obstacle that stops `mask` on a voxel, and returns `false` if it was already there.
+    /// A voxel holds a token once, so this replaces any other mask that it had.
+    ///
+    /// # Errors
+    ///
+    /// If the voxel does not exist, the token is a blocker's, or the mask is empty.
+    pub fn add_obstacle_with(
+        &mut self,
+        voxel: WorldVoxelIndex,
+        token: ObstacleToken,
+        mask: ObstacleMask,
+    ) -> Result<bool, GridError> {
         self.voxel(voxel).ok_or(GridError::NoSuchVoxel { voxel })?;
-        token.get().ok_or(GridError::BlockerToken)?;
-        Ok(self.set_obstacle(voxel, token, true))
+        check_obstacle(token, mask)?;
+        Ok(self.set_obstacle(voxel, token, mask))
+    }
+
+    /// Leaves `token` on exactly those voxels of a grid that `is_blocked` agrees to, with `mask`.
+    ///
+    /// It asks about each voxel once, on a dense grid along x, then y, then z. Then it sends one
+    /// [`GridEvent::ObstaclesSet`] and raises the grid's version by one.
+    ///
+    /// ```
+    /// # use gridforge_core::*;
+    /// let mut world = GridWorld::new();
+    /// let chunk = world.add_grid(GridConfiguration::new([0.0; 3], [32.0; 3]))?;
+    /// world.set_obstacles(chunk, ObstacleToken::new(1), ObstacleMask::ALL, |index| index.y < 16)?;
+    /// assert_eq!(world.grid(chunk).unwrap().blocked_voxels().count(), 32 * 16 * 32);
+    /// # Ok::<(), GridError>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the grid is gone or has over 2^30 voxels, the token is a blocker's, or the mask is empty.
+    pub fn set_obstacles(
+        &mut self,
+        grid: GridId,
+        token: ObstacleToken,
+        mask: ObstacleMask,
+        mut is_blocked: impl FnMut(VoxelIndex) -> bool,
+    ) -> Result<(), GridError> {
+        let live = self.grid_mut(grid).ok_or(GridError::NoSuchGrid { grid })?;
+        check_obstacle(token, mask)?;
+        if live.voxel_count() > MAX_BULK_VOXELS {
+            return Err(GridError::TooLargeForBulk { grid, voxels: live.voxel_count() });
+        }
+        // All the asking comes first, so that a panic in it changes nothing.
+        let tiles = if live.is_sparse() {
+            let voxels = live.voxels().map(|it| it.index()).filter(|&index| is_blocked(index));
+            live.tiling().collect(voxels.map(|index| (index.into(), true)))
+        } else {
+            live.tiling().sample(|index| is_blocked(index.into()))
+        };
+        live.obstacles.replace(token, mask, &tiles);
+        live.version = live.version.wrapping_add(1);
+        self.events.publish(None, GridEvent::ObstaclesSet { grid, token });
+        Ok(())
     }
 
     /// Takes an obstacle off a voxel, and returns whether it was there. A blocker's stays.
     pub fn remove_obstacle(&mut self, voxel: WorldVoxelIndex, token: ObstacleToken) -> bool {
-        token.get().is_some() && self.set_obstacle(voxel, token, false)
+        token.get().is_some() && self.set_obstacle(voxel, token, ObstacleMask::NONE)
     }
 
     /// Adds a voxel to a sparse grid, and returns `false` if it already existed.
@@ -47,18 +108,18 @@ impl GridWorld {
             return Err(GridError::VoxelInUse { voxel, what: "obstacles" });
         }
         for token in tokens {
-            self.set_obstacle(voxel, token, false);
+            self.set_obstacle(voxel, token, ObstacleMask::NONE);
         }
         Ok(self.set_voxel(voxel, false))
     }
 
     fn set_voxel(&mut self, voxel: WorldVoxelIndex, exists: bool) -> bool {
         let Some(grid) = self.grid_mut(voxel.grid()) else { return false };
-        let (Some(set), index) = (&mut grid.sparse, voxel.index().into()) else { return false };
-        let (changed, event) = if exists {
-            (set.insert(index), GridEvent::VoxelAdded { voxel })
+        let changed = grid.set_voxel(voxel.index().into(), exists);
+        let event = if exists {
+            GridEvent::VoxelAdded { voxel }
         } else {
-            (set.remove(index), GridEvent::VoxelRemoved { voxel })
+            GridEvent::VoxelRemoved { voxel }
         };
         if changed {
             grid.version = grid.version.wrapping_add(1);
@@ -66,4 +127,9 @@ impl GridWorld {
         }
         changed
     }
+}
+
+fn check_obstacle(token: ObstacleToken, mask: ObstacleMask) -> Result<(), GridError> {
+    token.get().ok_or(GridError::BlockerToken)?;
+    if mask == ObstacleMask::NONE { Err(GridError::EmptyMask) } else { Ok(()) }
 }

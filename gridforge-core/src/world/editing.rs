@@ -1,7 +1,8 @@
-use crate::collections::{BrickMask, brick_bit};
-use crate::grid::{Extent, GridIdParts, GridIndexing};
+use super::GridState;
+use crate::grid::{Extent, GridIndexing};
+use crate::terrain::{Bits, Edit, TileBits};
 use crate::{
-    Grid, GridConfiguration, GridError, GridEvent, GridId, GridWorld, ObstacleToken,
+    Grid, GridConfiguration, GridError, GridEvent, GridId, GridWorld, ObstacleMask, ObstacleToken,
     WorldVoxelIndex,
 };
 
@@ -10,17 +11,30 @@ pub trait GridEditing {
     /// Builds and checks the grid that `add_grid` would add, so that a layer can still refuse it.
     fn plan_grid(&self, config: GridConfiguration) -> Result<Grid, GridError>;
 
-    /// Adds the grid that `plan_grid` has just returned.
+    /// The same for a grid that was taken from some world, with its obstacles. A hex grid joins a
+    /// lattice of this one only if `may_shift` agrees to the rounding that this brings.
+    fn plan_return(
+        &self,
+        state: &GridState,
+        may_shift: impl FnOnce(&Grid) -> bool,
+    ) -> Result<Grid, GridError>;
+
+    /// Adds the grid that has just been planned.
     fn commit_grid(&mut self, grid: Grid) -> GridId;
 
     /// The sparse grid that has room for `voxel`.
     fn sparse_grid(&self, voxel: WorldVoxelIndex) -> Result<&Grid, GridError>;
 
-    /// Places or lifts any token, and returns whether that changed anything.
-    fn set_obstacle(&mut self, voxel: WorldVoxelIndex, token: ObstacleToken, on: bool) -> bool;
+    /// Places any token, or with an empty mask lifts it. Returns whether that changed anything.
+    fn set_obstacle(
+        &mut self,
+        voxel: WorldVoxelIndex,
+        token: ObstacleToken,
+        mask: ObstacleMask,
+    ) -> bool;
 
-    /// In each of `bricks`, leaves `token` on exactly the voxels marked, which must exist.
-    fn set_obstacles(&mut self, grid: GridId, token: ObstacleToken, bricks: &[BrickMask]);
+    /// In each of `tiles`, leaves `token` on exactly the voxels marked, which must exist.
+    fn stamp(&mut self, grid: GridId, token: ObstacleToken, mask: ObstacleMask, tiles: &[TileBits]);
 
     /// The serial of a [token](crate::internal::reserved_token) that no caller can make, and that
     /// nobody else has been given. The world counts them, since several `Blockers` may share it.
@@ -29,16 +43,24 @@ pub trait GridEditing {
 
 impl GridEditing for GridWorld {
     fn plan_grid(&self, config: GridConfiguration) -> Result<Grid, GridError> {
-        let slot = self.free_slots.peek().map_or(self.slots.len() as u32, |slot| slot.0);
-        let id = GridId { slot, serial: self.grids_added, world: self.identity };
-        let extent = config.extent;
-        let anchors = self.grids().filter_map(|other| match extent {
-            Extent::Hexes { layout, .. } => other.geometry().hex()?.anchor_for(layout),
-            Extent::Boxes { .. } => None,
-        });
-        let grid = Grid::new(id, config, anchors)?;
-        self.check_clear(&grid)?;
-        Ok(grid)
+        let anchors = self.anchors_for(config.extent);
+        let grid = Grid::new(self.next_id(), config, anchors)?;
+        self.check_clear(&grid).map(|()| grid)
+    }
+
+    fn plan_return(
+        &self,
+        state: &GridState,
+        may_shift: impl FnOnce(&Grid) -> bool,
+    ) -> Result<Grid, GridError> {
+        let (id, own) = (self.next_id(), state.hex_anchor);
+        let is_known = self.anchors_for(state.extent).any(|anchor| Some(anchor) == own);
+        let others = self.anchors_for(state.extent).filter(|_| !is_known);
+        let mut grid = state.build(id, others.chain(own))?;
+        if grid.geometry().hex().map(|hex| hex.anchor.point) != own && !may_shift(&grid) {
+            grid = state.build(id, own.into_iter())?;
+        }
+        self.check_clear(&grid).map(|()| grid)
     }
 
     fn commit_grid(&mut self, grid: Grid) -> GridId {
@@ -47,8 +69,7 @@ impl GridEditing for GridWorld {
             self.slots.push(None);
         }
         self.grids_added = self.grids_added.wrapping_add(1);
-        self.directory.insert(&grid);
-        self.slots[id.slot()] = Some(Box::new(grid));
+        self.insert_grid(grid);
         self.events.publish(None, GridEvent::GridAdded { grid: id });
         id
     }
@@ -61,31 +82,64 @@ impl GridEditing for GridWorld {
         grid.check_in_bounds(voxel.index()).map(|()| grid)
     }
 
-    fn set_obstacle(&mut self, voxel: WorldVoxelIndex, token: ObstacleToken, on: bool) -> bool {
-        let index = voxel.index().into();
-        let Some(grid) = self.grid(voxel.grid()).filter(|grid| grid.has_voxel(index)) else {
-            return false;
-        };
-        let mut holders = grid.obstacles.holders(index >> 2, token);
-        let changes = (holders.bits & brick_bit(index) != 0) != on;
-        if changes {
-            holders.bits ^= brick_bit(index);
-            self.set_obstacles(voxel.grid(), token, &[holders]);
-        }
-        changes
+    fn set_obstacle(
+        &mut self,
+        voxel: WorldVoxelIndex,
+        token: ObstacleToken,
+        mask: ObstacleMask,
+    ) -> bool {
+        let Some(view) = self.voxel(voxel) else { return false };
+        let (tile, bit) = view.grid().obstacles.tiling.split(voxel.index().into());
+        let off = Bits::only(bit);
+        let on = if mask == ObstacleMask::NONE { Bits::NONE } else { off };
+        self.edit_tile(voxel.grid(), tile, &Edit { token, mask, off, on })
     }
 
-    fn set_obstacles(&mut self, grid: GridId, token: ObstacleToken, bricks: &[BrickMask]) {
-        for &holders in bricks {
-            let Some(live) = self.grid_mut(grid) else { return };
-            let changed = live.obstacles.replace(holders, token) ^ holders.bits;
-            live.version = live.version.wrapping_add(changed.count_ones().into());
-            if !self.events.has_subscribers() {
-                continue;
-            }
-            for index in (BrickMask { bits: changed, ..holders }) {
-                let voxel = WorldVoxelIndex::new(grid, index.into());
-                let event = if holders.bits & brick_bit(index) != 0 {
+    fn stamp(
+        &mut self,
+        grid: GridId,
+        token: ObstacleToken,
+        mask: ObstacleMask,
+        tiles: &[TileBits],
+    ) {
+        for &TileBits { tile, bits } in tiles {
+            self.edit_tile(grid, tile, &Edit { token, mask, off: Bits::ALL, on: bits });
+        }
+    }
+
+    fn reserve_token(&mut self) -> u64 {
+        self.tokens_reserved += 1;
+        self.tokens_reserved - 1
+    }
+}
+
+impl GridWorld {
+    fn next_id(&self) -> GridId {
+        let slot = self.free_slots.peek().map_or(self.slots.len() as u32, |slot| slot.0);
+        GridId { slot, serial: self.grids_added, world: self.identity }
+    }
+
+    /// The anchors of the hex lattices that a grid could join.
+    fn anchors_for(&self, extent: Extent) -> impl Iterator<Item = [f32; 2]> {
+        let layout = match extent {
+            Extent::Hexes { layout, .. } => Some(layout),
+            Extent::Boxes { .. } => None,
+        };
+        layout.into_iter().flat_map(|layout| {
+            self.grids().filter_map(move |other| other.geometry().hex()?.anchor_for(layout))
+        })
+    }
+
+    /// Makes an edit, with a version and an event for each voxel that it changes, if there is one.
+    fn edit_tile(&mut self, grid: GridId, tile: u64, edit: &Edit) -> bool {
+        let Some(live) = self.grid_mut(grid) else { return false };
+        let (changed, tiling) = (live.obstacles.apply(tile, edit), live.obstacles.tiling);
+        live.version = live.version.wrapping_add(changed.count().into());
+        if self.events.has_subscribers() {
+            for (bit, index) in changed.ones().zip(tiling.indices(TileBits { tile, bits: changed }))
+            {
+                let (voxel, token) = (WorldVoxelIndex::new(grid, index.into()), edit.token);
+                let event = if edit.on.has(bit) {
                     GridEvent::ObstacleAdded { voxel, token }
                 } else {
                     GridEvent::ObstacleRemoved { voxel, token }
@@ -93,10 +147,6 @@ impl GridEditing for GridWorld {
                 self.events.publish(None, event);
             }
         }
-    }
-
-    fn reserve_token(&mut self) -> u64 {
-        self.tokens_reserved += 1;
-        self.tokens_reserved - 1
+        !changed.is_empty()
     }
 }

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::GridsNear;
 use crate::grid::{GridIdParts, GridIndexing};
-use crate::space::{WideBox, widen};
+use crate::space::{Lattice, WideBox, widen};
 use crate::{Aabb, Grid, GridWorld, WorldVoxelIndex};
 
 impl GridWorld {
@@ -48,15 +48,17 @@ pub trait GridLookup {
     /// The [`owner`](Self::owner), unless `point` is on a rim where another grid could have a claim.
     fn sure_owner(&self, point: Vec3) -> Option<(&Grid, IVec3)>;
 
-    /// Whether `point` is on a maximum face of `grid`, on one of the `axes`, with another grid
-    /// beyond it there.
-    fn is_ceded(&self, grid: &Grid, axes: BVec3, point: Vec3) -> bool;
+    /// The grid of a lattice that is around a place, and the index there.
+    fn grid_around(&self, lattice: &Lattice, place: IVec3) -> Option<(&Grid, IVec3)>;
+
+    /// Whether all grids are on one lattice.
+    fn has_one_lattice(&self) -> bool;
 
     /// The handles of the grids whose bounds share a point with `area`, and perhaps of a few others.
     fn grids_near(&self, area: WideBox) -> GridsNear<'_>;
 
     /// The grids whose bounds share a point with `area`, once each.
-    fn grids_touching(&self, area: Aabb) -> impl Iterator<Item = &Grid>;
+    fn grids_touching(&self, area: Aabb) -> impl Iterator<Item = &Grid> + Send + Sync;
 
     /// The box around all grids.
     fn hull(&self) -> Option<Aabb>;
@@ -78,11 +80,17 @@ impl GridLookup for GridWorld {
         found.or_else(|| self.search_for_sure_owner(point))
     }
 
-    fn is_ceded(&self, grid: &Grid, axes: BVec3, point: Vec3) -> bool {
-        let mut near = self.grids_touching(Aabb { min: point, max: point });
-        near.any(|other| {
-            (beyond(other, grid) & axes).any() && other.geometry().index(point).is_some()
-        })
+    #[inline(never)]
+    fn grid_around(&self, lattice: &Lattice, place: IVec3) -> Option<(&Grid, IVec3)> {
+        let reach = IVec3::splat(1 << 23);
+        let (grid, _) = self.owner(lattice.center(place.clamp(-reach, reach)))?;
+        let (geometry, index) = (grid.geometry(), place.wrapping_sub(grid.geometry().first()));
+        (geometry.lattice() == lattice && geometry.has_index(index)).then_some((grid, index))
+    }
+
+    #[inline]
+    fn has_one_lattice(&self) -> bool {
+        self.lattices.len() == 1
     }
 
     #[inline]
@@ -90,7 +98,7 @@ impl GridLookup for GridWorld {
         self.directory.near(area)
     }
 
-    fn grids_touching(&self, area: Aabb) -> impl Iterator<Item = &Grid> {
+    fn grids_touching(&self, area: Aabb) -> impl Iterator<Item = &Grid> + Send + Sync {
         let near = self.grids_near(area.into()).filter_map(|id| self.grid_in_slot(id.slot()));
         near.filter(move |grid| grid.bounds().intersects(&area))
     }

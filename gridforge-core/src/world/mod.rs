@@ -6,20 +6,27 @@ mod edit;
 mod editing;
 mod locate;
 mod neighbors;
+mod seams;
 mod state;
+mod strangers;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-pub use closest::closest_voxel_among;
+use hashbrown::HashMap;
+
+pub use closest::Closest;
 pub use directory::GridsNear;
 pub use editing::GridEditing;
 pub use locate::GridLookup;
-pub use state::{GridState, WorldPersistence, WorldState};
+pub use neighbors::steps;
+pub(crate) use seams::Seams;
+pub use state::{GridState, SavedObstacles, WorldPersistence, WorldState};
 
 use crate::events::Channel;
 use crate::grid::{GridIdParts, GridIndexing};
+use crate::space::Lattice;
 use crate::{Grid, GridConfiguration, GridError, GridEvent, GridId, Subscription};
 use crate::{Voxel, WorldVoxelIndex};
 use directory::Directory;
@@ -50,6 +57,8 @@ pub struct GridWorld {
     /// How many obstacle tokens have been [reserved](GridEditing::reserve_token).
     tokens_reserved: u64,
     directory: Directory,
+    /// How many grids each lattice has.
+    lattices: HashMap<Lattice, u32>,
     events: Channel<GridEvent>,
 }
 
@@ -69,6 +78,7 @@ impl GridWorld {
             grids_added: 0,
             tokens_reserved: 0,
             directory: Directory::default(),
+            lattices: HashMap::new(),
             events: Channel::default(),
         }
     }
@@ -92,10 +102,13 @@ impl GridWorld {
     /// Removes a grid with its obstacles, and returns whether it was there.
     pub fn remove_grid(&mut self, grid: GridId) -> bool {
         let slot = self.slots.get_mut(grid.slot());
-        let Some(removed) = slot.and_then(|slot| slot.take_if(|live| live.id == grid)) else {
+        let Some(mut removed) = slot.and_then(|slot| slot.take_if(|live| live.id == grid)) else {
             return false;
         };
         self.directory.remove(&removed);
+        self.count_seams(&mut removed, -1);
+        let lattice = self.lattices.entry(*removed.geometry().lattice());
+        lattice.and_replace_entry_with(|_, count| (count > 1).then(|| count - 1));
         self.free_slots.push(Reverse(grid.slot));
         self.events.publish(None, GridEvent::GridRemoved { grid });
         true
@@ -125,6 +138,15 @@ impl GridWorld {
 
     fn grid_mut(&mut self, grid: GridId) -> Option<&mut Grid> {
         self.slots.get_mut(grid.slot())?.as_deref_mut().filter(|live| live.id == grid)
+    }
+
+    /// Puts a grid into its slot, which is empty.
+    fn insert_grid(&mut self, mut grid: Grid) {
+        self.count_seams(&mut grid, 1);
+        *self.lattices.entry(*grid.geometry().lattice()).or_default() += 1;
+        self.directory.insert(&grid);
+        let slot = grid.id.slot();
+        self.slots[slot] = Some(Box::new(grid));
     }
 
     fn check_clear(&self, grid: &Grid) -> Result<(), GridError> {
@@ -158,6 +180,7 @@ impl Clone for GridWorld {
         self.grids_added = source.grids_added;
         self.tokens_reserved = source.tokens_reserved;
         self.directory.clone_from(&source.directory);
+        self.lattices.clone_from(&source.lattices);
         self.events.broadcast(GridEvent::Replaced);
     }
 }

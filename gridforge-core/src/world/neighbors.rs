@@ -1,128 +1,263 @@
-//! Which voxels touch a voxel: by index inside its grid, by geometry across seams.
+//! The voxels around a voxel.
+//!
+//! On one lattice that is a matter of indices. The 27 steps, the one that stays put included, are
+//! the bits of a word, counted along x, then y, then z. A set of neighbours is worked out with a few
+//! operations on such words, and only [`strangers`](super::strangers) takes geometry.
 
-use glam::{IVec3, Vec3};
+use glam::{BVec3, IVec3};
 
 use super::GridLookup;
-use crate::collections::{BrickMask, brick_bit};
+use super::strangers::Strangers;
 use crate::grid::GridIndexing;
-use crate::space::{AabbMath, Contact, IndexBox};
-use crate::{Aabb, Grid, GridWorld, VoxelDirection, WorldVoxelIndex};
+use crate::space::{Contact, Lattice};
+use crate::{Grid, GridWorld, ObstacleMask, VoxelDirection, VoxelPlace, WorldVoxelIndex};
 
 impl GridWorld {
     /// Every voxel that touches this one, even at a corner: 26 inside a box grid, 20 inside a hex
     /// grid. It crosses seams between grids of any kind, and includes blocked voxels.
     ///
     /// The relation is symmetric. A voxel that does not exist has no neighbours.
+    #[inline]
     pub fn neighbors(&self, voxel: WorldVoxelIndex) -> impl Iterator<Item = WorldVoxelIndex> {
-        self.touching(voxel, Contact::Touch, None)
+        Around::new(self, voxel, |it| it.existing(ALL, Contact::Touch, None))
     }
 
     /// The [`neighbors`](Self::neighbors) that share a face with this voxel: 6 inside a box grid,
     /// 8 inside a hex grid.
+    #[inline]
     pub fn face_neighbors(&self, voxel: WorldVoxelIndex) -> impl Iterator<Item = WorldVoxelIndex> {
-        self.touching(voxel, Contact::Face, None)
+        Around::new(self, voxel, |it| it.existing(FACES, Contact::Face, None))
     }
 
     /// The [`neighbors`](Self::neighbors) that lie one step away in `direction`.
     ///
     /// That is one voxel at most, except across a seam to a grid of another size or shape, where it
     /// is each neighbour that reaches into the space of that step.
+    #[inline]
     pub fn neighbors_toward(
         &self,
         voxel: WorldVoxelIndex,
         direction: VoxelDirection,
     ) -> impl Iterator<Item = WorldVoxelIndex> {
-        self.touching(voxel, Contact::Touch, Some(direction.offset()))
+        let step = direction.offset();
+        let steps = ALL.map(|all| all & 1 << (step.dot(IVec3::new(1, 3, 9)) + 13));
+        Around::new(self, voxel, |it| it.existing(steps, Contact::Touch, Some(step)))
     }
 
-    fn touching(
+    /// The box voxel at a place on the world's lattice, if it exists.
+    #[inline]
+    pub fn voxel_at(&self, place: impl Into<VoxelPlace>) -> Option<WorldVoxelIndex> {
+        let place = place.into();
+        let lattice = Lattice::of_boxes(place.voxel_size());
+        let (grid, index) = self.grid_around(&lattice, IVec3::new(place.x, place.y, place.z))?;
+        grid.has_voxel(index).then(|| grid.handle(index))
+    }
+
+    /// The voxel that is `offset` voxels from this one along x, y and z, or `q`, layers and `r`.
+    ///
+    /// It crosses seams and gaps to any grid of the same lattice. `None` unless both voxels exist.
+    #[inline]
+    pub fn offset_voxel(
         &self,
         voxel: WorldVoxelIndex,
-        least: Contact,
-        step: Option<IVec3>,
-    ) -> impl Iterator<Item = WorldVoxelIndex> {
-        let index = IVec3::from(voxel.index());
-        let grid = self.voxel(voxel).map(|voxel| voxel.grid());
-        let all = grid.map_or(0, |grid| {
-            STEPS[usize::from(grid.geometry().hex().is_some())][usize::from(least == Contact::Face)]
-        });
-        let steps = all & step.map_or(u64::MAX, |step| brick_bit(step + 1));
-        let within = grid.map_or(0, |grid| {
-            let IndexBox { min, max } = grid.geometry().indices();
-            BrickMask::of_range(
-                IVec3::ZERO,
-                IndexBox { min: min - index + 1, max: max - index + 1 },
-            )
-            .bits
-        });
-
-        let inside =
-            BrickMask { brick: IVec3::ZERO, bits: steps & within }.filter_map(move |shifted| {
-                let to = index + shifted - 1;
-                grid.filter(|grid| grid.has_voxel(to)).map(|grid| grid.handle(to))
-            });
-        // Boxed, because the search is large and most voxels are not on a seam.
-        let across = grid.filter(|grid| steps & !within != 0 && self.has_other_near(grid, index));
-        let across = across.map(|grid| Box::new(self.across_seams(grid, index, least, step)));
-        inside.chain(across.into_iter().flatten())
+        offset: impl Into<[i32; 3]>,
+    ) -> Option<WorldVoxelIndex> {
+        let grid = self.voxel(voxel)?.grid();
+        let index = IVec3::from(voxel.index()).checked_add(offset.into().into())?;
+        let (grid, index) = self.grid_in_or_beside(grid, index)?;
+        grid.has_voxel(index).then(|| grid.handle(index))
     }
 
-    fn has_other_near(&self, grid: &Grid, index: IVec3) -> bool {
-        self.grids_near(surroundings(grid, index).0.into()).any(|&other| other != grid.id)
-    }
-
-    fn across_seams<'w>(
-        &'w self,
-        grid: &'w Grid,
-        index: IVec3,
-        least: Contact,
-        step: Option<IVec3>,
-    ) -> impl Iterator<Item = WorldVoxelIndex> + 'w {
-        let geometry = grid.geometry();
-        let (area, own_tolerance) = surroundings(grid, index);
-        let others = self.grids_touching(area).filter(move |other| other.id != grid.id);
-        others.flat_map(move |other| {
-            let theirs = other.geometry();
-            let (own, target) =
-                (geometry.prism(index), step.map(|step| geometry.prism(index + step)));
-            let is_neighbor = move |&candidate: &IVec3| {
-                let tolerance =
-                    own_tolerance.min(theirs.seam_tolerance(&theirs.voxel_bounds(candidate)));
-                let prism = theirs.prism(candidate);
-                own.contact(&prism, tolerance) >= least
-                    && target
-                        .as_ref()
-                        .is_none_or(|t| t.contact(&prism, tolerance) == Contact::Overlap)
-            };
-            other
-                .existing(theirs.indices_near(&area), area)
-                .filter(is_neighbor)
-                .map(|to| other.handle(to))
-        })
-    }
-}
-
-/// A box that reaches everything that touches a voxel, and the voxel's tolerance for gaps.
-fn surroundings(grid: &Grid, index: IVec3) -> (Aabb, Vec3) {
-    let bounds = grid.geometry().voxel_bounds(index);
-    let tolerance = grid.geometry().seam_tolerance(&bounds);
-    (bounds.grown(tolerance * 2.0), tolerance)
-}
-
-/// For boxes and then hexes, the steps to all neighbours and then to those that share a face. Each
-/// step is a bit of a brick, with one added to each coordinate.
-const STEPS: [[u64; 2]; 2] = [steps(false), steps(true)];
-
-const fn steps(is_hex: bool) -> [u64; 2] {
-    let (mut all, mut faces, mut bit) = (0, 0, 0i32);
-    while bit < 64 {
-        let (x, y, z) = (bit % 4 - 1, bit / 4 % 4 - 1, bit / 16 - 1);
-        let sideways = if is_hex { (x != 0 || z != 0) as i32 } else { x.abs() + z.abs() };
-        if x < 2 && y < 2 && z < 2 && sideways + y.abs() > 0 && !(is_hex && x * z > 0) {
-            all |= 1 << bit;
-            faces |= ((sideways + y.abs() == 1) as u64) << bit;
+    #[inline]
+    fn grid_in_or_beside<'w>(&'w self, grid: &'w Grid, index: IVec3) -> Option<(&'w Grid, IVec3)> {
+        if grid.geometry().has_index(index) {
+            Some((grid, index))
+        } else {
+            self.grid_beside(grid, index)
         }
+    }
+}
+
+/// The open neighbours that a walker who is stopped by `mask` can step to without cutting a corner.
+#[inline]
+pub fn steps(
+    world: &GridWorld,
+    voxel: WorldVoxelIndex,
+    mask: ObstacleMask,
+) -> impl Iterator<Item = WorldVoxelIndex> {
+    Around::new(world, voxel, |it| it.steps(mask))
+}
+
+/// The step that each bit stands for.
+const STEPS: [IVec3; 32] = {
+    let (mut steps, mut bit) = ([IVec3::ZERO; 32], 0);
+    while bit < 27 {
+        steps[bit as usize] = IVec3::new(bit % 3 - 1, bit / 3 % 3 - 1, bit / 9 - 1);
         bit += 1;
     }
-    [all, faces]
+    steps
+};
+
+const CENTER: u32 = 1 << 13;
+/// For x, y and z: how many bits apart its steps are, and the steps that do not move along it.
+const AXES: [(u32, u32); 3] = [(1, 0o222_222_222), (3, 0o070_070_070), (9, 0o000_777_000)];
+/// For boxes and then hexes: the steps to all neighbours, and to those that share a face.
+const ALL: [u32; 2] = [0o777_757_777, 0o333_757_666];
+const FACES: [u32; 2] = [0o020_252_020, 0o030_252_060];
+
+/// The steps that leave a grid, given a bit for each of -x, -y, -z, +x, +y and +z that is its edge.
+const LEAVING: [u32; 64] = {
+    let (mut table, mut at) = ([0; 64], 0);
+    while at < 64 * 3 {
+        let (edges, (stride, still)) = (at / 3, AXES[at % 3]);
+        table[edges] |= (edges >> (at % 3) & 1) as u32 * (still >> stride);
+        table[edges] |= (edges >> (at % 3 + 3) & 1) as u32 * (still << stride);
+        at += 1;
+    }
+    table
+};
+
+/// The positions of the set bits of a word, lowest first.
+fn bits(mut word: u32) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let bit = std::num::NonZero::new(word)?.trailing_zeros();
+        word &= word - 1;
+        Some(bit)
+    })
+}
+
+/// A voxel that exists, and its steps by where they lead.
+#[derive(Clone, Copy)]
+struct Center<'w> {
+    world: &'w GridWorld,
+    grid: &'w Grid,
+    index: IVec3,
+    /// The steps that leave the grid, and those of them that cannot lead to another.
+    leaving: u32,
+    hopeless: u32,
+}
+
+impl<'w> Center<'w> {
+    #[inline]
+    fn new(world: &'w GridWorld, voxel: WorldVoxelIndex) -> Option<Self> {
+        let (grid, index) = (world.voxel(voxel)?.grid(), IVec3::from(voxel.index()));
+        let at_max: BVec3 = (index + 1).cmpeq(grid.geometry().dimensions());
+        let edges = index.cmpeq(IVec3::ZERO).bitmask() | at_max.bitmask() << 3;
+        let [leaving, hopeless] =
+            [edges, edges & !grid.seams.open_faces].map(|edges| LEAVING[edges as usize % 64]);
+        Some(Self { world, grid, index, leaving, hopeless })
+    }
+
+    #[inline]
+    fn is_hex(&self) -> bool {
+        self.grid.geometry().is_hex()
+    }
+
+    /// The grid and index that a step leads to, should that voxel exist.
+    #[inline]
+    fn after(&self, bit: u32) -> Option<(&'w Grid, IVec3)> {
+        let index = self.index + STEPS[bit as usize % 32];
+        if self.leaving >> bit & 1 == 0 {
+            Some((self.grid, index))
+        } else {
+            self.world.grid_beside(self.grid, index)
+        }
+    }
+
+    /// Those of `steps` that lead to no voxel, or to one that stops `mask`.
+    #[inline(never)]
+    fn closed_among(self, steps: u32, mask: ObstacleMask) -> u32 {
+        let is_open =
+            |(grid, index): (&Grid, _)| grid.has_voxel(index) && !grid.blocks(index, mask);
+        bits(steps)
+            .fold(0, |closed, bit| closed | u32::from(!self.after(bit).is_some_and(is_open)) << bit)
+    }
+
+    #[inline]
+    fn existing(self, steps: [u32; 2], least: Contact, toward: Option<IVec3>) -> Found<'w> {
+        let mut steps = steps[usize::from(self.is_hex())] & !self.hopeless;
+        let doubtful = if self.grid.is_sparse() { steps } else { steps & self.leaving };
+        if doubtful != 0 {
+            steps &= !self.closed_among(doubtful, ObstacleMask::NONE);
+        }
+        (steps, self.strangers(least, toward, ObstacleMask::NONE))
+    }
+
+    #[inline]
+    fn steps(self, mask: ObstacleMask) -> Found<'w> {
+        let (planes, mut open) =
+            (self.grid.planes(mask), ALL[usize::from(self.is_hex())] & !self.hopeless);
+        let mut doubtful = open;
+        if !self.grid.is_sparse() && planes.has_row_around(self.index.x) {
+            let layer = |y| {
+                let row =
+                    |z| planes.row_around(self.index + IVec3::new(0, y, z)) << (12 + 3 * y + 9 * z);
+                row(-1) | row(0) | row(1)
+            };
+            let is_flat = open & !self.leaving & !AXES[1].1 == 0;
+            let blocked =
+                if is_flat { layer(0) } else { (-1..=1).fold(0, |all, y| all | layer(y)) };
+            (open, doubtful) = (open & !(blocked & !self.leaving), open & self.leaving);
+        }
+        if doubtful != 0 {
+            open &= !self.closed_among(doubtful, mask);
+        }
+
+        // A step along several axes needs the steps that leave out one of them.
+        let spread =
+            |steps: u32, (stride, _): (u32, u32)| steps | steps << stride | steps >> stride;
+        let need = |open: u32, axis: (u32, u32)| open & spread(open & axis.1, axis);
+        let [x, y, z] = AXES;
+        let open = need(open | CENTER, y);
+        let open = if self.is_hex() {
+            open & spread(spread(open & x.1 & z.1, x), z)
+        } else {
+            need(need(open, x), z)
+        };
+        (open & !CENTER, self.strangers(Contact::Face, None, mask))
+    }
+
+    #[inline]
+    fn strangers(
+        self,
+        least: Contact,
+        toward: Option<IVec3>,
+        mask: ObstacleMask,
+    ) -> Option<Strangers<'w>> {
+        let may_touch = self.grid.seams.strangers > 0 && self.leaving != 0;
+        may_touch.then(|| self.world.strangers(self.grid, self.index, least, toward, mask))?
+    }
+}
+
+/// The steps that lead to a voxel which is wanted, and any such voxels of other lattices.
+type Found<'w> = (u32, Option<Strangers<'w>>);
+
+struct Around<'w> {
+    center: Option<Center<'w>>,
+    steps: u32,
+    strangers: Option<Strangers<'w>>,
+}
+
+impl<'w> Around<'w> {
+    #[inline]
+    fn new(
+        world: &'w GridWorld,
+        voxel: WorldVoxelIndex,
+        find: impl FnOnce(Center<'w>) -> Found<'w>,
+    ) -> Self {
+        let center = Center::new(world, voxel);
+        let (steps, strangers) = center.map_or((0, None), find);
+        Self { center, steps, strangers }
+    }
+}
+
+impl Iterator for Around<'_> {
+    type Item = WorldVoxelIndex;
+
+    #[inline]
+    fn next(&mut self) -> Option<WorldVoxelIndex> {
+        let Some(bit) = bits(self.steps).next() else { return self.strangers.as_mut()?.next() };
+        self.steps &= self.steps - 1;
+        self.center?.after(bit).map(|(grid, index)| grid.handle(index))
+    }
 }

@@ -5,10 +5,10 @@ use std::sync::atomic::Ordering;
 
 use super::NEXT_IDENTITY;
 use crate::digest::Digest;
-use crate::grid::{Extent, GridIdParts, GridIndexing};
+use crate::grid::{Extent, GridIndexing};
+use crate::terrain::{Bits, Edit, ObstacleRecord, TileBits};
 use crate::{
-    Grid, GridConfiguration, GridError, GridId, GridWorld, ObstacleToken, VoxelIndex,
-    WorldVoxelIndex,
+    Grid, GridConfiguration, GridError, GridId, GridWorld, ObstacleMask, ObstacleToken, VoxelIndex,
 };
 
 /// Everything that decides how a world behaves from here on, but for blockers.
@@ -21,8 +21,8 @@ pub struct WorldState {
     pub slots: Vec<Option<Box<GridState>>>,
 }
 
-/// One grid of a [`WorldState`].
-#[derive(Debug)]
+/// One grid, but for blockers.
+#[derive(Clone, Debug)]
 #[allow(missing_docs)]
 pub struct GridState {
     pub serial: u32,
@@ -32,7 +32,77 @@ pub struct GridState {
     pub scan_cell_size: u32,
     pub voxel_capacity: Option<u32>,
     pub sparse_voxels: Option<Vec<VoxelIndex>>,
-    pub obstacles: Vec<(VoxelIndex, u64)>,
+    pub obstacles: SavedObstacles,
+}
+
+/// The obstacles that callers placed in a grid.
+#[derive(Clone, Debug)]
+pub enum SavedObstacles {
+    /// As they are kept.
+    Tiles(Vec<ObstacleRecord>),
+    /// One by one with their tokens, as snapshots of version 1 have them.
+    Voxels(Vec<(VoxelIndex, u64)>),
+}
+
+impl GridState {
+    /// Describes a grid.
+    pub fn of(grid: &Grid) -> Self {
+        Self {
+            serial: grid.id.serial,
+            version: grid.version,
+            extent: grid.extent,
+            hex_anchor: grid.geometry().hex().map(|hex| hex.anchor.point),
+            scan_cell_size: grid.scan_cell_size(),
+            voxel_capacity: grid.voxel_capacity(),
+            sparse_voxels: grid.is_sparse().then(|| grid.voxels().map(|v| v.index()).collect()),
+            obstacles: SavedObstacles::Tiles(grid.obstacles.records().collect()),
+        }
+    }
+
+    /// The grid, with every check that the calls which made it had to pass.
+    pub(super) fn build(
+        &self,
+        id: GridId,
+        anchors: impl Iterator<Item = [f32; 2]>,
+    ) -> Result<Grid, GridError> {
+        let &Self { extent, scan_cell_size, voxel_capacity, .. } = self;
+        let sparse_voxels = self.sparse_voxels.clone();
+        let config = GridConfiguration { extent, scan_cell_size, voxel_capacity, sparse_voxels };
+        let mut grid = Grid::new(id, config, anchors)?;
+        match &self.obstacles {
+            SavedObstacles::Tiles(records) => {
+                records.iter().try_for_each(|record| restore_obstacles(&mut grid, record))?;
+            }
+            SavedObstacles::Voxels(voxels) => voxels.iter().try_for_each(|&(index, token)| {
+                grid.check_in_bounds(index)?;
+                let (tile, bit) = grid.tiling().split(index.into());
+                let voxels = TileBits { tile, bits: Bits::only(bit) };
+                restore_obstacles(
+                    &mut grid,
+                    &ObstacleRecord { token, mask: ObstacleMask::ALL, voxels },
+                )
+            })?,
+        }
+        Ok(grid)
+    }
+}
+
+fn restore_obstacles(grid: &mut Grid, record: &ObstacleRecord) -> Result<(), GridError> {
+    let (tiling, &ObstacleRecord { token, mask, voxels }) = (grid.tiling(), record);
+    if mask == ObstacleMask::NONE {
+        return Err(GridError::EmptyMask);
+    }
+    if voxels.tile >= tiling.count() {
+        return grid.check_in_bounds(grid.geometry().dimensions().into());
+    }
+    let is_whole =
+        !grid.is_sparse() && tiling.voxels_of(voxels.tile).volume() == u64::from(Bits::LEN);
+    if !is_whole && let Some(index) = tiling.indices(voxels).find(|&index| !grid.has_voxel(index)) {
+        return Err(GridError::NoSuchVoxel { voxel: grid.handle(index) });
+    }
+    let edit = Edit { token: ObstacleToken::new(token), mask, off: voxels.bits, on: voxels.bits };
+    grid.obstacles.apply(voxels.tile, &edit);
+    Ok(())
 }
 
 /// Checksums and snapshots of the grids.
@@ -54,34 +124,16 @@ pub trait WorldPersistence: Sized {
 impl WorldPersistence for GridWorld {
     fn checksum(&self) -> u64 {
         Digest::sum(self.grids().map(|grid| {
-            let sparse = grid.sparse.iter().flat_map(|set| set.within(grid.geometry().indices()));
-            let obstacles = grid.obstacles.placed_by_callers();
             grid.fingerprint()
                 .word(grid.scan_cell_size().into())
                 .word(grid.voxel_capacity().map_or(u64::MAX, u64::from))
                 .word(grid.is_sparse().into())
-                .word(Digest::sum(sparse.map(|at| Digest::new(b"voxl").integers(at))))
-                .word(Digest::sum(
-                    obstacles.map(|(at, token)| Digest::new(b"obst").integers(at).word(token)),
-                ))
+                .word(grid.voxel_sum)
+                .word(grid.obstacles.checksum())
         }))
     }
 
     fn to_state(&self) -> WorldState {
-        let describe = |grid: &Grid| GridState {
-            serial: grid.id.serial,
-            version: grid.version,
-            extent: grid.extent,
-            hex_anchor: grid.geometry().hex().map(|hex| hex.anchor.point),
-            scan_cell_size: grid.scan_cell_size(),
-            voxel_capacity: grid.voxel_capacity(),
-            sparse_voxels: grid.is_sparse().then(|| grid.voxels().map(|v| v.index()).collect()),
-            obstacles: grid
-                .obstacles
-                .placed_by_callers()
-                .map(|(at, token)| (at.into(), token))
-                .collect(),
-        };
         WorldState {
             identity: self.identity,
             grids_added: self.grids_added,
@@ -89,7 +141,7 @@ impl WorldPersistence for GridWorld {
             slots: self
                 .slots
                 .iter()
-                .map(|slot| slot.as_deref().map(describe).map(Box::new))
+                .map(|slot| slot.as_deref().map(GridState::of).map(Box::new))
                 .collect(),
         }
     }
@@ -108,7 +160,7 @@ impl WorldPersistence for GridWorld {
             match saved {
                 Some(saved) => {
                     versions.push(saved.version);
-                    world.restore_grid(slot, *saved)?;
+                    world.restore_grid(slot, &saved)?;
                 }
                 None => world.free_slots.push(Reverse(slot)),
             }
@@ -122,21 +174,11 @@ impl WorldPersistence for GridWorld {
 }
 
 impl GridWorld {
-    fn restore_grid(&mut self, slot: u32, saved: GridState) -> Result<(), GridError> {
+    fn restore_grid(&mut self, slot: u32, saved: &GridState) -> Result<(), GridError> {
         let id = GridId { slot, serial: saved.serial, world: self.identity };
-        let config = GridConfiguration {
-            extent: saved.extent,
-            scan_cell_size: saved.scan_cell_size,
-            voxel_capacity: saved.voxel_capacity,
-            sparse_voxels: saved.sparse_voxels,
-        };
-        let grid = Grid::new(id, config, saved.hex_anchor.into_iter())?;
+        let grid = saved.build(id, saved.hex_anchor.into_iter())?;
         self.check_clear(&grid)?;
-        self.directory.insert(&grid);
-        self.slots[id.slot()] = Some(Box::new(grid));
-        for (index, token) in saved.obstacles {
-            self.add_obstacle(WorldVoxelIndex::new(id, index), ObstacleToken::new(token))?;
-        }
+        self.insert_grid(grid);
         Ok(())
     }
 }

@@ -1,351 +1,362 @@
-//! The exact walk through one grid.
+//! The places that a segment passes on one lattice. It knows nothing of grids.
 //!
-//! A grid is cut by *families* of parallel planes: x, y and z for boxes; for hexes, y and the three
-//! families that cut the hexagons into triangles. The walk knows which slab of each family it is in
-//! and which it ends in, and crosses the planes in between in order. That order is decided by an
-//! exact predicate, so ties are real ties and the reverse walk meets the same ones.
+//! The walk knows which *slab* of each [family](super::course) it is in and which it ends in, and
+//! crosses the planes in between in order. Where it crosses several at once, it first yields the
+//! other places that meet there. The order is exact, so the reverse walk meets the same ties.
 
 use std::cmp::Ordering;
 
-use glam::{BVec3, DVec3, IVec3, Vec3, Vec3Swizzles};
-use gridforge_core::internal::{GridIndexing, IndexBox};
-use gridforge_core::{Grid, WorldVoxelIndex};
-use robust::{Coord, orient2d};
+use glam::{BVec3, DVec3, DVec4, IVec3, IVec4, Vec3, Vec3Swizzles, Vec4};
+use gridforge_core::internal::{HexLattice, IndexBox, Lattice};
 
-use super::segment::clip_linear;
-use super::{Run, Segment};
-use crate::faces::Faces;
+use super::Segment;
+use super::course::{Course, Plane, Y};
+use super::stepper::{Stepper, TICKS};
+use super::timeline::Timeline;
 
-/// A slab of each family: x, y, z and nothing, or for hexes strip, y, strip, strip.
-type Slabs = [i32; 4];
-const Y: usize = 1;
+/// How many planes a ray goes on for past its rounded end.
+const OVERRUN: i32 = 8;
 
-/// Among voxels entered at one time: the start, then those only touched, then the one gone into.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Rank {
-    Start,
-    Touched,
-    Entered,
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Walk<'w> {
+    /// Holds the first three slabs, and for boxes takes most steps.
+    pub stepper: Stepper,
+    course: Course,
+    goal: IVec4,
+    /// What the stepper is wound with.
+    pace: DVec3,
+    error: Vec3,
+    /// The families whose planes are being crossed together, as bits; 0 between crossings.
+    tie: u32,
+    /// The part of `tie` that was looked at last. Each part leads to a place that meets there.
+    part: u32,
+    hexes: Option<Hexes<'w>>,
 }
 
-pub(super) struct Walk<'w> {
-    grid: &'w Grid,
-    /// Where the walk begins and ends, in each family's coordinate, and at what times.
-    ends: [[f64; 4]; 2],
-    span: [f64; 2],
-    at: Slabs,
-    goal: Slabs,
-    /// The families whose planes are being crossed together, as bits; 0 between crossings.
-    tie: u8,
-    /// The part of `tie` that was looked at last. Each part leads to a voxel that meets there.
-    part: u8,
-    /// The axes on which the segment lies in a maximum face, where a grid beyond comes first.
-    contested: BVec3,
-    /// The voxel that the walk was last inside, which may not exist.
+/// What a walk needs besides among hexes, each of which is several sets of slabs.
+#[derive(Clone, Copy, Debug)]
+struct Hexes<'w> {
+    lattice: &'w HexLattice,
+    fourth_slab: i32,
+    /// The place that the walk was last inside.
     inside: IVec3,
-    /// Crossings before this time only catch up with a skip, and yield nothing.
-    skipped_to: f64,
-    /// The voxel to yield next.
-    found: (f64, Rank, IVec3),
+    /// An end on a corner can be given to any hex there, so the walk may pass that one besides.
+    start: IVec3,
+    has_met_goal: bool,
 }
 
 impl<'w> Walk<'w> {
-    /// A walk that has found its first voxel, if there is one.
-    pub fn new(segment: &Segment<'w>, grid: &'w Grid) -> Option<Self> {
-        let geometry = grid.geometry();
-        let mut contested =
-            segment.ends[0].cmpeq(segment.ends[1]) & segment.ends[0].cmpge(geometry.sure_max());
-        let mut slabs = [0, 1].map(|end| end_slabs(segment, grid, end).extend(0).to_array());
-        let mut ends = segment.ends.map(|end| end.as_dvec3().extend(0.0).to_array());
-        let mut span = segment.span;
-        if let Some(hex) = geometry.hex() {
-            // Strips run on far beyond the grid, so only the part near it is walked.
-            span = clip_to_indices(segment, grid, geometry.indices(), 2.0)?;
-            contested &= BVec3::new(false, true, false);
-            for end in 0..2 {
-                let mut point = segment.ends[end].as_dvec3();
-                if span[end] != segment.span[end] {
-                    point = segment.point(span[end]);
-                    // Rounding must not carry it onto an end's height, which may be a plane's.
-                    let [from, to] = segment.ends.map(|end| f64::from(end.y));
-                    if from != to {
-                        point.y = point.y.clamp(from.min(to).next_up(), from.max(to).next_down());
-                    }
-                    slabs[end][Y] = slabs_of(grid, round_down(point)).y;
-                }
-                let [a, b, c] = hex.strips(point.xz());
-                ends[end] = [a, point.y, b, c];
-                let [a, b, c] = [a, b, c].map(|strip| strip.floor() as i32);
-                slabs[end] = [a, slabs[end][Y], b, c];
+    /// The walk along a segment whose ends are in these slabs. For hexes only their y counts.
+    #[inline]
+    pub fn along(lattice: &'w Lattice, segment: &Segment, slabs: [IVec3; 2]) -> Option<Self> {
+        if let Some(hexes) = lattice.hex() {
+            return Self::along_hexes(lattice, hexes, segment, slabs);
+        }
+        let (from, [at, mut goal]) = (segment.from.as_dvec3(), slabs);
+        let (mut extent, mut remaining) =
+            (segment.to.as_dvec3() - from, (goal - at).abs().element_sum());
+        if let Some(direction) = segment.direction {
+            let ahead =
+                IVec3::from(direction.cmpgt(Vec3::ZERO)) - IVec3::from(direction.cmplt(Vec3::ZERO));
+            let length = extent.length().max(16.0 * f64::from(lattice.size().max_element()));
+            (goal, remaining) = (goal + ahead * 2 * OVERRUN, remaining + OVERRUN);
+            extent = direction.as_dvec3() * (length / direction.as_dvec3().length());
+        }
+        let course = Course {
+            from: from.extend(0.0),
+            to: segment.direction.unwrap_or(segment.to).as_dvec3().extend(0.0),
+            is_ray: segment.direction.is_some(),
+            origin: Vec4::ZERO,
+            spacing: lattice.size().extend(1.0),
+        };
+        let error = lattice.rounding_error(segment.from.abs().max(segment.to.abs()));
+        Some(Self::of_boxes(course, [at, goal], remaining, TICKS / extent, error))
+    }
+
+    #[inline(never)]
+    fn along_hexes(
+        lattice: &Lattice,
+        hexes: &'w HexLattice,
+        segment: &Segment,
+        slabs: [IVec3; 2],
+    ) -> Option<Self> {
+        // Strips lose their precision far away, so only the part within the lattice's reach is walked.
+        let timeline = Timeline::new(segment);
+        let span = timeline.clip(&lattice.reach())?;
+        let [(from, at), (to, goal)] = [0, 1].map(|end| {
+            let (mut point, mut layer) = ([segment.from, segment.to][end].as_dvec3(), slabs[end].y);
+            if span[end] != timeline.span[end] {
+                point = timeline.inner_point(span[end]);
+                layer = if timeline.slope.y == 0.0 {
+                    layer
+                } else {
+                    lattice.slabs(round_down(point)).y
+                };
+            }
+            let [a, b, c] = hexes.strips(point.xz());
+            let point = DVec4::new(a, point.y, b, c);
+            (point, point.floor().as_ivec4().with_y(layer))
+        });
+        let (origin, spacing) =
+            (Vec4::Y * lattice.planes(IVec3::ZERO).y, Vec4::ONE.with_y(lattice.size().y));
+        let mut walk =
+            Self::of_hexes(Course { from, to, is_ray: false, origin, spacing }, [at, goal], hexes);
+        if segment.direction.is_some() {
+            let end = lattice.reach().closest_point(segment.to);
+            let [a, b, c] = hexes.strips(end.xz().as_dvec2()).map(|strip| strip.floor() as i32);
+            let planes = (IVec4::new(a, slabs[1].y, b, c) - at).abs().element_sum();
+            if end == segment.to {
+                walk.stepper.remaining = walk.stepper.remaining.min(planes + 2 * OVERRUN);
             }
         }
-        let [at, goal] = slabs;
-        let (inside, found) = (IVec3::MIN, (span[0], Rank::Start, IVec3::ZERO));
-        let mut walk = Self {
-            grid,
-            ends,
-            span,
-            at,
-            goal,
-            tie: 0,
-            part: 0,
-            contested,
-            inside,
-            skipped_to: span[0],
-            found,
+        Some(walk)
+    }
+
+    /// The walks from the centre of one place to that of another, in integers. There are two if it
+    /// runs along the edges of hexes: one for each side.
+    pub fn between(lattice: &'w Lattice, places: [IVec3; 2]) -> (Self, Option<Self>) {
+        let course = |[from, to]: [DVec4; 2]| Course {
+            from,
+            to,
+            is_ray: false,
+            origin: Vec4::ZERO,
+            spacing: Vec4::ONE,
         };
-        walk.inside = walk.index_of(at);
-        if walk.offer(segment, Rank::Start, walk.inside) {
-            return Some(walk);
+        let Some(hexes) = lattice.hex() else {
+            let (centers, extent) =
+                (places.map(|it| (it.as_dvec3() + 0.5).extend(0.0)), places[1] - places[0]);
+            let (remaining, pace) = (extent.abs().element_sum(), TICKS / extent.as_dvec3());
+            return (Self::of_boxes(course(centers), places, remaining, pace, Vec3::ZERO), None);
+        };
+        let slabs = places.map(|place| {
+            let [a, b, c] = hexes.strips_of_cell(place.xz());
+            IVec4::new(a, place.y, b, c)
+        });
+        let course = course(slabs.map(|it| it.as_dvec4() + DVec4::Y * 0.5));
+        let walk = |side: IVec4| Self::of_hexes(course, slabs.map(|it| it - side), hexes);
+        let along = IVec4::from(slabs[0].cmpeq(slabs[1])).with_y(0);
+        (walk(IVec4::ZERO), (along != IVec4::ZERO).then(|| walk(along)))
+    }
+
+    #[inline]
+    fn of_boxes(
+        course: Course,
+        [at, goal]: [IVec3; 2],
+        remaining: i32,
+        pace: DVec3,
+        error: Vec3,
+    ) -> Self {
+        let mut stepper = Stepper::idle(at, (goal - at).signum(), remaining);
+        stepper.wind(&course, pace, error);
+        Self { stepper, course, goal: goal.extend(0), pace, error, tie: 0, part: 0, hexes: None }
+    }
+
+    fn of_hexes(course: Course, [at, goal]: [IVec4; 2], lattice: &'w HexLattice) -> Self {
+        let stepper = Stepper::idle(
+            at.truncate(),
+            (goal - at).truncate().signum(),
+            (goal - at).abs().element_sum(),
+        );
+        let start = hex_of(lattice, at);
+        let hexes =
+            Some(Hexes { lattice, fourth_slab: at.w, inside: start, start, has_met_goal: false });
+        Self { stepper, course, goal, pace: DVec3::ZERO, error: Vec3::ZERO, tie: 0, part: 0, hexes }
+    }
+
+    /// The place that it is in, which at first is the start. [`advance`](Self::advance) gives the others.
+    #[inline]
+    pub fn place(&self) -> IVec3 {
+        self.hexes.as_ref().map_or(self.stepper.at, |hexes| hexes.inside)
+    }
+
+    /// Whether it is not in the middle of a tie.
+    #[inline]
+    pub fn is_at_rest(&self) -> bool {
+        self.tie == 0
+    }
+
+    /// The next place.
+    #[inline]
+    pub fn advance(&mut self) -> Option<IVec3> {
+        if self.stepper.step::<false>() {
+            Some(self.stepper.at)
+        } else if self.stepper.remaining > 0 {
+            self.advance_exactly()
+        } else {
+            None
         }
-        if geometry.hex().is_none() {
-            walk.skip_to(segment, clip_to_indices(segment, grid, geometry.indices(), 2.0)?[0]);
-        }
-        walk.advance(segment).then_some(walk)
     }
 
-    pub fn voxel(&self) -> WorldVoxelIndex {
-        self.grid.handle(self.found.2)
-    }
-
-    pub fn time(&self) -> f64 {
-        self.found.0
-    }
-
-    /// Which of two walks yields first.
-    pub fn order(&self, other: &Self) -> Ordering {
-        let key = |walk: &Self| (walk.found.0, walk.found.1, walk.grid.id());
-        key(self).partial_cmp(&key(other)).unwrap_or(Ordering::Equal)
-    }
-
-    /// Hands over to a quick run, where every index is a voxel of the line.
-    pub fn start_run(&self, segment: &Segment, horizon: f64) -> Option<Run> {
-        let can_run =
-            Run::suits(self.grid) && self.tie == 0 && !self.contested.any() && self.at != self.goal;
-        can_run.then(|| {
-            Run::between(segment, self.grid, self.inside, self.index_of(self.goal), horizon)
-        })?
-    }
-
-    pub fn resume_from(&mut self, index: IVec3) {
-        (self.at, self.inside) = (index.extend(0).to_array(), index);
-    }
-
-    /// Finds the next voxel, and returns whether there is one.
-    pub fn advance(&mut self, segment: &Segment) -> bool {
+    #[inline(never)]
+    fn advance_exactly(&mut self) -> Option<IVec3> {
         loop {
             if self.tie == 0 {
-                if self.at == self.goal || self.has_left() {
-                    return false;
-                }
-                self.skip_gap(segment);
-                self.begin_crossing(segment);
+                self.tie = Some(self.next_families()).filter(|&tie| tie != 0)?;
             }
             // Counts through the subsets of `tie`, ending with the whole.
             self.part = (self.part | !self.tie).wrapping_add(1) & self.tie;
             let slabs = self.after(self.part);
-            if self.part != self.tie {
-                if self.is_new_side(slabs)
-                    && self.offer(segment, Rank::Touched, self.index_of(slabs))
-                {
-                    return true;
-                }
-                continue;
-            }
-            (self.at, self.tie, self.part) = (slabs, 0, 0);
-            let index = self.index_of(slabs);
-            if (self.is_real(slabs) || slabs == self.goal)
-                && std::mem::replace(&mut self.inside, index) != index
-                && self.offer(segment, Rank::Entered, index)
+            let is_new =
+                if self.part == self.tie { self.enter(slabs) } else { self.is_new_side(slabs) };
+            let place = self.place_of(slabs);
+            if is_new
+                && self.hexes.as_mut().is_none_or(|hexes| hexes.is_first_visit(place, self.goal))
             {
-                return true;
+                return Some(place);
             }
         }
     }
 
-    fn offer(&mut self, segment: &Segment, rank: Rank, index: IVec3) -> bool {
-        (self.found.1, self.found.2) = (rank, index);
-        self.found.0 >= self.skipped_to
-            && self.grid.has_voxel(index)
-            && (!self.contested.any() || self.keeps(segment, index))
+    /// Completes a crossing, and returns whether it leads into another place.
+    fn enter(&mut self, slabs: IVec4) -> bool {
+        self.stepper.cross([0, 1, 2].map(|family| self.tie >> family & 1 != 0));
+        self.stepper.remaining -= self.tie.count_ones() as i32;
+        (self.tie, self.part) = (0, 0);
+        let Some(hexes) = &mut self.hexes else { return true };
+        hexes.fourth_slab = slabs.w;
+        let place = hex_of(hexes.lattice, slabs);
+        (is_triangle(slabs) || slabs == self.goal)
+            && std::mem::replace(&mut hexes.inside, place) != place
     }
 
-    /// Whether some of the segment's stretch along this voxel's face is not another grid's.
-    fn keeps(&self, segment: &Segment, index: IVec3) -> bool {
-        let holds_end = |&(grid, at): &(&Grid, IVec3)| grid.id() == self.grid.id() && at == index;
-        segment.owners.iter().flatten().any(holds_end)
-            || segment.clip(&self.grid.geometry().voxel_bounds(index)).is_some_and(|[a, b]| {
-                let faces = Faces { world: segment.world, grid: self.grid, axes: self.contested };
-                faces.keep_some_of_segment(segment.point(a), segment.point(b))
-            })
+    /// Whether `slabs` lead to a place that this crossing does not yield otherwise.
+    fn is_new_side(&self, slabs: IVec4) -> bool {
+        let Some(hexes) = &self.hexes else { return true };
+        let place = self.place_of(slabs);
+        let earlier = (1..self.part).filter(|part| part & !self.tie == 0).chain([self.tie]);
+        let mut others = earlier.map(|part| self.after(part)).filter(|&other| is_triangle(other));
+        is_triangle(slabs)
+            && place != hexes.inside
+            && others.all(|other| self.place_of(other) != place)
     }
 
-    fn step(&self, family: usize) -> i32 {
-        (self.goal[family] - self.at[family]).signum()
+    fn slabs(&self) -> IVec4 {
+        self.stepper.at.extend(self.hexes.as_ref().map_or(0, |hexes| hexes.fourth_slab))
     }
 
-    fn after(&self, families: u8) -> Slabs {
-        std::array::from_fn(|f| self.at[f] + self.step(f) * i32::from(families >> f & 1))
+    /// Which way each family's slab still has to change.
+    fn steps(&self) -> IVec4 {
+        let left = (self.goal - self.slabs()).signum();
+        // Beyond the lattice's reach, the stepper can pass the goal.
+        let has_passed: BVec3 = left.truncate().cmpne(self.stepper.step);
+        IVec3::select(has_passed, IVec3::ZERO, left.truncate()).extend(left.w)
     }
 
-    fn index_of(&self, [x, y, z, w]: Slabs) -> IVec3 {
-        let cell =
-            self.grid.geometry().hex().map_or([x, z].into(), |hex| hex.cell_of_strips([x, z, w]));
-        IVec3::new(cell.x, y, cell.y)
+    fn after(&self, families: u32) -> IVec4 {
+        self.slabs()
+            + self.steps() * IVec4::from([0, 1, 2, 3].map(|family| (families >> family & 1) as i32))
     }
 
-    /// Three strips have a triangle in common only for these sums. Others occur at a corner.
-    fn is_real(&self, [a, _, b, c]: Slabs) -> bool {
-        self.grid.geometry().hex().is_none() || matches!(a + b + c, -2 | -1)
+    fn place_of(&self, slabs: IVec4) -> IVec3 {
+        self.hexes.as_ref().map_or(slabs.truncate(), |hexes| hex_of(hexes.lattice, slabs))
     }
 
-    /// Whether `slabs` lead to a voxel that this crossing does not yield otherwise.
-    fn is_new_side(&self, slabs: Slabs) -> bool {
-        let index = self.index_of(slabs);
-        let earlier =
-            (1..self.part).filter(|part| part & !self.tie == 0).map(|part| self.after(part));
-        self.is_real(slabs)
-            && index != self.inside
-            && index != self.index_of(self.after(self.tie))
-            && earlier
-                .filter(|&other| self.is_real(other))
-                .all(|other| self.index_of(other) != index)
+    /// The plane that a family crosses after `count` others.
+    fn plane(&self, family: usize, count: i32) -> Plane {
+        let step = self.steps()[family];
+        (family, self.slabs()[family] + step * count + step.max(0))
     }
 
-    /// Whether the walk is outside the grid on an axis where it has no more steps to take.
-    fn has_left(&self) -> bool {
-        let (geometry, [x, y, z, _]) = (self.grid.geometry(), self.at);
-        let is_out = |f: usize, slab: i32| {
-            self.step(f) == 0 && !(0..geometry.dimensions()[f]).contains(&slab)
-        };
-        is_out(Y, y) || geometry.hex().is_none() && (is_out(0, x) || is_out(2, z))
-    }
-
-    /// Finds the families whose next plane comes first, and when.
-    fn begin_crossing(&mut self, segment: &Segment) {
-        let geometry = self.grid.geometry();
-        let next: Slabs = std::array::from_fn(|f| self.at[f] + self.step(f).max(0));
-        let mut planes = next.map(f64::from);
-        if geometry.hex().is_none() {
-            planes = geometry.planes(IVec3::from_slice(&next)).as_dvec3().extend(0.0).to_array();
-        } else {
-            planes[Y] = geometry.planes(IVec3::Y * next[Y]).y.into();
-        }
-
-        let [from, to] = self.ends;
-        let mut first = 0;
-        for family in (0..4).filter(|&family| self.at[family] != self.goal[family]) {
-            // Seen along both families, the side of the segment that their planes meet on.
-            let project = |v: [f64; 4]| Coord { x: v[first], y: v[family] };
-            let lead = match self.tie {
-                0 => -1.0,
-                _ => {
-                    orient2d(project(from), project(to), project(planes))
-                        * f64::from(self.step(first) * self.step(family))
-                }
-            };
-            if lead < 0.0 {
-                (first, self.tie) = (family, 1 << family);
-            } else if lead == 0.0 {
-                self.tie |= 1 << family;
+    /// The families whose next plane comes first.
+    fn next_families(&self) -> u32 {
+        let steps = self.steps();
+        let (planes, mut first, mut tie) = (self.slabs() + steps.max(IVec4::ZERO), 0, 0);
+        for family in (0..4).filter(|&family| steps[family] != 0 && self.stepper.remaining > 0) {
+            let order = || self.course.order((family, planes[family]), (first, planes[first]));
+            match if tie == 0 { Ordering::Less } else { order() } {
+                Ordering::Less => (first, tie) = (family, 1 << family),
+                Ordering::Equal => tie |= 1 << family,
+                Ordering::Greater => {}
             }
         }
-        let time = if geometry.hex().is_none() {
-            segment.times(DVec3::from_slice(&planes))[first]
-        } else {
-            let share = (planes[first] - from[first]) / (to[first] - from[first]);
-            self.span[0] + share * (self.span[1] - self.span[0])
-        };
-        self.found.0 = time.max(self.found.0).min(self.span[1]);
+        tie
+    }
+}
+
+/// Going ahead without yielding. The walk must be [at rest](Walk::is_at_rest).
+impl Walk<'_> {
+    /// A range with all places from here to where `later` is, or else to the end.
+    pub fn places_until(&self, later: Option<&Self>) -> IndexBox {
+        let range =
+            IndexBox::around(self.place(), later.map_or(self.place_of(self.goal), Self::place));
+        range.grown(IVec3::new(1, 0, 1) * i32::from(self.hexes.is_some()))
     }
 
-    /// Jumps over most of the empty space that the walk is in, so that sparse grids stay quick.
-    fn skip_gap(&mut self, segment: &Segment) {
-        let geometry = self.grid.geometry();
-        let Some(set) = self.grid.sparse_voxels() else { return };
-        let Some(mut gap) =
-            set.gap_around(self.inside.clamp(IVec3::ZERO, geometry.dimensions() - 1))
-        else {
-            return;
-        };
-        // Beyond the grid there is nothing either, and a slab that is never left sets no limit.
-        let dimensions = geometry.dimensions();
-        let is_box = geometry.hex().is_none();
-        let settled = BVec3::from([0, Y, 2].map(|f| (is_box || f == Y) && self.step(f) == 0));
-        gap.min = IVec3::select(settled | gap.min.cmple(IVec3::ZERO), IVec3::splat(-8), gap.min);
-        gap.max = IVec3::select(settled | gap.max.cmpge(dimensions - 1), dimensions + 8, gap.max);
-        // Within 1/3 of a whole index, a point has that index, in boxes and in hexagons.
-        if gap.contains(self.inside)
-            && let Some([enter, leave]) = clip_to_indices(segment, self.grid, gap, 0.25)
-            && enter <= self.found.0
-        {
-            self.skip_to(segment, leave);
+    pub fn finish(&mut self) {
+        self.stepper.remaining = 0;
+    }
+
+    /// Goes on to the edge of a range that it is approaching, where the slabs tell that.
+    pub fn approach(&mut self, range: IndexBox) {
+        for family in if self.hexes.is_some() { Y..=Y } else { 0..=2 } {
+            let (at, step) = (self.slabs()[family], self.steps()[family]);
+            let edge = if step > 0 { range.min[family] } else { range.max[family] };
+            self.cross_many(family, (edge - at) * step);
         }
     }
 
-    /// Moves to just short of where the segment is at `time`. Falling short is harmless, since the
-    /// planes that remain are then crossed in order; overshooting would not be.
-    fn skip_to(&mut self, segment: &Segment, time: f64) {
-        let point = segment.point(time);
-        let mut target = slabs_of(self.grid, point.as_vec3()).extend(0).to_array();
-        if let Some(hex) = self.grid.geometry().hex() {
-            let [a, b, c] = hex.strips(point.xz()).map(|strip| strip.floor() as i32);
-            target = [a, target[Y], b, c];
+    /// The walk after it has crossed up to `count` planes of the family that it moves fastest along,
+    /// unless it is about to end.
+    pub fn leap(mut self, count: i32) -> Option<Self> {
+        let speeds = (self.course.heading() / self.course.spacing.as_dvec4()).abs();
+        self.cross_many(speeds.max_position(), count).then_some(self)
+    }
+
+    /// Crosses up to `count` planes of a family, but not its last, and goes on to just before its next.
+    fn cross_many(&mut self, family: usize, count: i32) -> bool {
+        let (slabs, steps) = (self.slabs(), self.steps());
+        let left = (self.goal - slabs) * steps;
+        let count = count.min(left[family] - 1);
+        if count <= 0 || self.stepper.remaining <= 0 {
+            return false;
         }
-        let mut slabs = self.at;
-        for (f, slab) in slabs.iter_mut().enumerate() {
-            let (low, high) = (self.at[f].min(self.goal[f]), self.at[f].max(self.goal[f]));
-            *slab = target[f].saturating_sub(self.step(f)).clamp(low, high);
-        }
-        if slabs != self.at && slabs != self.goal {
-            (self.at, self.inside) = (slabs, self.index_of(slabs));
-            // Boxes that fall short are still in the gap, and their times can be too rough to go by.
-            if self.grid.geometry().hex().is_some() {
-                self.skipped_to = time;
+        let counts = IVec4::from([0, 1, 2, 3].map(|other| {
+            let is_earlier =
+                |nth| self.course.order(self.plane(other, nth), self.plane(family, count)).is_lt();
+            if other == family { count } else { count_while(left[other], is_earlier) }
+        }));
+        let slabs = slabs + steps * counts;
+        (self.stepper.at, self.stepper.remaining) =
+            (slabs.truncate(), self.stepper.remaining - counts.element_sum());
+        match &mut self.hexes {
+            Some(hexes) => {
+                (hexes.fourth_slab, hexes.inside) = (slabs.w, hex_of(hexes.lattice, slabs))
             }
+            None => self.stepper.wind(&self.course, self.pace, self.error),
         }
+        true
     }
+}
+
+impl Hexes<'_> {
+    fn is_first_visit(&mut self, place: IVec3, goal: IVec4) -> bool {
+        let is_goal = place == hex_of(self.lattice, goal);
+        place != self.start && !(is_goal && std::mem::replace(&mut self.has_met_goal, true))
+    }
+}
+
+fn hex_of(lattice: &HexLattice, slabs: IVec4) -> IVec3 {
+    lattice.cell_of_strips([slabs.x, slabs.z, slabs.w]).extend(slabs.y).xzy()
+}
+
+/// Three strips have a triangle in common only for these sums. Others occur at a corner.
+fn is_triangle(slabs: IVec4) -> bool {
+    matches!(slabs.x + slabs.z + slabs.w, -2 | -1)
+}
+
+/// How many of the first `limit` numbers `holds` for, given that those come first. The cost is the
+/// logarithm of the answer.
+fn count_while(limit: i32, holds: impl Fn(i32) -> bool) -> i32 {
+    let (mut count, mut stride, mut is_growing) = (0, 1, true);
+    while stride > 0 {
+        let fits = count + stride <= limit && holds(count + stride - 1);
+        (count, is_growing) = (count + stride * i32::from(fits), is_growing && fits);
+        stride = if is_growing { stride * 2 } else { stride / 2 };
+    }
+    count
 }
 
 fn round_down(point: DVec3) -> Vec3 {
     let rounded = point.as_vec3();
     Vec3::select(rounded.as_dvec3().cmpgt(point), rounded.map(f32::next_down), rounded)
-}
-
-/// The slab of `point` on each axis: -1 below the grid, and one past the last from its far face up.
-fn slabs_of(grid: &Grid, point: Vec3) -> IVec3 {
-    let (geometry, bounds) = (grid.geometry(), grid.bounds());
-    let slab = IVec3::select(point.cmplt(bounds.min), IVec3::NEG_ONE, geometry.slab(point));
-    IVec3::select(point.cmpgt(bounds.max), geometry.dimensions(), slab)
-}
-
-/// The slabs of one end of the segment. An end on a maximum face is past it, unless it is this
-/// grid's or the segment lies in that face.
-fn end_slabs(segment: &Segment, grid: &Grid, end: usize) -> IVec3 {
-    let (geometry, point) = (grid.geometry(), segment.ends[end]);
-    let is_own = segment.owners[end].is_some_and(|(owner, _)| owner.id() == grid.id());
-    let is_past = point.cmpge(geometry.sure_max()) & segment.ends[0].cmpne(segment.ends[1]);
-    IVec3::select(is_past & BVec3::splat(!is_own), geometry.dimensions(), slabs_of(grid, point))
-}
-
-/// When the segment is within `margin` voxels of a range of indices, roughly.
-fn clip_to_indices(
-    segment: &Segment,
-    grid: &Grid,
-    range: IndexBox,
-    margin: f64,
-) -> Option<[f64; 2]> {
-    let geometry = grid.geometry();
-    let size = geometry.voxel_size().as_dvec3();
-    // The segment in fractional indices, with voxel centres at whole numbers.
-    let mut base = (segment.point(0.0) - grid.bounds().min.as_dvec3()) / size - 0.5;
-    let mut slope = segment.slope / size;
-    if let Some(hex) = geometry.hex() {
-        let (at, pace) = (hex.axial(segment.point(0.0).xz()), hex.axial_step(segment.slope.xz()));
-        (base.x, base.z, slope.x, slope.z) = (at.x, at.y, pace.x, pace.y);
-    }
-    let (min, max) = (range.min.as_dvec3() - margin, range.max.as_dvec3() + margin);
-    (0..3).try_fold(segment.span, |span, axis| {
-        clip_linear(span, base[axis], slope[axis], [min[axis], max[axis]])
-    })
 }

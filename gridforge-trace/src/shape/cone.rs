@@ -6,6 +6,8 @@ use super::{Aabb, Shape, Sphere};
 
 /// Absorbs the rounding of the sine and cosine, so that the surface counts as inside.
 const SLACK: f64 = 1e-12;
+/// An `f32` angle such as `150f32.to_radians()` can fall short of the one meant by this share.
+const ANGLE_ROUNDING: f64 = f32::EPSILON as f64;
 
 /// A field of view: everything within a range of the apex and an angle of the direction.
 ///
@@ -40,7 +42,8 @@ impl Cone {
         half_angle: f32,
     ) -> Self {
         let direction = direction.into().as_dvec3();
-        let angle = if half_angle >= 0.0 { f64::from(half_angle).min(PI) } else { f64::NAN };
+        let widest = f64::from(half_angle) * (1.0 + ANGLE_ROUNDING);
+        let angle = if half_angle >= 0.0 { widest.min(PI) } else { f64::NAN };
         // `libm` gives the same bits everywhere; the platform's trigonometry does not.
         let (sin, cos) = libm::sincos(angle);
         Self { range: Sphere::new(apex, range), axis: direction / direction.length(), sin, cos }

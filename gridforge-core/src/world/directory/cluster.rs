@@ -36,7 +36,7 @@ impl ClusterKey {
         Self::Boxes {
             voxel_size: geometry.voxel_size().to_array().map(f32::to_bits),
             dimensions: geometry.dimensions(),
-            offset: geometry.first_voxel().rem_euclid(geometry.dimensions()),
+            offset: geometry.first().rem_euclid(geometry.dimensions()),
             // Shifted, so that a small world around the origin has one cluster.
             region: (chunk_of(grid) + SPAN / 2).div_euclid(SPAN),
         }
@@ -45,7 +45,7 @@ impl ClusterKey {
 
 /// A grid's position, counted in grids of its size.
 fn chunk_of(grid: &Grid) -> IVec3 {
-    grid.geometry().first_voxel().div_euclid(grid.geometry().dimensions())
+    grid.geometry().first().div_euclid(grid.geometry().dimensions())
 }
 
 #[derive(Debug, Default)]
@@ -127,7 +127,9 @@ impl Cluster {
 
     #[inline]
     fn index(&self, point: Vec3A, rounding: Vec3A) -> IVec3 {
-        nearest((point * self.scale + rounding).max(Vec3A::ZERO).min(self.last))
+        // Not `max`, which on some platforms keeps a NaN.
+        let index = point * self.scale + rounding;
+        nearest(Vec3A::select(index.cmpgt(Vec3A::ZERO), index, Vec3A::ZERO).min(self.last))
     }
 
     /// The slots of its grids that touch `area`, and perhaps of some beside those.

@@ -7,16 +7,15 @@
 //!
 //! The order of results follows from the grids and their slots, never from their history.
 
-mod box_tree;
 mod cluster;
 
 use glam::Vec3A;
 use hashbrown::HashMap;
 
+use crate::collections::{BoxTree, Leaves, SortKey};
 use crate::grid::GridIdParts;
 use crate::space::WideBox;
 use crate::{Aabb, Grid, GridId};
-use box_tree::{BoxTree, Leaves, SortKey};
 use cluster::{Cluster, ClusterKey, Slots};
 
 /// What the tree leads to.
@@ -35,7 +34,7 @@ pub(super) struct Directory {
     clusters: Vec<Cluster>,
     free_clusters: Vec<u32>,
     by_key: HashMap<ClusterKey, u32>,
-    tree: BoxTree,
+    tree: BoxTree<Leaf>,
 }
 
 crate::impl_reusing_clone!(Directory { ids, bounds, clusters, free_clusters, by_key, tree });
@@ -87,7 +86,7 @@ impl Directory {
     /// A cluster is sorted by its first grid.
     fn sort_key(&self, cluster: u32) -> Option<SortKey> {
         let slot = self.clusters[cluster as usize].slots().next()?;
-        Some(SortKey { point: Aabb::from(self.bounds[slot]).center(), tie: slot as u32 })
+        Some(SortKey { point: Aabb::from(self.bounds[slot]).center(), tie: slot as u64 })
     }
 
     #[inline]
@@ -107,7 +106,10 @@ impl Directory {
 
     #[inline]
     pub fn near(&self, area: WideBox) -> GridsNear<'_> {
-        let only = self.tree.only_grid();
+        let only = match self.tree.only() {
+            Some(Leaf::Grid(grid)) => Some(grid),
+            _ => None,
+        };
         let search =
             || Search { directory: self, clusters: self.tree.leaves(), slots: Slots::default() };
         GridsNear { area, only, search: only.is_none().then(search) }

@@ -6,15 +6,15 @@
 use glam::{Vec3, Vec3A};
 use smallvec::SmallVec;
 
-use super::Leaf;
-use crate::GridId;
 use crate::space::WideBox;
 
 /// Where a leaf goes in the tree. No two leaves may have the same `tie`.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct SortKey {
+pub struct SortKey {
+    /// Usually the centre of its box.
     pub point: Vec3,
-    pub tie: u32,
+    /// Tells apart leaves with the same point.
+    pub tie: u64,
 }
 
 /// One bit of a Morton code: its weight, and which of [`SortKey::words`] it is in. Later ones in
@@ -22,11 +22,13 @@ pub(super) struct SortKey {
 type Bit = (u8, u8);
 
 impl SortKey {
-    /// The tie in the low 32 bits of one word, and each coordinate in fixed point above those.
+    /// The tie, and each coordinate in fixed point above the bits that the tie usually has.
     fn words(self) -> [u128; 4] {
         // From the smallest voxel, 2^-40, to the farthest grid, 2^60.
         let fixed = |v: f32| {
-            ((f64::from(v) * (1u64 << 34) as f64) as i128 + (1 << 95)).cast_unsigned() << 32
+            ((f64::from(v.clamp(-2e18, 2e18)) * (1u64 << 34) as f64) as i128 + (1 << 95))
+                .cast_unsigned()
+                << 32
         };
         [self.tie.into(), fixed(self.point.x), fixed(self.point.y), fixed(self.point.z)]
     }
@@ -45,44 +47,53 @@ impl SortKey {
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Kind {
-    Leaf(Leaf),
+enum Kind<T> {
+    Leaf(T),
     Branch(Bit, [u32; 2]),
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Node {
+struct Node<T> {
     bounds: WideBox,
     /// Of a branch, any key that agrees with all its leaves above the bit that parts them.
     key: SortKey,
-    kind: Kind,
+    kind: Kind<T>,
 }
 
-#[derive(Debug, Default)]
-pub(super) struct BoxTree {
-    nodes: Vec<Node>,
+/// Values with boxes, found by where they are.
+#[derive(Debug)]
+pub struct BoxTree<T> {
+    nodes: Vec<Node<T>>,
     free_nodes: Vec<u32>,
     root: Option<u32>,
 }
 
-crate::impl_reusing_clone!(BoxTree { nodes, free_nodes, root });
+crate::impl_reusing_clone!(BoxTree<T> { nodes, free_nodes, root });
 
-impl BoxTree {
+impl<T> Default for BoxTree<T> {
+    fn default() -> Self {
+        Self { nodes: Vec::new(), free_nodes: Vec::new(), root: None }
+    }
+}
+
+impl<T: Copy> BoxTree<T> {
+    /// The box around all leaves.
     #[inline]
     pub fn hull(&self) -> Option<WideBox> {
         self.root.map(|root| self.nodes[root as usize].bounds)
     }
 
-    /// The grid, if there is just one.
+    /// The leaf, if there is just one.
     #[inline]
-    pub fn only_grid(&self) -> Option<&GridId> {
+    pub fn only(&self) -> Option<&T> {
         match &self.nodes.get(self.root? as usize)?.kind {
-            Kind::Leaf(Leaf::Grid(grid)) => Some(grid),
-            _ => None,
+            Kind::Leaf(value) => Some(value),
+            Kind::Branch(..) => None,
         }
     }
 
-    pub fn insert(&mut self, key: SortKey, bounds: WideBox, value: Leaf) {
+    /// Adds a leaf.
+    pub fn insert(&mut self, key: SortKey, bounds: WideBox, value: T) {
         let leaf = self.store(Node { bounds, key, kind: Kind::Leaf(value) });
         self.root = Some(self.root.map_or(leaf, |root| self.join(root, leaf)));
     }
@@ -130,7 +141,7 @@ impl BoxTree {
         (Some(top), removed)
     }
 
-    fn store(&mut self, node: Node) -> u32 {
+    fn store(&mut self, node: Node<T>) -> u32 {
         let at = self.free_nodes.pop().unwrap_or_else(|| {
             self.nodes.push(node);
             self.nodes.len() as u32 - 1
@@ -141,7 +152,7 @@ impl BoxTree {
 
     /// The leaf reached by always taking the lower child if it holds `point`.
     #[inline]
-    pub fn first_at(&self, point: Vec3A) -> Option<&Leaf> {
+    pub fn first_at(&self, point: Vec3A) -> Option<&T> {
         let (mut at, area) = (self.root?, WideBox { min: point, max: point });
         loop {
             match self.nodes[at as usize].kind {
@@ -154,6 +165,7 @@ impl BoxTree {
         }
     }
 
+    /// Starts a search.
     #[inline]
     pub fn leaves(&self) -> Leaves {
         Leaves { next: self.root, later: SmallVec::new() }
@@ -162,7 +174,7 @@ impl BoxTree {
 
 /// A search in progress. Only a tree some 28 levels deep makes it allocate.
 #[derive(Clone, Debug)]
-pub(super) struct Leaves {
+pub struct Leaves {
     next: Option<u32>,
     later: SmallVec<[u32; 28]>,
 }
@@ -170,7 +182,7 @@ pub(super) struct Leaves {
 impl Leaves {
     /// The value of the next leaf that touches `area`. A leaf that is the root comes even if not.
     #[inline]
-    pub fn next_touching<'w>(&mut self, tree: &'w BoxTree, area: &WideBox) -> Option<&'w Leaf> {
+    pub fn next_touching<'w, T>(&mut self, tree: &'w BoxTree<T>, area: &WideBox) -> Option<&'w T> {
         let mut at = self.next.take().or_else(|| self.later.pop())?;
         loop {
             let [low, high] = match tree.nodes[at as usize].kind {

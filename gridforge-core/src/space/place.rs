@@ -1,0 +1,60 @@
+use glam::Vec3;
+
+/// Names a box voxel by where it is in the world: in whole voxels from the origin, whichever grid
+/// it is in. Unlike a handle, it outlives the grid, and is the same in every world.
+///
+/// ```
+/// # use gridforge_core::*;
+/// let mut world = GridWorld::new();
+/// world.add_grid(GridConfiguration::new([-16.0, 0.0, 0.0], [0.0, 0.0, 16.0]))?;
+/// let voxel = world.voxel_at([-3, 0, 5]).unwrap();
+/// assert_eq!(voxel.index(), VoxelIndex::new(13, 0, 5));
+/// assert_eq!(world.voxel(voxel).unwrap().place(), Some(VoxelPlace::new(-3, 0, 5)));
+/// # Ok::<(), GridError>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct VoxelPlace {
+    /// Voxels along x.
+    pub x: i32,
+    /// Voxels along y.
+    pub y: i32,
+    /// Voxels along z.
+    pub z: i32,
+    /// As bits, so that places can be keys.
+    voxel_size: [u32; 3],
+}
+
+impl VoxelPlace {
+    /// The place with these coordinates among voxels of size 1.
+    #[inline]
+    pub const fn new(x: i32, y: i32, z: i32) -> Self {
+        Self { x, y, z, voxel_size: [1f32.to_bits(); 3] }
+    }
+
+    /// The same coordinates among voxels of another size, in world units.
+    #[inline]
+    #[must_use]
+    pub fn with_voxel_size(self, size: impl Into<Vec3>) -> Self {
+        Self { voxel_size: size.into().to_array().map(f32::to_bits), ..self }
+    }
+
+    /// The size of the voxels that it counts, in world units.
+    #[inline]
+    pub fn voxel_size(self) -> Vec3 {
+        self.voxel_size.map(f32::from_bits).into()
+    }
+}
+
+impl From<[i32; 3]> for VoxelPlace {
+    #[inline]
+    fn from([x, y, z]: [i32; 3]) -> Self {
+        Self::new(x, y, z)
+    }
+}
+
+impl From<glam::IVec3> for VoxelPlace {
+    #[inline]
+    fn from(place: glam::IVec3) -> Self {
+        place.to_array().into()
+    }
+}

@@ -1,0 +1,260 @@
+//! The obstacles of one grid.
+
+use std::sync::OnceLock;
+
+use glam::IVec3;
+
+use super::tile::{Holding, Tile};
+use super::{Bits, Edit, ObstacleMask, ObstacleToken, TileBits, Tiling};
+use crate::collections::{KeyTable, push_thriftily};
+use crate::digest::Digest;
+use crate::space::IndexBox;
+
+/// The voxels of one tile that hold a caller's token with one mask.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs)]
+pub struct ObstacleRecord {
+    pub token: u64,
+    pub mask: ObstacleMask,
+    pub voxels: TileBits,
+}
+
+#[derive(Debug)]
+#[repr(C)]
+pub(crate) struct Obstacles {
+    /// The plane of each of `tiles`. None is empty.
+    blocked: Vec<Bits>,
+    /// From a tile's number to its place in those two lists.
+    slots: KeyTable,
+    pub tiling: Tiling,
+    tiles: Vec<Tile>,
+    /// Each is worked out when it is first asked for, and from then on follows the changes.
+    checksum: OnceLock<u64>,
+    digest: OnceLock<u64>,
+}
+
+crate::impl_reusing_clone!(Obstacles { blocked, slots, tiling, tiles, checksum, digest });
+
+/// What is blocked in one grid, for one mask. A loop that holds a copy keeps it in registers.
+///
+/// An index outside the grid gives some answer.
+#[derive(Clone, Copy, Debug)]
+pub struct Planes<'w> {
+    obstacles: &'w Obstacles,
+    blocked: &'w [Bits],
+    /// The slots, if they are an array.
+    slots: &'w [u32],
+    mask: ObstacleMask,
+}
+
+impl Planes<'_> {
+    /// The bits of the word with a voxel's, from that one on, of those in `wanted`.
+    #[inline]
+    fn read(&self, index: IVec3, wanted: u64) -> u64 {
+        let address = self.obstacles.tiling.address(index);
+        let (tile, word, bit) = (address / 512, address as usize / 64 % 8, address % 64);
+        let slot = match usize::try_from(tile).ok().and_then(|tile| self.slots.get(tile)) {
+            Some(&slot) => slot as usize,
+            None if self.blocked.is_empty() => return 0,
+            None => self.obstacles.slots.get(tile).map_or(usize::MAX, |slot| slot as usize),
+        };
+        let blocked = self.blocked.get(slot).unwrap_or(&Bits::NONE);
+        let any = blocked.0[word] >> bit & wanted;
+        if self.mask == ObstacleMask::ALL || any == 0 {
+            return any;
+        }
+        self.obstacles.tiles[slot].word(blocked, word, self.mask) >> bit & wanted
+    }
+
+    /// Whether a voxel is blocked.
+    #[inline]
+    pub fn blocks(&self, index: IVec3) -> bool {
+        self.read(index, 1) != 0
+    }
+
+    /// Whether the voxels on either side of this one along x are in its word.
+    #[inline]
+    pub(crate) fn has_row_around(&self, x: i32) -> bool {
+        let last = (self.obstacles.tiling.side().x - 1) & 63;
+        (x & last) != 0 && (x & last) != last
+    }
+
+    /// A bit each for a voxel and those on either side along x, given that it
+    /// [has that row](Self::has_row_around).
+    #[inline]
+    pub(crate) fn row_around(&self, index: IVec3) -> u32 {
+        self.read(index - IVec3::X, 0b111) as u32
+    }
+
+    /// The blocked voxels of a tile.
+    pub fn tile(&self, tile: u64) -> Bits {
+        let Some(slot) = self.obstacles.slot(tile) else { return Bits::NONE };
+        let planes = self.obstacles.tiles[slot].planes(&self.blocked[slot]);
+        let planes = planes.filter(|(mask, _)| mask.intersects(self.mask));
+        planes.fold(Bits::NONE, |union, (_, &bits)| union | bits)
+    }
+
+    /// Whether every index in a range is blocked.
+    pub fn blocks_all(&self, range: IndexBox) -> bool {
+        let is_blocked = |it: TileBits| (it.bits & !self.tile(it.tile)).is_empty();
+        self.blocks(range.min)
+            && self.blocks(range.max)
+            && self.obstacles.tiling.range(range).all(is_blocked)
+    }
+}
+
+impl Obstacles {
+    pub fn new(dimensions: IVec3) -> Self {
+        let (tiling, mut slots) = (Tiling::new(dimensions), KeyTable::default());
+        slots.reset(tiling.count());
+        let (blocked, tiles, checksum, digest) = Default::default();
+        Self { blocked, slots, tiling, tiles, checksum, digest }
+    }
+
+    #[inline]
+    pub fn planes(&self, mask: ObstacleMask) -> Planes<'_> {
+        Planes { obstacles: self, blocked: &self.blocked, slots: self.slots.as_array(), mask }
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.blocked.is_empty()
+    }
+
+    fn slot(&self, tile: u64) -> Option<usize> {
+        self.slots.get(tile).map(|slot| slot as usize)
+    }
+
+    /// The tokens on a voxel, in ascending order.
+    pub fn tokens(&self, index: IVec3) -> impl Iterator<Item = ObstacleToken> + use<'_> {
+        let (tile, bit) = self.tiling.split(index);
+        let holdings = self.slot(tile).map(|slot| self.tiles[slot].holdings(&self.blocked[slot]));
+        holdings.into_iter().flatten().filter(move |it| it.bits.has(bit)).map(|it| it.token)
+    }
+
+    /// Leaves `token` on exactly the voxels of `tiles`, which are in ascending order.
+    pub fn replace(&mut self, token: ObstacleToken, mask: ObstacleMask, tiles: &[TileBits]) {
+        let is_left_out = |tile: &u64| tiles.binary_search_by_key(tile, |it| it.tile).is_err();
+        let left_out: Vec<_> = self.tiles.iter().map(|it| it.number).filter(is_left_out).collect();
+        let room = left_out.len() + tiles.len() - self.tiles.len();
+        self.tiles.reserve_exact(room);
+        self.blocked.reserve_exact(room);
+        let emptied = left_out.into_iter().map(|tile| TileBits { tile, bits: Bits::NONE });
+        for TileBits { tile, bits } in tiles.iter().copied().chain(emptied) {
+            self.apply(tile, &Edit { token, mask, off: Bits::ALL, on: bits });
+        }
+    }
+
+    /// Returns the voxels that gained the token, lost it, or now hold it with another mask.
+    pub fn apply(&mut self, tile: u64, edit: &Edit) -> Bits {
+        let slot = match self.slot(tile) {
+            Some(slot) => slot,
+            None if edit.on.is_empty() => return Bits::NONE,
+            None => self.add_tile(tile, edit),
+        };
+        let (mut changed, mut gained, mut sum) = (Bits::NONE, edit.on, 0u64);
+        let is_summed = self.checksum.get().is_some();
+        for held in self.tiles[slot].holdings_of(&self.blocked[slot], edit.token) {
+            let stays = if held.mask == edit.mask { held.bits & edit.on } else { Bits::NONE };
+            let lost = held.bits & edit.off & !stays;
+            (changed, gained) = (changed | lost, gained & !stays);
+            if is_summed {
+                sum = sum.wrapping_sub(self.sum_of(tile, Holding { bits: lost, ..held }));
+            }
+        }
+        if is_summed {
+            let gain = Holding { token: edit.token, mask: edit.mask, bits: gained };
+            sum = sum.wrapping_add(self.sum_of(tile, gain));
+            self.checksum.get_mut().into_iter().for_each(|all| *all = all.wrapping_add(sum));
+        }
+
+        let before = self.digest.get().map(|all| all.wrapping_sub(self.digest_of(slot)));
+        self.tiles[slot].apply(&mut self.blocked[slot], edit);
+        if let Some(others) = before {
+            self.digest = others.wrapping_add(self.digest_of(slot)).into();
+        }
+        if self.blocked[slot].is_empty() {
+            self.remove_tile(slot);
+        }
+        changed | gained
+    }
+
+    fn add_tile(&mut self, tile: u64, edit: &Edit) -> usize {
+        self.slots.insert(tile, self.tiles.len() as u32);
+        push_thriftily(&mut self.tiles, Tile::new(tile, edit), 0);
+        push_thriftily(&mut self.blocked, Bits::NONE, 0);
+        self.tiles.len() - 1
+    }
+
+    fn remove_tile(&mut self, slot: usize) {
+        self.blocked.swap_remove(slot);
+        self.slots.remove(self.tiles.swap_remove(slot).number);
+        if let Some(moved) = self.tiles.get(slot) {
+            self.slots.remove(moved.number);
+            self.slots.insert(moved.number, slot as u32);
+        }
+        if self.tiles.capacity() > 4 * self.tiles.len() + 16 {
+            self.tiles.shrink_to_fit();
+            self.blocked.shrink_to_fit();
+        }
+    }
+
+    /// The slots, in an order that does not depend on history.
+    fn sorted_slots(&self) -> impl Iterator<Item = usize> + use<> {
+        let mut slots: Vec<_> = (0..self.tiles.len()).collect();
+        slots.sort_unstable_by_key(|&slot| self.tiles[slot].number);
+        slots.into_iter()
+    }
+
+    pub fn blocked(&self) -> impl Iterator<Item = IVec3> {
+        self.sorted_slots().flat_map(|slot| {
+            self.tiling
+                .indices(TileBits { tile: self.tiles[slot].number, bits: self.blocked[slot] })
+        })
+    }
+
+    /// The obstacles that are not blockers', by tile, then token, then mask.
+    pub fn records(&self) -> impl Iterator<Item = ObstacleRecord> {
+        self.sorted_slots().flat_map(|slot| {
+            let tile = self.tiles[slot].number;
+            let record = move |Holding { token, mask, bits }| {
+                Some(ObstacleRecord { token: token.get()?, mask, voxels: TileBits { tile, bits } })
+            };
+            self.tiles[slot].holdings(&self.blocked[slot]).filter_map(record)
+        })
+    }
+
+    /// Their part of the world's checksum, which leaves blockers to their owner.
+    pub fn checksum(&self) -> u64 {
+        *self.checksum.get_or_init(|| {
+            let sums = self.tiles.iter().zip(&self.blocked).flat_map(|(tile, blocked)| {
+                tile.holdings(blocked).map(|holding| self.sum_of(tile.number, holding))
+            });
+            sums.fold(0, u64::wrapping_add)
+        })
+    }
+
+    fn sum_of(&self, tile: u64, Holding { token, mask, bits }: Holding) -> u64 {
+        let Some(token) = token.get() else { return 0 };
+        let fact = |at| Digest::new(b"obst").integers(at).word(token).mask(mask);
+        Digest::sum(self.tiling.indices(TileBits { tile, bits }).map(fact))
+    }
+
+    /// A hash of what each mask blocks, whoever put it there: the sum of the tiles' digests.
+    pub fn digest(&self) -> u64 {
+        let sum = || self.tile_digests().fold(0, |sum: u64, (_, digest)| sum.wrapping_add(digest));
+        *self.digest.get_or_init(sum)
+    }
+
+    pub fn tile_digests(&self) -> impl Iterator<Item = (u64, u64)> {
+        (0..self.tiles.len()).map(|slot| (self.tiles[slot].number, self.digest_of(slot)))
+    }
+
+    fn digest_of(&self, slot: usize) -> u64 {
+        let (tile, start) = (&self.tiles[slot], Digest::new(b"tile").word(self.tiles[slot].number));
+        let planes = tile.planes(&self.blocked[slot]).filter(|(_, bits)| !bits.is_empty());
+        Digest::sum(
+            planes.map(|(mask, bits)| bits.0.into_iter().fold(start.mask(mask), Digest::word)),
+        )
+    }
+}

@@ -1,0 +1,61 @@
+use glam::IVec3;
+
+use crate::grid::GridIndexing;
+use crate::space::{IndexBox, Lattice};
+use crate::world::GridLookup;
+use crate::{Grid, GridWorld};
+
+/// Reads all grids of one lattice as one map, by place. Its user never sees a seam.
+///
+/// It remembers the last grid, so a place near the last one takes no search. What is blocked there
+/// is in that grid's [`planes`](GridIndexing::planes), and its
+/// [`terrain_digest`](GridIndexing::terrain_digest) tells whether that has changed.
+#[derive(Clone, Copy, Debug)]
+pub struct MapReader<'w> {
+    world: &'w GridWorld,
+    last: &'w Grid,
+}
+
+impl<'w> MapReader<'w> {
+    /// A reader of the lattice that `grid` is on.
+    #[inline]
+    pub fn new(world: &'w GridWorld, grid: &'w Grid) -> Self {
+        Self { world, last: grid }
+    }
+
+    /// The world that it reads.
+    #[inline]
+    pub fn world(&self) -> &'w GridWorld {
+        self.world
+    }
+
+    /// The lattice that it reads.
+    #[inline]
+    pub fn lattice(&self) -> &'w Lattice {
+        self.last.geometry().lattice()
+    }
+
+    /// The grid around a place, and its index there, which in a sparse grid may be a gap.
+    #[inline]
+    pub fn grid_at(&mut self, place: IVec3) -> Option<(&'w Grid, IVec3)> {
+        let index = place.wrapping_sub(self.last.geometry().first());
+        if self.last.geometry().has_index(index) {
+            return Some((self.last, index));
+        }
+        let found = self.world.grid_beside(self.last, index);
+        found.inspect(|&(grid, _)| self.last = grid)
+    }
+
+    /// Whether no voxel exists in a range of places.
+    pub fn is_void(&self, range: IndexBox) -> bool {
+        let mut grids = self.world.grids_touching(self.lattice().bounds(range));
+        !grids.any(|grid| {
+            let own =
+                range.shifted(-grid.geometry().first()).intersection(grid.geometry().indices());
+            grid.geometry().lattice() == self.lattice()
+                && own.is_some_and(|own| {
+                    grid.sparse_voxels().is_none_or(|set| set.within(own).next().is_some())
+                })
+        })
+    }
+}

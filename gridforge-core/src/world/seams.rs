@@ -1,0 +1,128 @@
+//! What lies beyond each side of a grid, so that crossing a seam takes no search.
+//!
+//! A grid has 26 sides: its faces, edges and corners. For each it counts the grids of its own lattice
+//! that lie against it there, and among chunks that is one or none. Grids of other lattices are
+//! only counted as a whole.
+
+use glam::{BVec3, IVec3};
+
+use super::GridLookup;
+use crate::grid::GridIndexing;
+use crate::space::{AabbMath, IndexBox};
+use crate::{Aabb, Grid, GridId, GridWorld};
+
+/// The grids against one side.
+#[derive(Clone, Copy, Debug, Default)]
+struct Side {
+    count: u32,
+    /// The exclusive or of their slots, which is the slot of a grid that is alone.
+    slots: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub(crate) struct Seams {
+    /// A bit for each of -x, -y, -z, +x, +y and +z toward which some side has a grid.
+    pub open_faces: u32,
+    /// How many grids of other lattices may touch it.
+    pub strangers: u32,
+    sides: [Side; 27],
+}
+
+/// Numbers the sides, and likewise the steps to a neighbour, along x, then y, then z.
+#[inline]
+fn side_number(side: IVec3) -> usize {
+    (side.x + 3 * side.y + 9 * side.z + 13) as usize
+}
+
+/// The side of the grid with these `dimensions` that `index` is beyond.
+#[inline]
+fn side_of(index: IVec3, dimensions: IVec3) -> IVec3 {
+    IVec3::from(index.cmpge(dimensions)) - IVec3::from(index.cmplt(IVec3::ZERO))
+}
+
+/// What one grid is to another.
+enum Relation {
+    /// Of its lattice, and against these sides.
+    Against(IndexBox),
+    Stranger,
+}
+
+/// A box that every grid which touches `grid` reaches into.
+fn surroundings(grid: &Grid) -> Aabb {
+    grid.bounds().grown(grid.geometry().seam_tolerance(&grid.bounds()) * 2.0)
+}
+
+/// It is `None` both ways round or neither.
+fn relation(grid: &Grid, other: &Grid) -> Option<Relation> {
+    let (own, theirs) = (grid.geometry(), other.geometry());
+    if own.lattice() != theirs.lattice() {
+        let reaches = |a, b: &Grid| surroundings(a).intersects(&b.bounds());
+        return (reaches(grid, other) && reaches(other, grid)).then_some(Relation::Stranger);
+    }
+    let rim = IndexBox { min: IVec3::NEG_ONE, max: own.dimensions() };
+    let IndexBox { min, max } =
+        theirs.indices().shifted(theirs.first() - own.first()).intersection(rim)?;
+    let [min, max] = [min, max].map(|index| side_of(index, own.dimensions()));
+    Some(Relation::Against(IndexBox { min, max }))
+}
+
+impl Seams {
+    fn count(&mut self, relation: &Relation, other: GridId, change: i32) {
+        let Relation::Against(sides) = relation else {
+            return self.strangers = self.strangers.wrapping_add_signed(change);
+        };
+        for side in sides.points() {
+            let side = &mut self.sides[side_number(side)];
+            (side.count, side.slots) =
+                (side.count.wrapping_add_signed(change), side.slots ^ other.slot);
+        }
+        let all = IndexBox { min: IVec3::NEG_ONE, max: IVec3::ONE }.points();
+        let faces = |side: IVec3| {
+            side.cmplt(IVec3::ZERO).bitmask() | side.cmpgt(IVec3::ZERO).bitmask() << 3
+        };
+        let open = all.filter(|&side| self.sides[side_number(side)].count > 0);
+        self.open_faces = open.fold(0, |open, side| open | faces(side));
+    }
+}
+
+impl GridWorld {
+    /// Tells a grid that is not in the world, and those that touch it, that it comes (1) or has
+    /// gone (-1).
+    pub(super) fn count_seams(&mut self, grid: &mut Grid, change: i32) {
+        // Hexes that are a step apart along both `q` and `r` do not touch, but are counted.
+        let area = surroundings(grid).grown(match grid.hex_layout() {
+            Some(_) => grid.geometry().voxel_size().with_y(0.0) * 2.0,
+            None => glam::Vec3::ZERO,
+        });
+        let near: Vec<_> = self.grids_touching(area).map(Grid::id).collect();
+        for id in near {
+            let other = self.grid_mut(id).expect("it was just found");
+            if let Some((there, back)) = relation(grid, other).zip(relation(other, grid)) {
+                grid.seams.count(&there, id, change);
+                other.seams.count(&back, grid.id, change);
+            }
+        }
+    }
+
+    /// The grid on the lattice of `grid` that is around `index`, which is outside `grid`, and the
+    /// index there.
+    #[inline]
+    pub(crate) fn grid_beside(&self, grid: &Grid, index: IVec3) -> Option<(&Grid, IVec3)> {
+        let geometry = grid.geometry();
+        let side = grid.seams.sides[side_number(side_of(index, geometry.dimensions()))];
+        let place = index.wrapping_add(geometry.first());
+        if side.count == 1 {
+            let other = self.grid_in_slot(side.slots as usize)?;
+            let index = place.wrapping_sub(other.geometry().first());
+            if other.geometry().has_index(index) {
+                return Some((other, index));
+            }
+        }
+        let is_adjacent: BVec3 = index.cmpge(IVec3::NEG_ONE) & index.cmple(geometry.dimensions());
+        if side.count <= 1 && is_adjacent.all() {
+            return None;
+        }
+        self.grid_around(geometry.lattice(), place)
+    }
+}

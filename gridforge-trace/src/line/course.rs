@@ -1,0 +1,67 @@
+//! A segment in the coordinates of one lattice, and the exact order in which it crosses planes.
+//!
+//! A lattice is cut by *families* of parallel planes. Boxes have x, y and z. Hexes have y, and in
+//! the other three places the families of *strips* that cut each hexagon into six triangles.
+
+use std::cmp::Ordering;
+
+use glam::{DVec3, DVec4, Vec3, Vec4};
+use robust::{Coord, orient2d};
+
+/// The family of the horizontal planes, for boxes and hexes alike.
+pub(super) const Y: usize = 1;
+
+/// A family, and the number of a plane in it.
+pub(super) type Plane = (usize, i32);
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Course {
+    pub from: DVec4,
+    /// The other end, or a ray's direction. Both of a ray's vectors hold `f32` values.
+    pub to: DVec4,
+    pub is_ray: bool,
+    /// Plane `k` of a family is at the `f32` value of `origin + k * spacing`.
+    pub origin: Vec4,
+    pub spacing: Vec4,
+}
+
+impl Course {
+    /// How each coordinate changes along it.
+    #[inline]
+    pub fn heading(&self) -> DVec4 {
+        if self.is_ray { self.to } else { self.to - self.from }
+    }
+
+    /// Where these planes of the first three families are.
+    #[inline]
+    pub fn planes(&self, numbers: Vec3) -> DVec3 {
+        (self.origin.truncate() + numbers * self.spacing.truncate()).as_dvec3()
+    }
+
+    /// Whether it crosses one plane before, with or after one of another family. It must move
+    /// along both.
+    pub fn order(&self, (f, first): Plane, (g, second): Plane) -> Ordering {
+        let plane = |family: usize, number: i32| {
+            f64::from(self.origin[family] + number as f32 * self.spacing[family])
+        };
+        let (p, q, Self { from, to, .. }) = (plane(f, first), plane(g, second), self);
+        // Seen along both families, the side of the course that their planes meet on.
+        let side = if self.is_ray {
+            exact_sum(p * to[g], from[g] * to[f])
+                .partial_cmp(&exact_sum(q * to[f], from[f] * to[g]))
+        } else {
+            let project = |v: &DVec4| Coord { x: v[f], y: v[g] };
+            0f64.partial_cmp(&orient2d(project(from), project(to), Coord { x: p, y: q }))
+        };
+        let (side, heading) = (side.unwrap_or(Ordering::Equal), self.heading());
+        if (heading[f] < 0.0) == (heading[g] < 0.0) { side } else { side.reverse() }
+    }
+}
+
+/// The rounded sum and what it leaves out, which compare as the true sums do. Products of two `f32`
+/// are exact in `f64`, so nothing else is needed.
+fn exact_sum(a: f64, b: f64) -> (f64, f64) {
+    let sum = a + b;
+    let of_b = sum - a;
+    (sum, (a - (sum - of_b)) + (b - of_b))
+}
