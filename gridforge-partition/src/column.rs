@@ -5,13 +5,13 @@ use std::any::{Any, type_name};
 use gridforge_core::internal::GridIdParts;
 use gridforge_core::{Grid, GridId, GridWorld, Voxel, WorldVoxelIndex};
 
-use crate::VoxelPartition;
-use crate::page::Pages;
+use crate::values::Values;
+use crate::{PartitionError, PartitionProvider, VoxelPartition};
 
 #[derive(Debug)]
 pub(crate) struct Column<T> {
     /// By grid slot. `None` where there are no values.
-    pub grids: Vec<Option<Box<Pages<T>>>>,
+    pub grids: Vec<Option<Box<Values<T>>>>,
     /// How many of `grids` have values.
     grids_in_use: usize,
 }
@@ -23,8 +23,8 @@ impl<T: VoxelPartition> Column<T> {
         Self { grids: Vec::new(), grids_in_use: 0 }
     }
 
-    pub fn pages(&self, grid: GridId) -> Option<&Pages<T>> {
-        self.grids.get(grid.slot())?.as_deref().filter(|pages| pages.grid() == grid)
+    pub fn values(&self, grid: GridId) -> Option<&Values<T>> {
+        self.grids.get(grid.slot())?.as_deref().filter(|values| values.grid() == grid)
     }
 
     #[inline]
@@ -37,25 +37,52 @@ impl<T: VoxelPartition> Column<T> {
         self.grids.get_mut(voxel.grid().slot())?.as_mut()?.get_mut(voxel)
     }
 
-    /// Gives a value to a voxel that has none. Leftovers of an earlier grid in its slot are dropped.
+    pub fn values_mut(&mut self, grid: GridId) -> Option<&mut Values<T>> {
+        self.grids.get_mut(grid.slot())?.as_deref_mut().filter(|values| values.grid() == grid)
+    }
+
+    /// Gives a value to a voxel that has none.
     pub fn insert(&mut self, grid: &Grid, voxel: WorldVoxelIndex, value: T) {
-        let slot = grid.id().slot();
+        if let Some(values) = self.values_mut(grid.id()).filter(|values| values.fits(grid)) {
+            return values.insert(voxel, value);
+        }
+        let mut values = Box::new(Values::new(grid, Vec::new()));
+        values.insert(voxel, value);
+        self.put(values);
+    }
+
+    /// Adds the values of a grid that has none. Leftovers of an earlier grid in its slot are dropped.
+    pub fn put(&mut self, values: Box<Values<T>>) {
+        let slot = values.grid().slot();
         if self.grids.len() <= slot {
             self.grids.resize_with(slot + 1, || None);
         }
-        let pages = &mut self.grids[slot];
-        self.grids_in_use += usize::from(pages.is_none());
+        self.grids_in_use += usize::from(self.grids[slot].is_none());
         // Dropped last, so that a panic in a destructor finds everything in order.
-        let _leftovers = pages.take_if(|pages| !pages.fits(grid));
-        pages.get_or_insert_with(|| Box::new(Pages::new(grid))).insert(voxel, value);
+        let _leftovers = self.grids[slot].replace(values);
     }
 
     pub fn take(&mut self, voxel: WorldVoxelIndex) -> Option<T> {
-        let pages = self.grids.get_mut(voxel.grid().slot())?;
-        let value = pages.as_mut()?.remove(voxel)?;
-        self.grids_in_use -= usize::from(pages.take_if(|pages| pages.is_empty()).is_some());
+        let values = self.grids.get_mut(voxel.grid().slot())?;
+        let value = values.as_mut()?.remove(voxel)?;
+        self.grids_in_use -= usize::from(values.take_if(|values| values.is_empty()).is_some());
         Some(value)
     }
+}
+
+/// Tells a value that it is being added to a voxel, and logs a refusal.
+#[inline]
+pub(crate) fn notify_added<T: VoxelPartition>(
+    value: &mut T,
+    view: Voxel<'_>,
+) -> Result<(), PartitionError> {
+    let voxel = view.world_index();
+    value.set_parent_index(voxel);
+    value.on_add_to_voxel(view).map_err(|error| {
+        let type_name = type_name::<T>();
+        tracing::error!(%voxel, partition = type_name, %error, "on_add_to_voxel failed; nothing was added");
+        PartitionError::CallbackFailed { voxel, type_name, error }
+    })
 }
 
 /// Tells a value that it is off its voxel.
@@ -71,6 +98,9 @@ pub(crate) trait AnyColumn: Any + Send + Sync {
     fn is_empty(&self) -> bool;
     fn has(&self, voxel: WorldVoxelIndex) -> bool;
     fn detach_grid(&mut self, world: &GridWorld, grid: GridId);
+    /// Makes the values of `grid` those of `new_grid` in another provider.
+    fn hand_over(&mut self, grid: GridId, to: &mut PartitionProvider, new_grid: GridId);
+    fn set_parent_indices(&mut self, grid: GridId);
     /// A copy, in the memory of `old` if that is a column of the same type.
     fn clone_reusing(&self, old: Option<Box<dyn AnyColumn>>) -> Box<dyn AnyColumn>;
 }
@@ -90,10 +120,25 @@ impl<T: VoxelPartition> AnyColumn for Column<T> {
 
     /// One value at a time, so that after a panic the rest are still attached.
     fn detach_grid(&mut self, world: &GridWorld, grid: GridId) {
-        for voxel in self.pages(grid).map(Pages::voxels).into_iter().flatten() {
+        for voxel in self.values(grid).map(Values::voxels).into_iter().flatten() {
             if let (Some(mut value), Some(view)) = (self.take(voxel), world.voxel(voxel)) {
                 notify_removed(&mut value, view);
             }
+        }
+    }
+
+    fn hand_over(&mut self, grid: GridId, to: &mut PartitionProvider, new_grid: GridId) {
+        let slot = self.grids.get_mut(grid.slot());
+        if let Some(mut values) = slot.and_then(|slot| slot.take_if(|it| it.grid() == grid)) {
+            self.grids_in_use -= 1;
+            values.move_to(new_grid);
+            to.column_to_fill().put(values);
+        }
+    }
+
+    fn set_parent_indices(&mut self, grid: GridId) {
+        if let Some(values) = self.values_mut(grid) {
+            values.iter_mut().for_each(|(voxel, value)| value.set_parent_index(voxel));
         }
     }
 

@@ -1,4 +1,4 @@
-use gridforge_core::WorldVoxelIndex;
+use gridforge_core::{GridId, WorldVoxelIndex};
 
 /// What a partition's callback fails with. Any error, or a string, converts into it.
 pub type CallbackError = Box<dyn std::error::Error + Send + Sync>;
@@ -30,6 +30,24 @@ pub enum PartitionError {
         type_name: &'static str,
         /// What the callback returned.
         error: CallbackError,
+    },
+    /// The grid was removed, or belongs to another world.
+    #[error("{grid} is not in this world")]
+    NoSuchGrid {
+        /// The handle given.
+        grid: GridId,
+    },
+    /// The grid is too large to fill.
+    #[error(
+        "a {type_name} on all {voxels} voxels of {grid} is over the limit of 2^30 values or 4 GiB, or more than memory holds"
+    )]
+    TooLarge {
+        /// The grid given.
+        grid: GridId,
+        /// How many voxels it has.
+        voxels: u64,
+        /// The partition's type.
+        type_name: &'static str,
     },
 }
 

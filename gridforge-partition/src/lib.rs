@@ -3,9 +3,12 @@
 
 mod column;
 mod error;
+mod fill;
+mod numbering;
 mod page;
 mod partition;
 mod provider;
+mod values;
 mod view;
 
 pub use error::{CallbackError, PartitionError, PartitionRejected};
@@ -16,5 +19,6 @@ pub use view::{PartitionView, PartitionViewMut};
 /// What the `gridforge` crate builds on. Not part of the public API.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::numbering::Numbering;
     pub use crate::provider::ProviderPersistence;
 }

@@ -1,9 +1,10 @@
 use std::any::{Any, TypeId, type_name};
 use std::fmt;
 
-use gridforge_core::{GridId, GridWorld, Voxel, WorldVoxelIndex};
+use gridforge_core::{Grid, GridId, GridWorld, Voxel, WorldVoxelIndex};
 
-use crate::column::{AnyColumn, Column, notify_removed};
+use crate::column::{AnyColumn, Column, notify_added, notify_removed};
+use crate::values::Values;
 use crate::view::exists;
 use crate::{PartitionError, PartitionRejected, PartitionView, PartitionViewMut, VoxelPartition};
 
@@ -56,14 +57,9 @@ impl PartitionProvider {
     ) -> Result<(), PartitionRejected<T>> {
         // The callbacks cannot reach the provider, so the slot stays free while they run, and one
         // that fails or panics leaves nothing to roll back.
-        let admitted = self.free_slot::<T>(world, voxel).and_then(|view| {
-            partition.set_parent_index(voxel);
-            partition.on_add_to_voxel(view).map(|()| view).map_err(|error| {
-                let type_name = type_name::<T>();
-                tracing::error!(%voxel, partition = type_name, %error, "on_add_to_voxel failed; nothing was added");
-                PartitionError::CallbackFailed { voxel, type_name, error }
-            })
-        });
+        let admitted = self
+            .free_slot::<T>(world, voxel)
+            .and_then(|view| notify_added(&mut partition, view).map(|()| view));
         match admitted {
             Ok(view) => self.store(view, partition),
             Err(reason) => return Err(PartitionRejected { partition, reason }),
@@ -121,6 +117,25 @@ impl PartitionProvider {
         PartitionViewMut { world, column: self.column_mut() }
     }
 
+    /// The values of type `W` to change and those of type `R` to read, at once. `None` if the two
+    /// are one type.
+    pub fn views<'w, W: VoxelPartition, R: VoxelPartition>(
+        &'w mut self,
+        world: &'w GridWorld,
+    ) -> Option<(PartitionViewMut<'w, W>, PartitionView<'w, R>)> {
+        let (mut written, mut read) = (None, None);
+        for (key, column) in &mut self.columns {
+            let column = &mut **column as &mut dyn Any;
+            if *key == TypeId::of::<W>() {
+                written = column.downcast_mut();
+            } else if *key == TypeId::of::<R>() {
+                read = column.downcast_ref();
+            }
+        }
+        let views = (PartitionViewMut { world, column: written }, PartitionView::new(world, read));
+        (TypeId::of::<W>() != TypeId::of::<R>()).then_some(views)
+    }
+
     /// Removes every partition of a grid, and if the grid is still in the world, runs their remove
     /// callbacks: type by type in the order the types came into use, then along x, y and z.
     ///
@@ -142,13 +157,17 @@ impl PartitionProvider {
         }
     }
 
-    fn store<T: VoxelPartition>(&mut self, voxel: Voxel<'_>, value: T) {
+    pub(crate) fn store<T: VoxelPartition>(&mut self, voxel: Voxel<'_>, value: T) {
+        self.column_to_fill().insert(voxel.grid(), voxel.world_index(), value);
+    }
+
+    /// The column of a type that is about to get a value.
+    pub(crate) fn column_to_fill<T: VoxelPartition>(&mut self) -> &mut Column<T> {
         if self.column::<T>().is_none_or(Column::is_empty) {
             self.drop_empty_columns();
             self.columns.push((TypeId::of::<T>(), Box::new(Column::<T>::new())));
         }
-        let column = self.column_mut::<T>().expect("the column exists or was just made");
-        column.insert(voxel.grid(), voxel.world_index(), value);
+        self.column_mut::<T>().expect("the column exists or was just made")
     }
 
     /// An empty column would keep a place in the order that a snapshot cannot record.
@@ -169,7 +188,8 @@ impl PartitionProvider {
     }
 }
 
-/// What snapshots need of the partitions.
+/// What snapshots, and moving a grid to another world, need of the partitions. No add or remove
+/// callback runs.
 pub trait ProviderPersistence {
     /// The types that have values, in the order of their callbacks.
     fn types(&self) -> impl Iterator<Item = (TypeId, &'static str)>;
@@ -181,6 +201,15 @@ pub trait ProviderPersistence {
         voxel: WorldVoxelIndex,
         value: T,
     ) -> Result<(), PartitionError>;
+
+    /// Attaches a saved value for each voxel of a dense grid that has none.
+    fn restore_all<T: VoxelPartition>(&mut self, grid: &Grid, values: Vec<T>);
+
+    /// Makes the values of `grid` those of `new_grid`, which has the same voxels, in another provider.
+    fn hand_over(&mut self, grid: GridId, to: &mut Self, new_grid: GridId);
+
+    /// Calls `set_parent_index` on each value of a grid.
+    fn set_parent_indices(&mut self, grid: GridId);
 }
 
 impl ProviderPersistence for PartitionProvider {
@@ -196,6 +225,19 @@ impl ProviderPersistence for PartitionProvider {
         value: T,
     ) -> Result<(), PartitionError> {
         self.free_slot::<T>(world, voxel).map(|view| self.store(view, value))
+    }
+
+    fn restore_all<T: VoxelPartition>(&mut self, grid: &Grid, values: Vec<T>) {
+        self.column_to_fill().put(Box::new(Values::new(grid, values)));
+    }
+
+    fn hand_over(&mut self, grid: GridId, to: &mut Self, new_grid: GridId) {
+        self.columns.iter_mut().for_each(|(_, column)| column.hand_over(grid, to, new_grid));
+        self.drop_empty_columns();
+    }
+
+    fn set_parent_indices(&mut self, grid: GridId) {
+        self.columns.iter_mut().for_each(|(_, column)| column.set_parent_indices(grid));
     }
 }
 

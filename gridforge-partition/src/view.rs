@@ -5,7 +5,7 @@ use gridforge_core::{GridId, GridWorld, WorldVoxelIndex};
 
 use crate::VoxelPartition;
 use crate::column::Column;
-use crate::page::Pages;
+use crate::values::Values;
 
 /// The partitions of one type. It finds the type once, which suits inner loops.
 ///
@@ -29,17 +29,17 @@ pub struct PartitionView<'w, T> {
     world: &'w GridWorld,
     column: Option<&'w Column<T>>,
     /// The values, if all are in one dense grid that is known to be live.
-    only: Option<&'w Pages<T>>,
+    only: Option<&'w Values<T>>,
 }
 
 impl<'w, T: VoxelPartition> PartitionView<'w, T> {
     #[inline]
     pub(crate) fn new(world: &'w GridWorld, column: Option<&'w Column<T>>) -> Self {
         let only = match column.map(|column| &column.grids[..]) {
-            Some([Some(pages)])
-                if world.grid(pages.grid()).is_some_and(|grid| !grid.is_sparse()) =>
+            Some([Some(values)])
+                if world.grid(values.grid()).is_some_and(|grid| !grid.is_sparse()) =>
             {
-                Some(&**pages)
+                Some(&**values)
             }
             _ => None,
         };
@@ -50,9 +50,14 @@ impl<'w, T: VoxelPartition> PartitionView<'w, T> {
     #[inline]
     pub fn get(&self, voxel: WorldVoxelIndex) -> Option<&'w T> {
         match self.only {
-            Some(pages) => pages.get(voxel),
+            Some(values) => values.get(voxel),
             None => self.column?.get(voxel).filter(|_| exists(self.world, voxel)),
         }
+    }
+
+    /// The values of a dense grid that was filled at once and has lost none: along x, then y, then z.
+    pub fn as_slice(&self, grid: GridId) -> Option<&'w [T]> {
+        self.world.grid(grid).and(self.column?.values(grid))?.as_slice()
     }
 
     /// Every value with its voxel: grid by grid, and in each along x, then y, then z.
@@ -60,7 +65,7 @@ impl<'w, T: VoxelPartition> PartitionView<'w, T> {
         let (world, grids) = (self.world, self.column.into_iter().flat_map(|column| &column.grids));
         grids
             .flatten()
-            .flat_map(|pages| pages.iter())
+            .flat_map(|values| values.iter())
             .filter(move |&(voxel, _)| exists(world, voxel))
     }
 
@@ -69,8 +74,8 @@ impl<'w, T: VoxelPartition> PartitionView<'w, T> {
         &self,
         grid: GridId,
     ) -> impl Iterator<Item = (WorldVoxelIndex, &'w T)> + use<'w, T> {
-        let (world, pages) = (self.world, self.column.and_then(|column| column.pages(grid)));
-        pages.into_iter().flat_map(Pages::iter).filter(move |&(voxel, _)| exists(world, voxel))
+        let (world, values) = (self.world, self.column.and_then(|column| column.values(grid)));
+        values.into_iter().flat_map(Values::iter).filter(move |&(voxel, _)| exists(world, voxel))
     }
 }
 
@@ -93,13 +98,18 @@ impl<T: VoxelPartition> PartitionViewMut<'_, T> {
         self.column.as_mut()?.get_mut(voxel).filter(|_| exists(self.world, voxel))
     }
 
+    /// The values of [`PartitionView::as_slice`], to change.
+    pub fn as_mut_slice(&mut self, grid: GridId) -> Option<&mut [T]> {
+        self.world.grid(grid).and(self.column.as_mut()?.values_mut(grid))?.as_mut_slice()
+    }
+
     /// Every value with its voxel, in the order of [`PartitionView::iter`].
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (WorldVoxelIndex, &mut T)> {
         let (world, grids) =
             (self.world, self.column.iter_mut().flat_map(|column| &mut column.grids));
         grids
             .flatten()
-            .flat_map(|pages| pages.iter_mut())
+            .flat_map(|values| values.iter_mut())
             .filter(move |&(voxel, _)| exists(world, voxel))
     }
 }

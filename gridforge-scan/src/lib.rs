@@ -4,6 +4,7 @@
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 mod batch;
+mod body;
 mod error;
 mod event;
 mod kernel;
@@ -15,6 +16,7 @@ mod sensor;
 mod store;
 
 pub use batch::{NearbyHits, Neighborhoods, NeighborhoodsMut, Pairs};
+pub use body::Body;
 pub use error::{OccupantError, Rejected, UpdateRejected};
 pub use event::OccupantEvent;
 pub use manager::{OccupantManager, Registration, ScanCell, Ticket};
@@ -28,6 +30,7 @@ pub mod internal {
     pub use crate::batch::{BatchQuery, BatchUpdate, Results};
     pub use crate::kernel::SimdLevel;
     pub use crate::manager::{
-        Indexed, ManagerPersistence, ManagerState, ManagerTesting, RegistrationState,
+        Indexed, ManagerPersistence, ManagerState, ManagerTesting, ManagerTransfer,
+        RegistrationState,
     };
 }

@@ -56,23 +56,26 @@ mod world;
 pub use glam;
 pub use gridforge_core::{
     self, Aabb, CellKey, Grid, GridConfiguration, GridError, GridEvent, GridId, GridWorld,
-    HexLayout, ObstacleToken, Subscription, Vec3, Voxel, VoxelDirection, VoxelIndex,
-    WorldVoxelIndex,
+    HexLayout, ObstacleMask, ObstacleToken, Subscription, Vec3, Voxel, VoxelDirection, VoxelIndex,
+    VoxelPlace, WorldVoxelIndex,
 };
 pub use gridforge_partition::{
     self, CallbackError, PartitionError, PartitionProvider, PartitionRejected, PartitionView,
     PartitionViewMut, VoxelPartition,
 };
 pub use gridforge_scan::{
-    self, GlobalId, GroupId, Hit, NearbyHits, Neighbor, Neighborhoods, Occupant, OccupantError,
-    OccupantEvent, OccupantManager, Pairs, Registration, Rejected, Scan, ScanCell, ScanFilter,
-    ScanIter, ScanRegion, Sensor, Ticket, UpdateRejected, VoxelOccupant,
+    self, Body, GlobalId, GroupId, Hit, NearbyHits, Neighbor, Neighborhoods, Occupant,
+    OccupantError, OccupantEvent, OccupantManager, Pairs, Registration, Rejected, Scan, ScanCell,
+    ScanFilter, ScanIter, ScanRegion, Sensor, Ticket, UpdateRejected, VoxelOccupant,
 };
 pub use gridforge_trace::{self, BlockerId, Blockers, Coverable, GridTracer, RayHit, shape};
 #[cfg(feature = "serde")]
 pub use snapshot::{SnapshotError, SnapshotSchema};
 pub use voxel_ref::VoxelRef;
-pub use world::{Layers, LayersMut, NeighborhoodsMut, RemovedGrid, VoxelWorld};
+pub use world::{
+    GridContents, GridRejected, Layers, LayersMut, NeighborhoodsMut, PutError, RemovedGrid,
+    VoxelWorld,
+};
 
 /// The names that most programs need. None clashes with Bevy's prelude.
 pub mod prelude {

@@ -1,7 +1,7 @@
 use std::fmt;
 use std::ops::Deref;
 
-use crate::{Occupant, Voxel, VoxelPartition, VoxelWorld};
+use crate::{ObstacleMask, Occupant, Voxel, VoxelPartition, VoxelWorld};
 
 /// A view of one voxel with what is in it. It dereferences to [`Voxel`], for its place and obstacles.
 ///
@@ -35,6 +35,11 @@ impl<'w, O> VoxelRef<'w, O> {
     /// Whether an occupant could enter it: it is not blocked, and below its capacity.
     pub fn has_vacancy(&self) -> bool {
         self.world.occupants.has_vacancy(self.voxel)
+    }
+
+    /// Whether an occupant who is stopped by `mask` could enter it.
+    pub fn has_vacancy_with(&self, mask: ObstacleMask) -> bool {
+        self.world.occupants.has_vacancy_with(self.voxel, mask)
     }
 
     /// Its partition of type `T`.

@@ -238,10 +238,10 @@ impl<'w> Pass<'w> {
             (&candidates[depth], &subjects[chunk.clone()], self.store.simd);
         match self.query.reach {
             Reach::All => {
-                candidates.neighbors::<false>(simd, subjects, *radius * *radius, found, ends)
+                candidates.neighbors::<false>(simd, subjects, *radius * *radius, found, ends);
             }
             Reach::Ahead => {
-                candidates.neighbors::<true>(simd, subjects, *radius * *radius, found, ends)
+                candidates.neighbors::<true>(simd, subjects, *radius * *radius, found, ends);
             }
             Reach::Nearest(k) => {
                 found.clear();

@@ -190,7 +190,7 @@ impl<O: VoxelOccupant> BatchUpdate<O> for OccupantManager<O> {
         O: Send,
     {
         let refused = self.par_update_each(world, &mut results.values, |it, value| {
-            f(it, value.take().expect(HAS_RESULT))
+            f(it, value.take().expect(HAS_RESULT));
         });
         self.scratch.put_back(results);
         refused

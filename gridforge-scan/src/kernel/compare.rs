@@ -24,11 +24,12 @@ pub(crate) fn count_smaller<const N: usize>(
     })
 }
 
-/// A bit for each lane of a block whose label is `wanted` under `mask`. The target's baseline is enough
-/// for this.
+/// A bit for each lane of two blocks whose label is `wanted` under `mask`. The target's baseline is
+/// enough for this.
 #[inline]
-pub(crate) fn matching_labels(blocks: Blocks, block: Lane, mask: u32, wanted: u32) -> u64 {
+pub(crate) fn matching_labels(blocks: Blocks, pair: [Lane; 2], mask: u32, wanted: u32) -> u64 {
     dispatch!(Level::baseline(), simd => {
-        (blocks.block(block).words(simd, Field::Label) & mask).simd_eq(wanted).to_bitmask()
+        let labels = |block| blocks.block(block).words(simd, Field::Label);
+        (labels(pair[0]).combine(labels(pair[1])) & mask).simd_eq(wanted).to_bitmask()
     })
 }

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use glam::{IVec3, Vec3};
-use gridforge_core::internal::{GridIndexing, closest_voxel_among};
-use gridforge_core::{CellKey, Grid, GridId, GridWorld, Voxel, WorldVoxelIndex};
+use gridforge_core::internal::{Closest, GridIndexing};
+use gridforge_core::{CellKey, Grid, GridId, GridWorld, ObstacleMask, Voxel, WorldVoxelIndex};
 use smallvec::SmallVec;
 
 use crate::OccupantManager;
@@ -24,7 +24,12 @@ impl<O> OccupantManager<O> {
 
     /// Whether an occupant could enter a voxel: it is not blocked, and below its capacity.
     pub fn has_vacancy(&self, voxel: Voxel<'_>) -> bool {
-        self.store.check_vacancy(voxel.grid(), voxel.index().into()).is_ok()
+        self.has_vacancy_with(voxel, ObstacleMask::ALL)
+    }
+
+    /// Whether an occupant who is stopped by `mask` could enter a voxel.
+    pub fn has_vacancy_with(&self, voxel: Voxel<'_>, mask: ObstacleMask) -> bool {
+        self.store.check_vacancy(voxel.grid(), voxel.index().into(), mask).is_ok()
     }
 
     /// The voxel with vacancy that is closest to `position`: a place to put a new occupant.
@@ -33,10 +38,35 @@ impl<O> OccupantManager<O> {
         world: &GridWorld,
         position: impl Into<Vec3>,
     ) -> Option<WorldVoxelIndex> {
-        let takes_anyone = |grid: &Grid| grid.voxel_capacity() != Some(0);
-        closest_voxel_among(world, position.into(), f32::INFINITY, takes_anyone, |voxel| {
-            self.has_vacancy(voxel)
-        })
+        self.vacant_voxels(world, position.into(), ObstacleMask::ALL).next()
+    }
+
+    /// The voxels with [vacancy](Self::has_vacancy_with) for `mask`, lazily: the one at `position`, and
+    /// then the others by the distance to their surface. Take as many as a new crowd needs.
+    ///
+    /// ```
+    /// # use gridforge_core::*;
+    /// # use gridforge_scan::*;
+    /// # let (mut grids, mut units) = (GridWorld::new(), OccupantManager::new());
+    /// grids.add_grid(GridConfiguration::new([0.0; 3], [64.0, 0.0, 64.0]).with_voxel_capacity(1))?;
+    /// let gate = [32.5, 0.5, 32.5];
+    /// let places: Vec<_> = units.vacant_voxels(&grids, gate, ObstacleMask::ALL).take(9).collect();
+    /// for (id, voxel) in (0..).zip(places) {
+    ///     units.register(&grids, Occupant::new(id, grids.voxel(voxel).unwrap().center()))?;
+    /// }
+    /// assert_eq!(units.scan_radius(&grids, gate, 1.5).count(), 9);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn vacant_voxels<'w, P: Into<Vec3>>(
+        &'w self,
+        world: &'w GridWorld,
+        position: P,
+        mask: ObstacleMask,
+    ) -> impl Iterator<Item = WorldVoxelIndex> + use<'w, O, P> {
+        let store = &self.store;
+        let is_closed = move |grid: &Grid, range| store.lacks_vacancy(grid, range, mask);
+        Closest::new(world, position.into(), f32::INFINITY, is_closed)
+            .map(|voxel| voxel.world_index())
     }
 
     /// Whether anyone is registered in a grid.

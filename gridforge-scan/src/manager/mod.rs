@@ -9,6 +9,7 @@ mod queries;
 mod registry;
 mod removal;
 mod state;
+mod transfer;
 
 use std::fmt;
 
@@ -18,6 +19,7 @@ use gridforge_core::{Subscription, WorldVoxelIndex};
 pub use cells::ScanCell;
 pub use registry::{Registration, Ticket};
 pub use state::{Indexed, ManagerPersistence, ManagerState, ManagerTesting, RegistrationState};
+pub use transfer::ManagerTransfer;
 
 use crate::query::HitSource;
 use crate::scratch::ScratchPool;

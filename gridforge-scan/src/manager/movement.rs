@@ -200,7 +200,7 @@ impl<O> OccupantManager<O> {
             let is_freed = || {
                 leaving.is_some_and(|other| store.voxel_of(&store.entries.homes[other]) == voxel)
             };
-            match store.check_vacancy(grid, index) {
+            match store.check_vacancy(grid, index, store.entries.body(ordinal).mask()) {
                 Err(OccupantError::Full { .. }) if is_freed() => {}
                 verdict => verdict?,
             }

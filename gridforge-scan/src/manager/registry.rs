@@ -3,12 +3,13 @@
 use std::fmt;
 
 use glam::{IVec3, Vec3};
-use gridforge_core::internal::{GridIdParts, GridIndexing, GridLookup};
+use gridforge_core::internal::{GridIdParts, GridIndexing, GridLookup, push_thriftily};
 use gridforge_core::{Grid, GridWorld, WorldVoxelIndex};
 
+use super::Indexed;
 use super::bulk::{MARKED, Marks};
-use crate::store::{Owner, push_thriftily};
-use crate::{GlobalId, OccupantError, OccupantManager, Rejected, VoxelOccupant};
+use crate::store::{LONG_LIST, Owner};
+use crate::{Body, GlobalId, OccupantError, OccupantManager, Rejected, VoxelOccupant};
 
 /// Names one registration of an occupant in a voxel. Once that ends, it finds nothing.
 ///
@@ -65,7 +66,21 @@ impl<O: VoxelOccupant> OccupantManager<O> {
         world: &GridWorld,
         occupant: O,
     ) -> Result<Registration, Rejected<O>> {
-        self.admit(occupant, |position| find_position(world, position))
+        self.register_with(world, occupant, Body::POINT)
+    }
+
+    /// Like [`register`](Self::register), with a body other than [`Body::POINT`].
+    ///
+    /// # Errors
+    ///
+    /// The same. Only an obstacle that stops the body takes a voxel's vacancy.
+    pub fn register_with(
+        &mut self,
+        world: &GridWorld,
+        occupant: O,
+        body: Body,
+    ) -> Result<Registration, Rejected<O>> {
+        self.admit(occupant, body, |position| find_position(world, position))
     }
 
     /// Like [`register`](Self::register), but skips the search for the grid.
@@ -79,7 +94,7 @@ impl<O: VoxelOccupant> OccupantManager<O> {
         voxel: WorldVoxelIndex,
         occupant: O,
     ) -> Result<Registration, Rejected<O>> {
-        self.admit(occupant, |position| {
+        self.admit(occupant, Body::POINT, |position| {
             let (grid, index) = find_voxel(world, voxel)?;
             let holds = grid.geometry().sure_index(position) == Some(index)
                 || world.locate(position) == Some(voxel);
@@ -95,6 +110,7 @@ impl<O: VoxelOccupant> OccupantManager<O> {
     fn admit<'w>(
         &mut self,
         occupant: O,
+        body: Body,
         find: impl FnOnce(Vec3) -> Result<Spot<'w>, OccupantError>,
     ) -> Result<Registration, Rejected<O>> {
         let (id, position, group) =
@@ -102,27 +118,53 @@ impl<O: VoxelOccupant> OccupantManager<O> {
         let spot = match self.store.entries.ordinal(id) {
             Some(_) => Err(OccupantError::DuplicateId { id }),
             None => find(position).and_then(|(grid, index)| {
-                self.store.check_vacancy(grid, index).map(|()| (grid, index))
+                self.store.check_vacancy(grid, index, body.mask()).map(|()| (grid, index))
             }),
         };
-        let (grid, index) = match spot {
-            Ok(spot) => spot,
-            Err(reason) => return Err(Rejected { occupant, reason }),
-        };
+        match spot {
+            Ok(spot) => Ok(self.insert(occupant, Indexed { id, position, group, body }, spot)),
+            Err(reason) => Err(Rejected { occupant, reason }),
+        }
+    }
+}
+
+impl<O> OccupantManager<O> {
+    /// Registers an occupant whose id is new, without a look at vacancy.
+    #[inline]
+    pub(super) fn insert(
+        &mut self,
+        occupant: O,
+        indexed: Indexed,
+        (grid, index): Spot<'_>,
+    ) -> Registration {
+        let Indexed { id, position, group, body } = indexed;
         let entry = self.store.new_entry(id, group);
         let owner = self.store.add_home(entry);
+        self.store.entries.set_body(owner.ordinal(), body);
         self.store.place(owner, grid, index, position);
-        push_thriftily(&mut self.values, occupant);
+        push_thriftily(&mut self.values, occupant, LONG_LIST);
         if self.marks.len() * MARKED < self.values.len() {
             self.marks.resize(self.values.len().div_ceil(MARKED), Marks::default());
         }
         let voxel = grid.handle(index);
         self.events.entered(id, voxel);
-        Ok(Registration { voxel, ticket: self.ticket(owner, voxel) })
+        Registration { voxel, ticket: self.ticket(owner, voxel) }
     }
-}
 
-impl<O> OccupantManager<O> {
+    /// An occupant's body.
+    pub fn body(&self, id: impl Into<GlobalId>) -> Option<Body> {
+        self.store.entries.ordinal(id.into()).map(|ordinal| self.store.entries.body(ordinal))
+    }
+
+    /// Changes an occupant's body. It stays where it is, even if that voxel now stops it.
+    ///
+    /// # Errors
+    ///
+    /// If the id is unknown.
+    pub fn set_body(&mut self, id: impl Into<GlobalId>, body: Body) -> Result<(), OccupantError> {
+        self.ordinal(id.into()).map(|ordinal| self.store.entries.set_body(ordinal, body))
+    }
+
     /// Registers an occupant in a voxel besides its home, as for a large building.
     ///
     /// It then counts in that voxel and its scan cell, and shows in a scan of that voxel. The
@@ -142,12 +184,18 @@ impl<O> OccupantManager<O> {
         if self.store.registration(ordinal, voxel).is_some() {
             return Err(OccupantError::AlreadyInVoxel { id, voxel });
         }
-        self.store.check_vacancy(grid, index)?;
+        self.store.check_vacancy(grid, index, self.store.entries.body(ordinal).mask())?;
+        Ok(self.insert_extra(ordinal, (grid, index)))
+    }
+
+    /// Registers an occupant in a voxel that it is not in, without a look at vacancy.
+    pub(super) fn insert_extra(&mut self, ordinal: usize, (grid, index): Spot<'_>) -> Ticket {
+        let (id, voxel) = (self.store.entries.homes[ordinal].id, grid.handle(index));
         let entry = self.store.new_entry(id, 0);
         let owner = self.store.add_extra(ordinal, entry, voxel);
         self.store.place(owner, grid, index, Vec3::NAN);
         self.events.entered(id, voxel);
-        Ok(self.ticket(owner, voxel))
+        self.ticket(owner, voxel)
     }
 
     /// An occupant's home: the voxel that held its position when that last changed.

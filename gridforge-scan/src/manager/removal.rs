@@ -21,7 +21,7 @@ impl<O> OccupantManager<O> {
         if ordinal != last {
             self.store.renumber(last, ordinal);
         }
-        self.store.entries.homes.pop();
+        self.store.entries.truncate(last);
         Some(self.values.swap_remove(ordinal))
     }
 
@@ -57,7 +57,7 @@ impl<O> OccupantManager<O> {
             kept += usize::from(stays);
         }
         self.scratch.put_back(verdicts);
-        self.store.entries.homes.truncate(kept);
+        self.store.entries.truncate(kept);
         // Last, since a destructor may panic.
         self.values.truncate(kept);
     }

@@ -8,7 +8,7 @@ use gridforge_core::{GridWorld, VoxelIndex};
 
 use crate::kernel::SimdLevel;
 use crate::store::{Entry, Lane, Owner, Tree};
-use crate::{GlobalId, GroupId, OccupantManager};
+use crate::{Body, GlobalId, GroupId, OccupantManager};
 
 /// What the index knows of an occupant.
 #[derive(Clone, Copy, Debug)]
@@ -17,6 +17,19 @@ pub struct Indexed {
     pub id: GlobalId,
     pub position: Vec3,
     pub group: GroupId,
+    pub body: Body,
+}
+
+impl<O> OccupantManager<O> {
+    pub(super) fn indexed(&self, ordinal: usize) -> Indexed {
+        let Entry { id, group, .. } = self.store.entries.homes[ordinal];
+        Indexed {
+            id,
+            position: self.store.position_of(ordinal),
+            group,
+            body: self.store.entries.body(ordinal),
+        }
+    }
 }
 
 /// One registration of a [`ManagerState`].
@@ -69,7 +82,7 @@ impl<O> ManagerTesting for OccupantManager<O> {
 
 /// Checksums and snapshots of the index.
 pub trait ManagerPersistence<O>: Sized {
-    /// Covers each occupant's id, position, group and voxels.
+    /// Covers each occupant's id, position, group, body and voxels.
     fn checksum(&self, world: &GridWorld) -> u64;
 
     /// The index as plain data.
@@ -90,6 +103,7 @@ impl<O> ManagerPersistence<O> for OccupantManager<O> {
                     Digest::new(b"home")
                         .floats(blocks.position(lane))
                         .word(blocks.group(lane).into())
+                        .mask(store.entries.body(blocks.owner(lane).ordinal()).mask())
                 } else {
                     Digest::new(b"also")
                 };
@@ -102,11 +116,6 @@ impl<O> ManagerPersistence<O> for OccupantManager<O> {
 
     fn to_state(&self, world: &GridWorld) -> ManagerState {
         let (store, blocks) = (&self.store, self.store.lanes.blocks());
-        let indexed = |home: &Entry| Indexed {
-            id: home.id,
-            position: blocks.position(home.lane),
-            group: home.group,
-        };
         let describe = |lane: Lane| {
             let entry = store.entry_in(lane);
             RegistrationState {
@@ -125,7 +134,7 @@ impl<O> ManagerPersistence<O> for OccupantManager<O> {
             splits.extend(shape.splits.into_iter().map(|nth| before + nth));
             registrations.extend(tree.lanes().map(describe));
         }
-        let occupants = store.entries.homes.iter().map(indexed).collect();
+        let occupants = (0..self.values.len()).map(|ordinal| self.indexed(ordinal)).collect();
         ManagerState {
             tickets_issued: store.tickets_issued,
             occupants,
@@ -140,11 +149,12 @@ impl<O> ManagerPersistence<O> for OccupantManager<O> {
         let mut manager = Self { values, ..Self::new() };
         let store = &mut manager.store;
         store.tickets_issued = state.tickets_issued;
-        for &Indexed { id, group, .. } in &state.occupants {
+        for &Indexed { id, group, body, .. } in &state.occupants {
             if store.entries.ordinal(id).is_some() {
                 return Err(format!("two occupants have id {id}"));
             }
-            store.add_home(Entry { id, group, ..Entry::default() });
+            let owner = store.add_home(Entry { id, group, ..Entry::default() });
+            store.entries.set_body(owner.ordinal(), body);
         }
 
         let mut lengths = BTreeMap::new();

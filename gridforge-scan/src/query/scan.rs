@@ -4,7 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use glam::Vec3;
-use gridforge_core::GridWorld;
+use gridforge_core::{GridWorld, ObstacleMask};
 use gridforge_trace::GridTracer;
 use gridforge_trace::shape::Sphere;
 
@@ -116,12 +116,23 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
         self,
         eye: E,
     ) -> Scan<'w, O, R, impl ScanFilter<O, Target = F::Target> + use<O, R, F, E>> {
+        self.visible_from_with(eye, ObstacleMask::ALL)
+    }
+
+    /// Like [`visible_from`](Self::visible_from), through the obstacles that share no bit with `mask`.
+    #[inline]
+    pub fn visible_from_with<E: Into<Vec3>>(
+        self,
+        eye: E,
+        mask: ObstacleMask,
+    ) -> Scan<'w, O, R, impl ScanFilter<O, Target = F::Target> + use<O, R, F, E>> {
         let eye = eye.into();
         if !eye.is_finite() {
             warn_unusable("the eye is not finite");
         }
         self.keep(move |world, hit| {
-            eye.is_finite() && GridTracer::new(world).line_of_sight(eye, hit.position())
+            eye.is_finite()
+                && GridTracer::new(world).stopped_by(mask).line_of_sight(eye, hit.position())
         })
     }
 

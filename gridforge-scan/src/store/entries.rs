@@ -3,11 +3,12 @@
 use std::ops::{Index, IndexMut};
 
 use glam::IVec3;
+use gridforge_core::internal::push_thriftily;
 
 use super::extras::Extras;
 use super::ordinals::Ordinals;
 use super::{BucketId, Lane, TreeId};
-use crate::{GlobalId, GroupId};
+use crate::{Body, GlobalId, GroupId};
 
 /// Says whose registration a lane holds: a home, by its occupant's ordinal, or an extra one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,19 +70,15 @@ pub(crate) struct Entry {
     pub has_extras: bool,
 }
 
-/// Grows a long list by an eighth. Doubling would leave up to half of an occupant's memory unused.
-#[inline]
-pub(crate) fn push_thriftily<T>(list: &mut Vec<T>, value: T) {
-    if list.len() == list.capacity() && list.len() >= 1024 {
-        list.reserve_exact(list.len() / 8);
-    }
-    list.push(value);
-}
+/// From this many occupants on, their lists grow by less than doubling.
+pub(crate) const LONG_LIST: usize = 1024;
 
 #[derive(Debug, Default)]
 pub(crate) struct Entries {
     /// By ordinal.
     pub homes: Vec<Entry>,
+    /// By ordinal. Those past its end are points, so a world of points has none.
+    bodies: Vec<Body>,
     pub extras: Extras,
     ordinals: Ordinals,
 }
@@ -95,6 +92,7 @@ impl Clone for Entries {
 
     fn clone_from(&mut self, source: &Self) {
         self.homes.clone_from(&source.homes);
+        self.bodies.clone_from(&source.bodies);
         self.extras.clone_from(&source.extras);
         self.ordinals.copy_from(&source.ordinals, &source.homes);
     }
@@ -110,9 +108,29 @@ impl Entries {
     #[inline]
     pub fn push_home(&mut self, entry: Entry) -> Owner {
         let owner = Owner::home(self.homes.len());
-        push_thriftily(&mut self.homes, entry);
+        push_thriftily(&mut self.homes, entry, LONG_LIST);
         self.ordinals.insert_last(&self.homes);
         owner
+    }
+
+    #[inline]
+    pub fn body(&self, ordinal: usize) -> Body {
+        self.bodies.get(ordinal).copied().unwrap_or(Body::POINT)
+    }
+
+    #[inline]
+    pub fn set_body(&mut self, ordinal: usize, body: Body) {
+        if self.body(ordinal) != body {
+            self.bodies.resize(self.bodies.len().max(ordinal + 1), Body::POINT);
+            self.bodies[ordinal] = body;
+        }
+    }
+
+    /// Cuts off homes that have been forgotten or renumbered.
+    #[inline]
+    pub fn truncate(&mut self, len: usize) {
+        self.homes.truncate(len);
+        self.bodies.truncate(len);
     }
 
     /// Makes a home's id unknown. The entry stays until it is overwritten or cut off.
@@ -125,6 +143,7 @@ impl Entries {
     #[inline]
     pub(super) fn renumber_home(&mut self, from: usize, to: usize) {
         self.homes[to] = self.homes[from];
+        self.set_body(to, self.body(from));
         self.ordinals.change(self.homes[to].id, from as u32, Some(to as u32));
     }
 }

@@ -34,13 +34,14 @@ mod resizing;
 mod runs;
 mod tree;
 mod trees;
+mod vacancy;
 mod validate;
 mod voxel;
 mod walk;
 
 use gridforge_core::WorldVoxelIndex;
 
-pub(crate) use entries::{Entries, Entry, Owner, push_thriftily};
+pub(crate) use entries::{Entries, Entry, LONG_LIST, Owner};
 pub(crate) use keys::KeySpace;
 pub(crate) use lanes::{Label, Lanes};
 pub(crate) use node::{Bucket, BucketId, group_bit};

@@ -5,16 +5,15 @@
 
 use glam::IVec3;
 use gridforge_core::Grid;
-use gridforge_core::internal::GridIndexing;
 
 use super::{Bucket, BucketId, Buckets, Label, Lane, Store, Tree};
-use crate::OccupantError;
 use crate::kernel::{BLOCK, Field, LANES, SetBits, matching_labels};
 
 /// Labels tell apart the voxels of a bucket up to two to this power voxels wide.
 const LABEL_BITS: u8 = 8;
-/// How many labels are compared at a time. Nearly every bucket has fewer.
-const STRIDE: u32 = 2 * LANES as u32;
+/// How many labels are compared at a time, two blocks after two.
+const STRIDE: u32 = 64;
+const PAIR: u32 = 2 * LANES as u32;
 
 /// The lanes in one voxel.
 #[derive(Clone, Debug)]
@@ -72,25 +71,6 @@ impl Store {
             around => self.lanes_among(around, voxel).count() as u32,
         }
     }
-
-    /// Refuses a voxel that is blocked or full. It must exist.
-    #[inline]
-    pub fn check_vacancy(&self, grid: &Grid, voxel: IVec3) -> Result<(), OccupantError> {
-        if grid.is_blocked(voxel) {
-            return Err(OccupantError::Blocked { voxel: grid.handle(voxel) });
-        }
-        self.check_capacity(grid, voxel)
-    }
-
-    #[inline]
-    pub fn check_capacity(&self, grid: &Grid, voxel: IVec3) -> Result<(), OccupantError> {
-        match grid.voxel_capacity() {
-            Some(capacity) if self.count_in(grid, voxel, capacity) >= capacity => {
-                Err(OccupantError::Full { voxel: grid.handle(voxel), capacity })
-            }
-            _ => Ok(()),
-        }
-    }
 }
 
 impl Iterator for LanesIn<'_> {
@@ -111,14 +91,18 @@ impl Iterator for LanesIn<'_> {
                 self.rest = tree[parts.next()?];
             }
             let (first, count) = (self.rest.start, self.rest.len.min(STRIDE));
-            // The second block is only loaded if the bucket has one.
-            let [low, high] =
-                [first, first + u32::from(count > LANES as u32) * BLOCK].map(|block| {
-                    blocks.prefetch(block, Field::Owner);
-                    matching_labels(blocks, block, Label::VOXEL, Label::new(self.voxel, 0).0)
-                });
-            self.matches = (self.rest, SetBits((low | high << LANES) & ((1 << count) - 1)));
-            (self.rest.start, self.rest.len) = (first + 2 * BLOCK, self.rest.len - count);
+            let (wanted, mut matches, mut done) = (Label::new(self.voxel, 0).0, 0, 0);
+            blocks.prefetch(first, Field::Owner);
+            while done < count {
+                // The second block is only loaded if the bucket has one.
+                let block = first + done / LANES as u32 * BLOCK;
+                let pair = [block, block + u32::from(count > done + LANES as u32) * BLOCK];
+                matches |= matching_labels(blocks, pair, Label::VOXEL, wanted) << done;
+                done += PAIR;
+            }
+            self.matches = (self.rest, SetBits(matches & u64::MAX >> (STRIDE - count)));
+            (self.rest.start, self.rest.len) =
+                (first + STRIDE / LANES as u32 * BLOCK, self.rest.len - count);
         }
     }
 }

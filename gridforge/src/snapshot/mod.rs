@@ -13,10 +13,11 @@ use std::io::{Read, Write};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use body::Kind;
 pub use error::SnapshotError;
 pub use schema::SnapshotSchema;
 
-use crate::{VoxelOccupant, VoxelWorld};
+use crate::{GridContents, VoxelOccupant, VoxelWorld};
 
 /// # Snapshots
 impl<O: VoxelOccupant> VoxelWorld<O> {
@@ -34,7 +35,7 @@ impl<O: VoxelOccupant> VoxelWorld<O> {
         O: Serialize,
     {
         let _span = tracing::trace_span!("save").entered();
-        frame::write(body::VERSION, &body::encode(self, schema)?, writer)
+        frame::write(body::VERSION, &body::encode(self, Kind::World, schema)?, writer)
     }
 
     /// Reads one snapshot, and no further. The world accepts the saved one's handles and goes on
@@ -50,6 +51,49 @@ impl<O: VoxelOccupant> VoxelWorld<O> {
     {
         let _span = tracing::trace_span!("load").entered();
         let (version, bytes) = frame::read(body::VERSION, reader)?;
-        body::decode(version, &bytes, schema)
+        body::decode(version, Kind::World, &bytes, schema)
+    }
+}
+
+impl<O: VoxelOccupant> GridContents<O> {
+    /// Writes the grid and all that is in it, as [`VoxelWorld::save`] does a world.
+    ///
+    /// ```
+    /// # use gridforge::prelude::*;
+    /// use gridforge::GridContents;
+    ///
+    /// let (mut server, mut peer): (VoxelWorld, VoxelWorld) = Default::default();
+    /// let region = server.add_grid(GridConfiguration::new([0.0; 3], [32.0; 3]))?;
+    /// server.register(Occupant::new(7, [4.0; 3]))?;
+    ///
+    /// let (schema, mut bytes) = (SnapshotSchema::new(), Vec::new());
+    /// server.take_grid(region).unwrap().save(&schema, &mut bytes)?;
+    /// peer.put_grid(GridContents::load(&schema, bytes.as_slice())?)?;
+    /// assert!(peer.occupant(7).is_some());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of [`VoxelWorld::save`].
+    pub fn save(&self, schema: &SnapshotSchema, writer: impl Write) -> Result<(), SnapshotError>
+    where
+        O: Serialize,
+    {
+        frame::write(body::VERSION, &body::encode(&self.world, Kind::Grid, schema)?, writer)
+    }
+
+    /// Reads what [`save`](Self::save) wrote, and no further.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`VoxelWorld::load`], and if the snapshot is of a whole world.
+    pub fn load(schema: &SnapshotSchema, reader: impl Read) -> Result<Self, SnapshotError>
+    where
+        O: DeserializeOwned,
+    {
+        let (version, bytes) = frame::read(body::VERSION, reader)?;
+        body::decode(version, Kind::Grid, &bytes, schema)
+            .map(|world| Self { world: Box::new(world) })
     }
 }

@@ -1,10 +1,10 @@
-//! Changing the grids. The rules that span layers are all here.
+//! Changing the grids. The rules that span layers are here and in [`streaming`](super::streaming).
 
 use gridforge_core::internal::GridEditing;
 
 use crate::{
-    Aabb, BlockerId, Grid, GridConfiguration, GridError, GridEvent, GridId, ObstacleToken,
-    Occupant, Subscription, VoxelWorld, WorldVoxelIndex,
+    Grid, GridConfiguration, GridError, GridEvent, GridId, Occupant, Subscription, VoxelWorld,
+    WorldVoxelIndex,
 };
 
 /// What a removed grid leaves behind.
@@ -12,18 +12,18 @@ use crate::{
 #[non_exhaustive]
 pub struct RemovedGrid<O = Occupant> {
     /// The occupants whose home was in the grid, by ascending id. They are no longer registered.
-    /// Some may stand on its maximum faces, so to keep them for its return, file them by grid.
+    /// To keep a grid for its return, use [`take_grid`](VoxelWorld::take_grid).
     pub occupants: Vec<O>,
 }
 
-/// # Grids and obstacles
+/// # Grids
 impl<O> VoxelWorld<O> {
     /// Adds a grid, and blocks what the blockers cover of it.
     ///
     /// # Errors
     ///
     /// If a setting is unusable, the grid overlaps another, or it is beyond a limit: 2^20 voxels
-    /// from the origin, 2^32 voxels if dense, or 2^26 voxels under one blocker.
+    /// from the origin, 2^32 voxels if dense, or those of [blockers](Self::add_blocker).
     pub fn add_grid(&mut self, config: GridConfiguration) -> Result<GridId, GridError> {
         let _span = tracing::trace_span!("add_grid").entered();
         self.blockers.add_grid(&mut self.grids, config)
@@ -78,41 +78,6 @@ impl<O> VoxelWorld<O> {
             return Err(GridError::VoxelInUse { voxel, what: "partitions" });
         }
         self.grids.remove_voxel(voxel)
-    }
-
-    /// Puts an obstacle on a voxel, and returns `false` if that token was already there.
-    ///
-    /// Nobody can enter a blocked voxel or see through it. Those already in it stay.
-    ///
-    /// # Errors
-    ///
-    /// If the voxel does not exist, or the token is a blocker's.
-    pub fn add_obstacle(
-        &mut self,
-        voxel: WorldVoxelIndex,
-        token: ObstacleToken,
-    ) -> Result<bool, GridError> {
-        self.grids.add_obstacle(voxel, token)
-    }
-
-    /// Takes an obstacle off a voxel, and returns whether it was there. A blocker's stays.
-    pub fn remove_obstacle(&mut self, voxel: WorldVoxelIndex, token: ObstacleToken) -> bool {
-        self.grids.remove_obstacle(voxel, token)
-    }
-
-    /// Blocks the voxels that `region` [covers](crate::GridTracer::covered_voxels), now and in grids
-    /// and voxels added later.
-    ///
-    /// # Errors
-    ///
-    /// If the region is not finite or covers over 2^26 voxels, or all blockers together over 2^28.
-    pub fn add_blocker(&mut self, region: Aabb) -> Result<BlockerId, GridError> {
-        self.blockers.add(&mut self.grids, region)
-    }
-
-    /// Lifts a blocker, and returns whether it was there. Other obstacles on its voxels stay.
-    pub fn remove_blocker(&mut self, blocker: BlockerId) -> bool {
-        self.blockers.remove(&mut self.grids, blocker)
     }
 
     /// Starts a queue of the changes to grids, voxels and obstacles.

@@ -3,9 +3,11 @@
 mod batch_update;
 mod grids;
 mod layers;
+mod obstacles;
 mod occupants;
 mod partitions;
 mod queries;
+mod streaming;
 mod voxels;
 
 use std::fmt;
@@ -17,6 +19,7 @@ use gridforge_trace::internal::BlockersPersistence;
 pub use batch_update::NeighborhoodsMut;
 pub use grids::RemovedGrid;
 pub use layers::{Layers, LayersMut};
+pub use streaming::{GridContents, GridRejected, PutError};
 
 use crate::{Blockers, GridWorld, Occupant, OccupantManager, PartitionProvider};
 
@@ -27,13 +30,13 @@ use crate::{Blockers, GridWorld, Occupant, OccupantManager, PartitionProvider};
 ///
 /// | Topic | Start at |
 /// | --- | --- |
-/// | grids | [`add_grid`](Self::add_grid), [`remove_grid`](Self::remove_grid) |
+/// | grids | [`add_grid`](Self::add_grid), [`remove_grid`](Self::remove_grid), [`take_grid`](Self::take_grid) |
 /// | voxels | [`locate`](Self::locate), [`voxel`](Self::voxel), [`neighbors`](Self::neighbors) |
-/// | obstacles | [`add_obstacle`](Self::add_obstacle), [`add_blocker`](Self::add_blocker) |
+/// | obstacles | [`add_obstacle`](Self::add_obstacle), [`set_obstacles`](Self::set_obstacles), [`add_blocker`](Self::add_blocker) |
 /// | occupants | [`register`](Self::register), [`move_to`](Self::move_to), [`update_all`](Self::update_all) |
 /// | queries | [`scan_radius`](Self::scan_radius), [`neighborhoods`](Self::neighborhoods), [`trace`](Self::trace) |
 /// | a whole tick | [`neighborhoods_mut`](Self::neighborhoods_mut) |
-/// | partitions | [`add_partition`](Self::add_partition), [`partition_view`](Self::partition_view) |
+/// | partitions | [`add_partition`](Self::add_partition), [`fill_partition`](Self::fill_partition), [`partition_view`](Self::partition_view) |
 /// | rollback | [`clone_from`](Clone::clone_from), [`checksum`](Self::checksum) |
 ///
 /// ```
@@ -86,8 +89,8 @@ impl<O> VoxelWorld<O> {
         self.grids.identity()
     }
 
-    /// A hash of the grids, obstacles and blockers, and of each occupant's id, position bits, group
-    /// and voxels. Lockstep peers compare it to detect a desync.
+    /// A hash of the grids, obstacles and blockers, and of each occupant's id, position bits, group,
+    /// body and voxels. Lockstep peers compare it to detect a desync.
     ///
     /// Equal contents give an equal checksum whatever history led there, on every platform and in
     /// every release. It leaves out your occupants' other data, and partitions. It is not

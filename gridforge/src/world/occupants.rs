@@ -1,6 +1,6 @@
 use crate::{
-    GlobalId, GridId, OccupantError, OccupantEvent, Registration, Rejected, ScanCell, Subscription,
-    Ticket, UpdateRejected, Vec3, VoxelOccupant, VoxelWorld, WorldVoxelIndex,
+    Body, GlobalId, GridId, OccupantError, OccupantEvent, Registration, Rejected, ScanCell,
+    Subscription, Ticket, UpdateRejected, Vec3, VoxelOccupant, VoxelWorld, WorldVoxelIndex,
 };
 
 /// # Adding and moving occupants
@@ -13,6 +13,16 @@ impl<O: VoxelOccupant> VoxelWorld<O> {
     #[inline]
     pub fn register(&mut self, occupant: O) -> Result<Registration, Rejected<O>> {
         self.occupants.register(&self.grids, occupant)
+    }
+
+    /// Like [`register`](Self::register), with a body other than [`Body::POINT`].
+    ///
+    /// # Errors
+    ///
+    /// The same. Only an obstacle that stops the body takes a voxel's vacancy.
+    #[inline]
+    pub fn register_with(&mut self, occupant: O, body: Body) -> Result<Registration, Rejected<O>> {
+        self.occupants.register_with(&self.grids, occupant, body)
     }
 
     /// Like [`register`](Self::register), but skips the search for the grid.
@@ -138,6 +148,20 @@ impl<O> VoxelWorld<O> {
     #[inline]
     pub fn occupant(&self, id: impl Into<GlobalId>) -> Option<&O> {
         self.occupants.occupant(id)
+    }
+
+    /// An occupant's body.
+    pub fn body(&self, id: impl Into<GlobalId>) -> Option<Body> {
+        self.occupants.body(id)
+    }
+
+    /// Changes an occupant's body. It stays where it is, even if that voxel now stops it.
+    ///
+    /// # Errors
+    ///
+    /// If the id is unknown.
+    pub fn set_body(&mut self, id: impl Into<GlobalId>, body: Body) -> Result<(), OccupantError> {
+        self.occupants.set_body(id, body)
     }
 
     /// All occupants. Their order changes only when one is registered or removed.

@@ -1,5 +1,6 @@
 use crate::{
-    PartitionRejected, PartitionView, PartitionViewMut, VoxelPartition, VoxelWorld, WorldVoxelIndex,
+    GridId, PartitionError, PartitionRejected, PartitionView, PartitionViewMut, VoxelIndex,
+    VoxelPartition, VoxelWorld, WorldVoxelIndex,
 };
 
 /// # Partitions
@@ -16,6 +17,24 @@ impl<O> VoxelWorld<O> {
         partition: T,
     ) -> Result<(), PartitionRejected<T>> {
         self.partitions.add(&self.grids, voxel, partition)
+    }
+
+    /// Gives every voxel of a grid the value that `make` returns for it, and runs the callbacks.
+    ///
+    /// On a dense grid it goes along x, then y, then z, and the values are then
+    /// [one slice](PartitionView::as_slice) until one of them is removed.
+    ///
+    /// # Errors
+    ///
+    /// If the grid is gone, a voxel has a `T` already, the values would be over 2^30 or take over
+    /// 4 GiB, or a callback fails. Nothing is added, and the values whose `on_add_to_voxel` had
+    /// succeeded get their `on_remove_from_voxel`.
+    pub fn fill_partition<T: VoxelPartition>(
+        &mut self,
+        grid: GridId,
+        make: impl FnMut(VoxelIndex) -> T,
+    ) -> Result<(), PartitionError> {
+        self.partitions.fill(&self.grids, grid, make)
     }
 
     /// Takes a value off a voxel, calls its `on_remove_from_voxel` and hands it back. If that
@@ -46,5 +65,13 @@ impl<O> VoxelWorld<O> {
     #[inline]
     pub fn partition_view_mut<T: VoxelPartition>(&mut self) -> PartitionViewMut<'_, T> {
         self.partitions.view_mut(&self.grids)
+    }
+
+    /// The values of type `W` to change and those of type `R` to read, at once. `None` if the two
+    /// are one type.
+    pub fn partition_views<W: VoxelPartition, R: VoxelPartition>(
+        &mut self,
+    ) -> Option<(PartitionViewMut<'_, W>, PartitionView<'_, R>)> {
+        self.partitions.views(&self.grids)
     }
 }

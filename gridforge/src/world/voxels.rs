@@ -1,5 +1,6 @@
 use crate::{
-    Grid, GridId, GridTracer, Vec3, Voxel, VoxelDirection, VoxelRef, VoxelWorld, WorldVoxelIndex,
+    Grid, GridId, GridTracer, ObstacleMask, Vec3, Voxel, VoxelDirection, VoxelPlace, VoxelRef,
+    VoxelWorld, WorldVoxelIndex,
 };
 
 /// # Voxels
@@ -19,6 +20,24 @@ impl<O> VoxelWorld<O> {
         self.grids.voxel(voxel).map(|voxel| self.view(voxel))
     }
 
+    /// The box voxel at a place on the world's lattice, if it exists.
+    #[inline]
+    pub fn voxel_at(&self, place: impl Into<VoxelPlace>) -> Option<WorldVoxelIndex> {
+        self.grids.voxel_at(place)
+    }
+
+    /// The voxel that is `offset` voxels from this one along x, y and z, or `q`, layers and `r`.
+    ///
+    /// It crosses seams and gaps to any grid of the same lattice. `None` unless both voxels exist.
+    #[inline]
+    pub fn offset_voxel(
+        &self,
+        voxel: WorldVoxelIndex,
+        offset: impl Into<[i32; 3]>,
+    ) -> Option<WorldVoxelIndex> {
+        self.grids.offset_voxel(voxel, offset)
+    }
+
     /// Every voxel of a grid, lazily. Filter it for other states, such as vacancy.
     pub fn voxels(&self, grid: GridId) -> impl Iterator<Item = VoxelRef<'_, O>> {
         self.grid(grid).into_iter().flat_map(Grid::voxels).map(|voxel| self.view(voxel))
@@ -36,12 +55,14 @@ impl<O> VoxelWorld<O> {
 
     /// Every voxel that touches this one, even at a corner: 26 inside a box grid, 20 inside a hex
     /// grid. It crosses seams between grids of any kind, and includes blocked voxels.
+    #[inline]
     pub fn neighbors(&self, voxel: WorldVoxelIndex) -> impl Iterator<Item = WorldVoxelIndex> {
         self.grids.neighbors(voxel)
     }
 
     /// The [`neighbors`](Self::neighbors) that share a face with this voxel: 6 inside a box grid,
     /// 8 inside a hex grid.
+    #[inline]
     pub fn face_neighbors(&self, voxel: WorldVoxelIndex) -> impl Iterator<Item = WorldVoxelIndex> {
         self.grids.face_neighbors(voxel)
     }
@@ -71,6 +92,16 @@ impl<O> VoxelWorld<O> {
         self.occupants.closest_vacant_voxel(&self.grids, position)
     }
 
+    /// The voxels that an occupant who is stopped by `mask` could enter, lazily: the one at `position`,
+    /// and then the others by the distance to their surface. Take as many as a new crowd needs.
+    pub fn vacant_voxels<P: Into<Vec3>>(
+        &self,
+        position: P,
+        mask: ObstacleMask,
+    ) -> impl Iterator<Item = WorldVoxelIndex> + use<'_, O, P> {
+        self.occupants.vacant_voxels(&self.grids, position, mask)
+    }
+
     /// The [closest voxel](Self::closest_voxel) that `accept` agrees to, of those whose surface is
     /// within `max_distance`. That may be infinite; if it is negative or NaN, none is.
     ///
@@ -84,7 +115,7 @@ impl<O> VoxelWorld<O> {
         self.grids.closest_voxel_where(position, max_distance, |voxel| accept(self.view(voxel)))
     }
 
-    /// Coverage: the voxels of boxes, spheres and lines, line of sight, and ray casts.
+    /// Coverage: the voxels of boxes, spheres and lines, line of sight, ray casts and steps.
     #[inline]
     pub fn trace(&self) -> GridTracer<'_> {
         GridTracer::new(&self.grids)

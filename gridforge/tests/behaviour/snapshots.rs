@@ -273,13 +273,13 @@ fn any_saved_shape_of_the_index_is_refused_or_sound() {
             .register(Occupant::new(id, at(id as f32 / 9.0, (id % 2) as f32 * 800.0)).with_data(0))
             .unwrap();
     }
-    // It ends with one root level, no splits and no partitions.
+    // It ends with one root level, and no splits, bodies or partitions.
     let bytes = save(&world);
-    let (start, end) = bytes[24..bytes.len() - 4].split_last_chunk::<4>().unwrap();
-    assert!(matches!(end, [1, _, 0, 0]));
+    let (start, end) = bytes[24..bytes.len() - 4].split_last_chunk::<5>().unwrap();
+    assert!(matches!(end, [1, _, 0, 0, 0]));
     for levels in [&[0][..], &[1, 0], &[1, 4], &[1, 5], &[1, 255], &[2, 6, 6]] {
         for splits in [&[0][..], &[2, 0, 119], &[9, 7, 7, 7, 7, 7, 7, 7, 7, 7], &[1, 120]] {
-            let body = [start, levels, splits, &[0]].concat();
+            let body = [start, levels, splits, &[0, 0]].concat();
             match World::load(&schema(), &frame(2, body.len() as u64, &body)[..]) {
                 Ok(loaded) => {
                     loaded.layers().occupants.assert_well_formed();

@@ -1,19 +1,28 @@
-//! The body of a snapshot: a sequence of `postcard` values. Version 2 adds the shape of the index.
+//! The body of a snapshot: a sequence of `postcard` values.
 
+mod columns;
 mod decode;
 mod encode;
 mod records;
+mod version_1;
 
 use gridforge_scan::internal::Indexed;
 
-pub(super) use decode::{Decoder, decode, decode_column};
-pub(super) use encode::{Encoder, encode, encode_column};
+pub(super) use columns::{decode_column, encode_column};
+pub(super) use decode::{Decoder, decode};
+pub(super) use encode::{Encoder, encode};
+pub(super) use records::Kind;
 
-use crate::VoxelOccupant;
+use crate::{Body, VoxelOccupant};
 
 pub(super) const VERSION: u32 = 2;
 
 /// What an occupant says of itself.
 fn claims(occupant: &impl VoxelOccupant) -> Indexed {
-    Indexed { id: occupant.global_id(), position: occupant.position(), group: occupant.group_id() }
+    Indexed {
+        id: occupant.global_id(),
+        position: occupant.position(),
+        group: occupant.group_id(),
+        body: Body::POINT,
+    }
 }

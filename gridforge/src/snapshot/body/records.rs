@@ -1,31 +1,105 @@
 //! The records of the body. They are the format: never change one, add a version instead.
 //! They hold only primitives, so that no other type's serde layout can change it either.
 
-use gridforge_core::internal::{Extent, GridState};
+use gridforge_core::internal::{Bits, Extent, GridState, ObstacleRecord, SavedObstacles, TileBits};
 use gridforge_scan::internal::{Indexed, RegistrationState};
 use serde::{Deserialize, Serialize};
 
-use crate::{Aabb, HexLayout};
+use crate::{Aabb, Body, HexLayout, ObstacleMask};
 
+/// What a snapshot is of.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(in crate::snapshot) enum Kind {
+    World,
+    Grid,
+}
+
+/// `T` is how a grid's obstacles are stored, and `M` a blocker's mask.
 #[derive(Serialize, Deserialize)]
-pub(super) struct World {
+pub(super) struct World<T = Tiles, M = u32> {
     pub identity: u32,
     pub grids_added: u32,
     pub blockers_added: u64,
     pub tickets_issued: u32,
-    pub slots: Vec<Option<Box<Grid>>>,
-    pub blockers: Vec<Blocker>,
+    pub slots: Vec<Option<Box<Grid<T>>>>,
+    pub blockers: Vec<Blocker<M>>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Grid {
+pub(super) struct Grid<T> {
     serial: u32,
     version: u64,
     shape: Shape,
     scan_cell_size: u32,
     voxel_capacity: Option<u32>,
     sparse_voxels: Option<Vec<[i32; 3]>>,
-    obstacles: Vec<([i32; 3], u64)>,
+    obstacles: T,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Tiles(Vec<Tile>);
+
+/// The voxels of a tile that hold one token with one mask.
+#[derive(Serialize, Deserialize)]
+struct Tile {
+    number: u64,
+    token: u64,
+    /// The mask's bits, inverted so that the default takes one byte.
+    passes: u32,
+    /// A bit for each of the tile's eight words that has all its bits set, and one for each that has
+    /// some. Only those follow.
+    full: u8,
+    partial: u8,
+    words: Vec<[u8; 8]>,
+}
+
+impl From<ObstacleRecord> for Tile {
+    fn from(ObstacleRecord { token, mask, voxels }: ObstacleRecord) -> Self {
+        let mut tile = Self {
+            number: voxels.tile,
+            token,
+            passes: !mask.bits(),
+            full: 0,
+            partial: 0,
+            words: Vec::new(),
+        };
+        for (nth, word) in voxels.bits.0.into_iter().enumerate() {
+            match word {
+                0 => {}
+                u64::MAX => tile.full |= 1 << nth,
+                _ => {
+                    tile.partial |= 1 << nth;
+                    tile.words.push(word.to_le_bytes());
+                }
+            }
+        }
+        tile
+    }
+}
+
+impl TryFrom<Tiles> for SavedObstacles {
+    type Error = &'static str;
+
+    fn try_from(Tiles(tiles): Tiles) -> Result<Self, Self::Error> {
+        let restore = |Tile { number, token, passes, full, partial, words }| {
+            if full & partial != 0 || words.len() != partial.count_ones() as usize {
+                return Err("a tile of obstacles has the wrong number of words");
+            }
+            let mut words = words.into_iter().map(u64::from_le_bytes);
+            let bits =
+                Bits(std::array::from_fn(|nth| match (full >> nth & 1, partial >> nth & 1) {
+                    (1, _) => u64::MAX,
+                    (_, 1) => words.next().unwrap_or(0),
+                    _ => 0,
+                }));
+            Ok(ObstacleRecord {
+                token,
+                mask: ObstacleMask::from_bits(!passes),
+                voxels: TileBits { tile: number, bits },
+            })
+        };
+        tiles.into_iter().map(restore).collect::<Result<_, _>>().map(Self::Tiles)
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -46,10 +120,11 @@ enum Shape {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Blocker {
+pub(super) struct Blocker<M> {
     pub serial: u64,
     pub min: [f32; 3],
     pub max: [f32; 3],
+    pub passes: M,
 }
 
 /// What the index holds of an occupant, where the occupant itself says otherwise.
@@ -69,8 +144,11 @@ pub(super) struct Registration {
     ticket_serial: u32,
 }
 
-impl From<GridState> for Grid {
+impl From<GridState> for Grid<Tiles> {
     fn from(grid: GridState) -> Self {
+        let SavedObstacles::Tiles(tiles) = grid.obstacles else {
+            unreachable!("a live grid gives tiles")
+        };
         let shape = match grid.extent {
             Extent::Boxes { bounds, voxel_size } => Shape::Boxes {
                 min: bounds.min.into(),
@@ -95,18 +173,14 @@ impl From<GridState> for Grid {
             sparse_voxels: grid
                 .sparse_voxels
                 .map(|voxels| voxels.into_iter().map(Into::into).collect()),
-            obstacles: grid
-                .obstacles
-                .into_iter()
-                .map(|(index, token)| (index.into(), token))
-                .collect(),
+            obstacles: Tiles(tiles.into_iter().map(Tile::from).collect()),
         }
     }
 }
 
-impl From<Grid> for GridState {
-    fn from(record: Grid) -> Self {
-        let (extent, hex_anchor) = match record.shape {
+impl<T: TryInto<SavedObstacles>> Grid<T> {
+    pub fn into_state(self) -> Result<GridState, T::Error> {
+        let (extent, hex_anchor) = match self.shape {
             Shape::Boxes { min, max, voxel_size } => {
                 (Extent::Boxes { bounds: Aabb::new(min, max), voxel_size: voxel_size.into() }, None)
             }
@@ -117,34 +191,30 @@ impl From<Grid> for GridState {
                 (Extent::Hexes { origin: origin.into(), layout, cells }, Some(anchor))
             }
         };
-        Self {
+        Ok(GridState {
             extent,
             hex_anchor,
-            serial: record.serial,
-            version: record.version,
-            obstacles: record
-                .obstacles
-                .into_iter()
-                .map(|(index, token)| (index.into(), token))
-                .collect(),
-            sparse_voxels: record
+            serial: self.serial,
+            version: self.version,
+            obstacles: self.obstacles.try_into()?,
+            sparse_voxels: self
                 .sparse_voxels
                 .map(|voxels| voxels.into_iter().map(Into::into).collect()),
-            scan_cell_size: record.scan_cell_size,
-            voxel_capacity: record.voxel_capacity,
-        }
+            scan_cell_size: self.scan_cell_size,
+            voxel_capacity: self.voxel_capacity,
+        })
     }
 }
 
 impl From<Indexed> for Override {
-    fn from(Indexed { id, position, group }: Indexed) -> Self {
+    fn from(Indexed { id, position, group, .. }: Indexed) -> Self {
         Self { id: id.get(), position: position.into(), group }
     }
 }
 
 impl From<Override> for Indexed {
     fn from(Override { id, position, group }: Override) -> Self {
-        Self { id: id.into(), position: position.into(), group }
+        Self { id: id.into(), position: position.into(), group, body: Body::POINT }
     }
 }
 

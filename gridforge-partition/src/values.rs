@@ -1,0 +1,105 @@
+//! The values of one type in one grid.
+
+use either::Either;
+use gridforge_core::{Grid, GridId, WorldVoxelIndex};
+
+use crate::numbering::Numbering;
+use crate::page::Pages;
+
+#[derive(Debug)]
+pub(crate) struct Values<T> {
+    numbering: Numbering,
+    /// A value for every voxel, if the grid was filled and none has been removed since. Else empty.
+    all: Vec<T>,
+    /// Empty while `all` is not.
+    pages: Pages<T>,
+}
+
+gridforge_core::impl_reusing_clone!(Values<T> { numbering, all, pages });
+
+impl<T> Values<T> {
+    /// With a value for every voxel of a dense grid, or with none.
+    pub fn new(grid: &Grid, all: Vec<T>) -> Self {
+        let numbering = Numbering::of(grid);
+        debug_assert!(all.is_empty() || all.len() as u64 == numbering.count());
+        Self { numbering, all, pages: Pages::new(numbering.count()) }
+    }
+
+    pub fn grid(&self) -> GridId {
+        self.numbering.grid
+    }
+
+    /// Makes them the values of another grid of the same size.
+    pub fn move_to(&mut self, grid: GridId) {
+        self.numbering.grid = grid;
+    }
+
+    /// Whether these are the values of `grid`, and not of an earlier one in its slot.
+    pub fn fits(&self, grid: &Grid) -> bool {
+        self.numbering == Numbering::of(grid)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.all.is_empty() && self.pages.is_empty()
+    }
+
+    pub fn as_slice(&self) -> Option<&[T]> {
+        (!self.all.is_empty()).then_some(&self.all)
+    }
+
+    pub fn as_mut_slice(&mut self) -> Option<&mut [T]> {
+        (!self.all.is_empty()).then_some(&mut self.all)
+    }
+
+    #[inline]
+    pub fn get(&self, voxel: WorldVoxelIndex) -> Option<&T> {
+        let number = self.numbering.number(voxel)?;
+        if self.all.is_empty() { self.pages.get(number) } else { self.all.get(number as usize) }
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self, voxel: WorldVoxelIndex) -> Option<&mut T> {
+        let number = self.numbering.number(voxel)?;
+        if self.all.is_empty() {
+            self.pages.get_mut(number)
+        } else {
+            self.all.get_mut(number as usize)
+        }
+    }
+
+    /// Gives a value to a voxel of the grid that has none.
+    pub fn insert(&mut self, voxel: WorldVoxelIndex, value: T) {
+        self.pages.insert(self.numbering.number(voxel).expect("the voxel is in the grid"), value);
+    }
+
+    pub fn remove(&mut self, voxel: WorldVoxelIndex) -> Option<T> {
+        let number = self.numbering.number(voxel)?;
+        (0..)
+            .zip(std::mem::take(&mut self.all))
+            .for_each(|(number, value)| self.pages.insert(number, value));
+        self.pages.remove(number)
+    }
+
+    /// The voxels that have a value, along x, then y, then z, without borrowing the values.
+    pub fn voxels(&self) -> impl Iterator<Item = WorldVoxelIndex> + use<T> {
+        let numbering = self.numbering;
+        if self.all.is_empty() {
+            Either::Left(self.pages.numbers().map(move |number| numbering.voxel(number)))
+        } else {
+            Either::Right(
+                numbering
+                    .rows()
+                    .flatten()
+                    .map(move |index| WorldVoxelIndex::new(numbering.grid, index)),
+            )
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (WorldVoxelIndex, &T)> {
+        self.voxels().zip(self.all.iter().chain(self.pages.values()))
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = (WorldVoxelIndex, &mut T)> {
+        self.voxels().zip(self.all.iter_mut().chain(self.pages.values_mut()))
+    }
+}
