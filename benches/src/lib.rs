@@ -2,6 +2,8 @@
 
 mod game;
 mod scene;
+mod tile_map;
 
 pub use game::{Game, GameWorld, Unit};
 pub use scene::{Scene, Walkers};
+pub use tile_map::TileMap;

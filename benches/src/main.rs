@@ -8,7 +8,8 @@ use clap::Parser;
 
 /// Compares GridForge with kiddo, rstar, flat_spatial and plain hand-written code.
 ///
-/// Set GRIDFORGE_DATA to a folder with points/room_scan1.xyz to include the room scan.
+/// Set GRIDFORGE_DATA to a folder with points/room_scan1.xyz and maps/AR0011SR.map to include the
+/// rows on real data.
 #[derive(Parser)]
 struct Arguments {
     /// Run only the rows whose name contains one of these
@@ -29,8 +30,10 @@ fn main() -> anyhow::Result<()> {
         suites::crowds(&mut report)?;
         suites::cliffs(&mut report)?;
         suites::lookups(&mut report)?;
+        suites::terrain(&mut report)?;
         suites::scaling(&mut report)?;
         suites::costs(&mut report)?;
+        suites::terrain_costs(&mut report)?;
     }
     report.finish()
 }

@@ -106,6 +106,25 @@ impl Report {
     }
 }
 
+/// Races GridForge against one other way to get the same answer.
+pub fn duel(
+    report: &mut Report,
+    name: &str,
+    items: usize,
+    mut ours: impl FnMut() -> Answer,
+    mut theirs: impl FnMut() -> Answer,
+) -> anyhow::Result<()> {
+    if report.wants(name) {
+        let entrants: Vec<Entrant> = vec![
+            Box::new(|_, clock| clock.time(&mut ours)),
+            Box::new(|_, clock| clock.time(&mut theirs)),
+        ];
+        let times = race(name, 15, items, entrants)?;
+        report.row(name, &times, &[times[1] / times[0]]);
+    }
+    Ok(())
+}
+
 /// Races two entrants whose answers need not agree, each timed per item of its own.
 pub fn versus<'a>(
     report: &mut Report,

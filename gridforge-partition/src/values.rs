@@ -11,8 +11,8 @@ pub(crate) struct Values<T> {
     numbering: Numbering,
     /// A value for every voxel, if the grid was filled and none has been removed since. Else empty.
     all: Vec<T>,
-    /// Empty while `all` is not.
-    pages: Pages<T>,
+    /// `None` while `all` has the values. Boxed, so that a filled chunk does not pay for it.
+    pages: Option<Box<Pages<T>>>,
 }
 
 gridforge_core::impl_reusing_clone!(Values<T> { numbering, all, pages });
@@ -22,7 +22,7 @@ impl<T> Values<T> {
     pub fn new(grid: &Grid, all: Vec<T>) -> Self {
         let numbering = Numbering::of(grid);
         debug_assert!(all.is_empty() || all.len() as u64 == numbering.count());
-        Self { numbering, all, pages: Pages::new(numbering.count()) }
+        Self { numbering, all, pages: None }
     }
 
     pub fn grid(&self) -> GridId {
@@ -40,7 +40,7 @@ impl<T> Values<T> {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.all.is_empty() && self.pages.is_empty()
+        self.all.is_empty() && self.pages.as_deref().is_none_or(Pages::is_empty)
     }
 
     pub fn as_slice(&self) -> Option<&[T]> {
@@ -54,37 +54,44 @@ impl<T> Values<T> {
     #[inline]
     pub fn get(&self, voxel: WorldVoxelIndex) -> Option<&T> {
         let number = self.numbering.number(voxel)?;
-        if self.all.is_empty() { self.pages.get(number) } else { self.all.get(number as usize) }
+        self.pages.as_ref().map_or_else(|| self.all.get(number as usize), |pages| pages.get(number))
     }
 
     #[inline]
     pub fn get_mut(&mut self, voxel: WorldVoxelIndex) -> Option<&mut T> {
         let number = self.numbering.number(voxel)?;
-        if self.all.is_empty() {
-            self.pages.get_mut(number)
-        } else {
-            self.all.get_mut(number as usize)
-        }
+        self.pages
+            .as_mut()
+            .map_or_else(|| self.all.get_mut(number as usize), |pages| pages.get_mut(number))
     }
 
     /// Gives a value to a voxel of the grid that has none.
     pub fn insert(&mut self, voxel: WorldVoxelIndex, value: T) {
-        self.pages.insert(self.numbering.number(voxel).expect("the voxel is in the grid"), value);
+        let number = self.numbering.number(voxel).expect("the voxel is in the grid");
+        self.paged().insert(number, value);
     }
 
     pub fn remove(&mut self, voxel: WorldVoxelIndex) -> Option<T> {
         let number = self.numbering.number(voxel)?;
-        (0..)
-            .zip(std::mem::take(&mut self.all))
-            .for_each(|(number, value)| self.pages.insert(number, value));
-        self.pages.remove(number)
+        self.paged().remove(number)
+    }
+
+    /// The pages, into which it first moves any values of `all`.
+    fn paged(&mut self) -> &mut Pages<T> {
+        self.pages.get_or_insert_with(|| {
+            let mut pages = Box::new(Pages::new(self.numbering.count()));
+            (0..)
+                .zip(std::mem::take(&mut self.all))
+                .for_each(|(number, value)| pages.insert(number, value));
+            pages
+        })
     }
 
     /// The voxels that have a value, along x, then y, then z, without borrowing the values.
     pub fn voxels(&self) -> impl Iterator<Item = WorldVoxelIndex> + use<T> {
         let numbering = self.numbering;
-        if self.all.is_empty() {
-            Either::Left(self.pages.numbers().map(move |number| numbering.voxel(number)))
+        if let Some(pages) = &self.pages {
+            Either::Left(pages.numbers().map(move |number| numbering.voxel(number)))
         } else {
             Either::Right(
                 numbering
@@ -96,10 +103,12 @@ impl<T> Values<T> {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (WorldVoxelIndex, &T)> {
-        self.voxels().zip(self.all.iter().chain(self.pages.values()))
+        self.voxels().zip(self.all.iter().chain(self.pages.iter().flat_map(|pages| pages.values())))
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (WorldVoxelIndex, &mut T)> {
-        self.voxels().zip(self.all.iter_mut().chain(self.pages.values_mut()))
+        self.voxels().zip(
+            self.all.iter_mut().chain(self.pages.iter_mut().flat_map(|pages| pages.values_mut())),
+        )
     }
 }

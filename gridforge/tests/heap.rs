@@ -4,6 +4,7 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::hint::black_box;
 
+use gridforge::ObstacleMask;
 use gridforge::prelude::*;
 use gridforge::shape::Cone;
 
@@ -108,6 +109,77 @@ fn a_byte_on_every_voxel_costs_at_most_three() {
 }
 
 #[test]
+fn a_filled_byte_costs_at_most_a_tenth_more() {
+    for side in [512, 32] {
+        let mut world = chunks(side);
+        let grids: Vec<_> = world.grids().map(|grid| grid.id()).collect();
+        let bytes = growth(|| {
+            grids.iter().for_each(|&grid| world.fill_partition(grid, |_| Tile(1)).unwrap())
+        });
+        println!("bytes per filled voxel in grids of {side}: {}", bytes as f64 / 512.0 / 512.0);
+        assert!(bytes <= 512 * 512 * 11 / 10);
+    }
+}
+
+/// 512 x 512 voxels.
+fn chunks(side: i32) -> VoxelWorld {
+    let (mut world, count) = (VoxelWorld::new(), 512 / side);
+    for nth in 0..count * count {
+        let min = Vec3::new((nth % count * side) as f32, 0.0, (nth / count * side) as f32);
+        world
+            .add_grid(GridConfiguration::new(min, min + Vec3::new(side as f32, 0.0, side as f32)))
+            .unwrap();
+    }
+    world
+}
+
+fn assert_walls_cost_at_most_half_a_byte(is_wall: impl Fn(i32, i32) -> bool) {
+    let walls: Vec<_> =
+        (0..512 * 512).map(|n| [n % 512, 0, n / 512]).filter(|&[x, _, z]| is_wall(x, z)).collect();
+    for side in [512, 32] {
+        let mut world = chunks(side);
+        let mut build = |&wall| {
+            world.add_obstacle(world.voxel_at(wall).unwrap(), ObstacleToken::new(1)).unwrap()
+        };
+        let bytes = growth(|| assert!(walls.iter().all(&mut build)));
+        println!(
+            "bytes per blocked voxel in grids of {side}: {}",
+            bytes as f64 / walls.len() as f64
+        );
+        assert!(bytes as usize <= walls.len() / 2);
+    }
+}
+
+#[test]
+fn a_map_that_is_half_walls_costs_at_most_half_a_byte_for_each() {
+    assert_walls_cost_at_most_half_a_byte(|x, z| (x / 7 + z / 5) % 2 == 0);
+}
+
+#[test]
+#[ignore = "needs GRIDFORGE_DATA"]
+fn a_real_map_costs_at_most_half_a_byte_for_each_wall() {
+    let map =
+        std::fs::read_to_string(std::env::var("GRIDFORGE_DATA").unwrap() + "/maps/AR0011SR.map")
+            .unwrap();
+    let rows: Vec<_> = map.lines().skip(4).map(str::as_bytes).collect();
+    assert_walls_cost_at_most_half_a_byte(|x, z| rows[z as usize][x as usize] != b'.');
+}
+
+#[test]
+fn thin_blockers_are_refused_before_they_take_all_memory() {
+    let mut world: VoxelWorld = VoxelWorld::new();
+    world.add_grid(GridConfiguration::new([0.0; 3], [65_536.0, 0.0, 65_536.0])).unwrap();
+    let wall = |nth: i32| {
+        Aabb::new([nth as f32 * 16.0, 0.0, 0.0], [nth as f32 * 16.0 + 1.0, 1.0, 65_536.0])
+    };
+    let mut refusals = Vec::with_capacity(4096);
+    let bytes =
+        growth(|| refusals.extend((0..4096).filter_map(|nth| world.add_blocker(wall(nth)).err())));
+    println!("{} thin blockers take {} MB", 4096 - refusals.len(), bytes >> 20);
+    assert!(bytes < 768 << 20 && refusals == vec![GridError::TooManyBlockedTiles; 3072]);
+}
+
+#[test]
 fn scans_lines_and_moves_within_a_cell_do_not_allocate() {
     for tile in [320.0, 8.0] {
         let mut world = VoxelWorld::new();
@@ -135,6 +207,11 @@ fn scans_lines_and_moves_within_a_cell_do_not_allocate() {
             0
         );
         assert_eq!(allocations(|| world.trace().line([3.3, 0.0, 1.0], center).count()), 0);
+        let corner = world.locate([8.0, 0.0, 8.0]).unwrap();
+        assert_eq!(
+            allocations(|| world.neighbors(corner).chain(world.trace().steps(corner)).count()),
+            0
+        );
         assert_eq!(allocations(|| world.move_to(1, [7.5, 0.0, 3.5]).unwrap()), 0);
         assert_eq!(allocations(|| world.update_all(|it| it.position = it.position.floor())), 0);
     }
@@ -150,7 +227,10 @@ fn warm_sensors_buffers_and_rollbacks_do_not_allocate() {
         world.register(Occupant::new(1 << 40 | id, [id as f32, 0.0, 150.0])).unwrap();
         world.add_to_voxel(id, voxel).unwrap();
     }
-    world.add_blocker(Aabb::new([0.0; 3], [9.0; 3])).unwrap();
+    for bit in 0..3 {
+        world.add_blocker_with(Aabb::new([0.0; 3], [9.0; 3]), ObstacleMask::bit(bit)).unwrap();
+    }
+    world.fill_partition(world.locate([99.0, 0.0, 99.0]).unwrap().grid(), |_| Tile(2)).unwrap();
     let (mut sensor, mut nearest, mut copy) =
         (Sensor::new().with_margin(1.0), Vec::new(), world.clone());
     let scan = |x: f32, radius| world.scan_radius([x, 0.0, 100.0], radius);

@@ -8,25 +8,7 @@ use hashbrown::HashMap;
 
 use super::CROWD;
 use crate::contenders::KdTree;
-use crate::race::{Answer, Entrant, Report, race};
-
-fn duel(
-    report: &mut Report,
-    name: &str,
-    items: usize,
-    mut ours: impl FnMut() -> Answer,
-    mut theirs: impl FnMut() -> Answer,
-) -> anyhow::Result<()> {
-    if report.wants(name) {
-        let entrants: Vec<Entrant> = vec![
-            Box::new(|_, clock| clock.time(&mut ours)),
-            Box::new(|_, clock| clock.time(&mut theirs)),
-        ];
-        let times = race(name, 15, items, entrants)?;
-        report.row(name, &times, &[times[1] / times[0]]);
-    }
-    Ok(())
-}
+use crate::race::{Answer, Report, duel};
 
 pub fn lookups(report: &mut Report) -> anyhow::Result<()> {
     report.table(&["ns per query", "GridForge", "other", "other / ours"]);
@@ -130,6 +112,10 @@ fn square(side: f32) -> anyhow::Result<(VoxelWorld, GridId)> {
 }
 
 fn partitions(report: &mut Report) -> anyhow::Result<()> {
+    const NAME: &str = "partition view, 1000 x 1000; hash map";
+    if !report.wants(NAME) {
+        return Ok(());
+    }
     let ((mut world, grid), mut rng) = (square(1000.0)?, fastrand::Rng::with_seed(5));
     let mut voxels: Vec<_> = world.voxels(grid).map(|voxel| voxel.world_index()).collect();
     let map: HashMap<_, _> = voxels.iter().map(|voxel| (voxel.index(), Cost(rng.u8(..)))).collect();
@@ -143,7 +129,7 @@ fn partitions(report: &mut Report) -> anyhow::Result<()> {
             voxels.iter().filter_map(|voxel| map.get(&voxel.index())).map(|cost| cost.0.into()),
         )
     };
-    duel(report, "partition view, 1000 x 1000; hash map", voxels.len(), ours, theirs)
+    duel(report, NAME, voxels.len(), ours, theirs)
 }
 
 fn lines(report: &mut Report, length: f32) -> anyhow::Result<()> {
@@ -172,9 +158,12 @@ fn lines(report: &mut Report, length: f32) -> anyhow::Result<()> {
     };
     let theirs = || {
         let mut answer = Answer::default();
-        segments
-            .iter()
-            .for_each(|&[from, to]| plain_walk(from, to, |index| read(&mut answer, index)));
+        segments.iter().for_each(|&[from, to]| {
+            _ = plain_walk(from, to, |index| {
+                read(&mut answer, index);
+                true
+            })
+        });
         answer
     };
     duel(
@@ -186,24 +175,25 @@ fn lines(report: &mut Report, length: f32) -> anyhow::Result<()> {
     )
 }
 
-/// Amanatides and Woo's walk over unit voxels, with no care for ties or bounds.
+/// Amanatides and Woo's walk over unit voxels, with no care for ties or bounds. It goes on
+/// while `visit` agrees, and returns whether that was to the end.
 #[inline]
-fn plain_walk(from: Vec3, to: Vec3, mut visit: impl FnMut(VoxelIndex)) {
+pub(super) fn plain_walk(from: Vec3, to: Vec3, mut visit: impl FnMut(VoxelIndex) -> bool) -> bool {
     let (mut at, end) = (from.as_ivec3(), to.as_ivec3());
     let (step, period) = ((end - at).signum(), (to.as_dvec3() - from.as_dvec3()).recip());
     let ahead =
         ((at + step.max(gridforge::glam::IVec3::ZERO)).as_dvec3() - from.as_dvec3()) * period;
     let [mut x, mut y, mut z] =
         [0, 1, 2].map(|axis| if step[axis] == 0 { f64::INFINITY } else { ahead[axis] });
-    visit(at.into());
-    for _ in 0..(end - at).abs().element_sum() {
-        if x < y && x < z {
-            (at.x, x) = (at.x + step.x, x + period.x.abs());
-        } else if z < y {
-            (at.z, z) = (at.z + step.z, z + period.z.abs());
-        } else {
-            (at.y, y) = (at.y + step.y, y + period.y.abs());
-        }
-        visit(at.into());
-    }
+    visit(at.into())
+        && (0..(end - at).abs().element_sum()).all(|_| {
+            if x < y && x < z {
+                (at.x, x) = (at.x + step.x, x + period.x.abs());
+            } else if z < y {
+                (at.z, z) = (at.z + step.z, z + period.z.abs());
+            } else {
+                (at.y, y) = (at.y + step.y, y + period.y.abs());
+            }
+            visit(at.into())
+        })
 }

@@ -6,6 +6,8 @@ mod game;
 mod lookups;
 mod scaling;
 mod sweep;
+mod terrain;
+mod terrain_costs;
 
 pub use costs::costs;
 pub use crowds::{cliffs, crowds};
@@ -13,6 +15,8 @@ pub use game::{game, handfuls};
 pub use lookups::lookups;
 pub use scaling::scaling;
 pub use sweep::sweep;
+pub use terrain::terrain;
+pub use terrain_costs::terrain_costs;
 
 use crate::contenders::{Change, Scans, Work};
 

@@ -77,3 +77,30 @@ fn removed_grids_do_not_count_toward_the_limits() {
     }
     assert_eq!(world.add_grid(block), Err(GridError::TooManyBlockedVoxels));
 }
+
+#[test]
+fn blockers_near_a_new_grid_apply_to_it_however_many_are_elsewhere() {
+    let (mut world, mut rng): (VoxelWorld, _) = (VoxelWorld::new(), fastrand::Rng::with_seed(3));
+    let mut regions = Vec::new();
+    for _ in 0..600 {
+        let corner = at(rng.i32(-60..60) as f32, rng.i32(-60..60) as f32);
+        let region = Aabb::new(corner, corner + rng.choice([0.0, 2.5, 30.0, 1e38, -1e20]).unwrap());
+        regions.push((world.add_blocker(region).unwrap(), region));
+        if rng.bool() {
+            assert!(world.remove_blocker(regions.swap_remove(rng.usize(..regions.len())).0));
+        }
+    }
+    regions.sort_by_key(|(id, _)| *id);
+    let grid = world
+        .add_grid(GridConfiguration::new([0.0; 3], [9.0, 1.0, 9.0]).with_sparse_voxels([]))
+        .unwrap();
+    world.add_grid(GridConfiguration::new([-9.0, 0.0, 0.0], [0.0, 1.0, 9.0])).unwrap();
+    (0..9).for_each(|x| assert_eq!(world.add_voxel(voxel(grid, x, x)), Ok(true)));
+    for voxel in world.grids().flat_map(|grid| grid.voxels()) {
+        let covers =
+            |region| world.trace().covered_voxels(region).any(|it| it == voxel.world_index());
+        assert!(
+            voxel.obstacles().eq(regions.iter().filter(|it| covers(it.1)).map(|it| it.0.token()))
+        );
+    }
+}

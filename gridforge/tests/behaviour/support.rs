@@ -1,6 +1,7 @@
 use std::io::Write;
 use std::sync::{Arc, Mutex};
 
+use gridforge::glam::IVec3;
 use gridforge::prelude::*;
 use gridforge::{Scan, ScanFilter, ScanRegion};
 
@@ -37,6 +38,17 @@ pub fn cube(occupants: &[(u64, f32, f32)]) -> (VoxelWorld, GridId) {
 
 pub fn voxel(grid: GridId, x: i32, z: i32) -> WorldVoxelIndex {
     WorldVoxelIndex::new(grid, VoxelIndex::new(x, 0, z))
+}
+
+/// Every index below `size`, along x, then y, then z.
+pub fn cells(size: IVec3) -> impl Iterator<Item = IVec3> {
+    (0..size.element_product()).map(move |n| IVec3::new(n, n / size.x, n / size.x / size.y) % size)
+}
+
+/// The place of a box voxel, which must exist.
+pub fn place_of(world: &VoxelWorld, voxel: WorldVoxelIndex) -> IVec3 {
+    let place = world.voxel(voxel).unwrap().place().unwrap();
+    IVec3::new(place.x, place.y, place.z)
 }
 
 pub fn ids<O, R: ScanRegion, F: ScanFilter<O>>(scan: Scan<'_, O, R, F>) -> Vec<u64> {

@@ -4,6 +4,7 @@ use std::fmt::Debug;
 
 use gridforge::prelude::*;
 use gridforge::shape::{Capsule, Cone, Cylinder, Sphere};
+use gridforge::{Body, ObstacleMask};
 
 pub type World = VoxelWorld<Occupant<[f32; 3]>>;
 
@@ -99,6 +100,7 @@ impl Script {
             self.trace();
             if tick.is_multiple_of(10) {
                 self.herd(tick / 10);
+                self.reshape(tick / 10);
             }
             mix(&mut self.digest, self.world.checksum());
         }
@@ -239,6 +241,31 @@ impl Script {
         };
         pairs.into_iter().flatten().for_each(|hit| note_hit(digest, hit));
         mix(digest, crowd.checksum());
+    }
+
+    /// Works on a copy, so that the world's own checksum stays as it was released.
+    fn reshape(&mut self, round: u64) {
+        let (mut world, digest) = (self.world.clone(), &mut self.digest);
+        let (mask, spot) =
+            (ObstacleMask::bit(round as u32 % 2), Vec3::new(round as f32 / 2.0 - 15.0, 0.5, -3.0));
+        let grid = world.grids().nth(round as usize % 6).unwrap().id();
+        let is_water = |index: VoxelIndex| (index.x * 3 + index.z + round as i32) % 5 == 0;
+        note(digest, world.set_obstacles(grid, ObstacleToken::new(0), mask, is_water));
+        note(digest, world.fill_partition(grid, |index| Scent(index.x as u64)).is_ok());
+        note(digest, world.set_body(round, Body::POINT.stopped_by(ObstacleMask::bit(0))));
+        let contents = world.take_grid(grid).unwrap();
+        note(digest, (world.put_grid(contents).unwrap(), world.occupants().last()));
+
+        let trace = world.trace().stopped_by(ObstacleMask::bit(0));
+        let vacant: Vec<_> = world.vacant_voxels(spot, mask).step_by(40).take(9).collect();
+        for &voxel in &vacant {
+            note(
+                digest,
+                (trace.steps(voxel).collect::<Vec<_>>(), trace.sight_between(vacant[0], voxel)),
+            );
+            note(digest, trace.raycast(spot, world.voxel(voxel).unwrap().center() - spot, 40.0));
+        }
+        mix(digest, world.checksum());
     }
 
     fn trace(&mut self) {

@@ -1,12 +1,12 @@
 //! Each call is made on the world, and its result compared with what the model expects.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fmt::Debug;
 
+use gridforge::Body;
 use gridforge::prelude::*;
 
-use super::space::{FUZZ, Layout, ModelGrid, all_indices};
-use super::{Harness, ModelOccupant, Tag};
+use super::{Harness, ModelOccupant};
 
 const IDS: usize = 48;
 
@@ -24,9 +24,12 @@ impl Harness<'_> {
         match (self.dice.below(32), self.pick_voxel()) {
             (0..=1, _) | (_, None) => self.add_grid(),
             (2, Some(voxel)) if self.dice.one_in(3) => self.remove_grid(voxel.grid()),
+            (2, Some(voxel)) if self.dice.one_in(2) => self.take_and_put(voxel.grid()),
             (2..=3, Some(voxel)) => self.toggle_voxel(voxel),
+            (4, Some(voxel)) if self.dice.one_in(4) => self.set_obstacles(voxel.grid()),
             (4..=5, Some(voxel)) => self.toggle_obstacle(voxel),
             (6, _) => self.toggle_blocker(),
+            (7, Some(voxel)) if self.dice.one_in(4) => self.fill(voxel.grid()),
             (7, Some(voxel)) => self.toggle_tag(voxel),
             (8..=15, Some(voxel)) => self.register(id, voxel),
             (16, _) if self.dice.one_in(4) => {
@@ -38,7 +41,12 @@ impl Harness<'_> {
                 self.world.deregister(id).is_some(),
                 self.occupants.remove(&id).is_some()
             ),
-            (17..=22, _) => self.move_one(id),
+            (17, _) => {
+                let body = Body::POINT.stopped_by(self.pick_mask());
+                let known = self.occupants.get_mut(&id).map(|it| it.body = body);
+                assert_eq!(self.world.set_body(id, body).ok(), known);
+            }
+            (18..=22, _) => self.move_one(id),
             (23, _) => self.swap(id),
             (24..=25, _) => self.move_all(),
             (26..=27, Some(voxel)) => self.add_to_voxel(id, voxel),
@@ -53,157 +61,12 @@ impl Harness<'_> {
         }
     }
 
-    fn add_grid(&mut self) {
-        let (layout, dimensions) = Layout::random(&mut self.dice);
-        let (cell_size, capacity) =
-            (self.dice.pick(&[1, 2, 3, 8, 64]), self.dice.pick(&[None, None, Some(1), Some(2)]));
-        let (is_sparse, pattern) = (self.dice.one_in(3), self.dice.below(256));
-        let kept = all_indices(dimensions)
-            .enumerate()
-            .filter(|(n, _)| !is_sparse || pattern >> (n % 8) & 1 == 1);
-        let voxels: BTreeSet<_> = kept.map(|(_, index)| index).collect();
-        let mut config = layout.configuration(dimensions).with_scan_cell_size(cell_size as u32);
-        if is_sparse {
-            config = config.with_sparse_voxels(voxels.iter().copied());
-        }
-        if let Some(capacity) = capacity {
-            config = config.with_voxel_capacity(capacity);
-        }
-        let shares_a_center = |a: (Layout, _), b: (Layout, _)| {
-            all_indices(a.1).any(|inner| {
-                all_indices(b.1).any(|outer| b.0.depth(outer, a.0.center(inner)) > FUZZ)
-            })
-        };
-        match self.world.add_grid(config) {
-            Ok(id) => {
-                assert!(!self.dead_grids.contains(&id));
-                assert!(!self.grids.iter().any(|old| shares_a_center(
-                    (layout, dimensions),
-                    (old.layout, old.dimensions)
-                )));
-                self.grids.push(ModelGrid {
-                    id,
-                    layout,
-                    dimensions,
-                    is_sparse,
-                    voxels,
-                    cell_size,
-                    capacity,
-                });
-            }
-            Err(GridError::Overlap { other }) => {
-                let other = self
-                    .grids
-                    .iter()
-                    .find(|grid| grid.id == other)
-                    .expect("the other grid is live");
-                if let (Layout::Boxes { first, size }, Layout::Boxes { .. }) =
-                    (layout, other.layout)
-                {
-                    let bounds = self.world.grid(other.id).unwrap().bounds();
-                    let shared = ((first + dimensions).as_vec3() * size).min(bounds.max)
-                        - (first.as_vec3() * size).max(bounds.min);
-                    assert!(shared.min_element() > 0.01, "grids that only touch were refused");
-                }
-            }
-            Err(error) => panic!("{error}"),
-        }
-    }
-
-    fn remove_grid(&mut self, grid: GridId) {
-        let evicted =
-            self.occupants.iter().filter(|(_, it)| it.home.grid() == grid).map(|(&id, _)| id);
-        let expected =
-            self.grids.iter().any(|live| live.id == grid).then(|| evicted.collect::<Vec<_>>());
-        let removed = self.world.remove_grid(grid);
-        assert_eq!(
-            removed.map(|it| it.occupants.iter().map(|it| it.global_id().get()).collect()),
-            expected
-        );
-        self.grids.retain(|live| live.id != grid);
-        self.occupants.retain(|_, it| it.home.grid() != grid);
-        self.occupants
-            .values_mut()
-            .for_each(|it| it.extras.retain(|voxel, _| voxel.grid() != grid));
-        self.obstacles.retain(|(voxel, _)| voxel.grid() != grid);
-        self.tags.retain(|voxel, _| voxel.grid() != grid);
-        self.dead_grids.push(grid);
-    }
-
-    fn toggle_voxel(&mut self, voxel: WorldVoxelIndex) {
-        let is_in_use = !self.ids_in(voxel).is_empty()
-            || self.tags.contains_key(&voxel)
-            || self.obstacles.iter().any(|&(other, _)| other == voxel);
-        let has_room = |grid: &&mut ModelGrid| {
-            grid.id == voxel.grid()
-                && grid.is_sparse
-                && all_indices(grid.dimensions).any(|index| index == voxel.index())
-        };
-        let grid = self.grids.iter_mut().find(has_room);
-        if self.dice.one_in(2) {
-            assert_eq!(
-                self.world.add_voxel(voxel).ok(),
-                grid.map(|grid| grid.voxels.insert(voxel.index()))
-            );
-        } else {
-            let expected =
-                grid.filter(|_| !is_in_use).map(|grid| grid.voxels.remove(&voxel.index()));
-            assert_eq!(self.world.remove_voxel(voxel).ok(), expected);
-        }
-    }
-
-    fn toggle_obstacle(&mut self, voxel: WorldVoxelIndex) {
-        let token = self.dice.below(2) as u64;
-        if self.dice.one_in(2) {
-            let expected = self.exists(voxel).then(|| self.obstacles.insert((voxel, token)));
-            assert_eq!(self.world.add_obstacle(voxel, ObstacleToken::new(token)).ok(), expected);
-        } else {
-            let (voxel, token) = self
-                .obstacles
-                .range((voxel, token)..)
-                .next()
-                .map_or((voxel, token), |&found| found);
-            assert_eq!(
-                self.world.remove_obstacle(voxel, ObstacleToken::new(token)),
-                self.obstacles.remove(&(voxel, token))
-            );
-        }
-    }
-
-    fn toggle_blocker(&mut self) {
-        if self.blockers.len() > self.dice.below(3) {
-            let (id, _) = self.blockers.remove(0);
-            assert!(self.world.remove_blocker(id) && !self.world.remove_blocker(id));
-            return;
-        }
-        let corner = self.pick_position();
-        let region = Aabb::new(
-            corner,
-            corner
-                + self.dice.point() / 4.0
-                    * self.dice.pick(&[Vec3::ONE, Vec3::new(1.0, 0.0, 1.0), Vec3::Z]),
-        );
-        let added = self.world.add_blocker(region);
-        assert_eq!(added.is_ok(), region.min.is_finite() && region.max.is_finite());
-        self.blockers.extend(added.map(|id| (id, region)));
-    }
-
-    fn toggle_tag(&mut self, voxel: WorldVoxelIndex) {
-        let tag = Tag(self.dice.below(256) as u8);
-        let is_added = self.world.add_partition(voxel, tag.clone()).is_ok();
-        assert_eq!(is_added, self.exists(voxel) && !self.tags.contains_key(&voxel));
-        if is_added {
-            self.tags.insert(voxel, tag);
-        } else {
-            assert_eq!(self.world.remove_partition::<Tag>(voxel), self.tags.remove(&voxel));
-        }
-    }
-
     fn register(&mut self, id: u64, other_voxel: WorldVoxelIndex) {
         let (position, group) = (self.pick_position(), self.dice.pick(&[0, 1, 2, 65, 255]));
         let (occupant, home) =
             (Occupant::new(id, position).with_group(group), self.locate(position));
         let target = self.dice.pick(&[None, None, None, home, Some(other_voxel)]);
+        let body = target.map_or(Body::POINT.stopped_by(self.pick_mask()), |_| Body::POINT);
         let expected = match (target, home) {
             _ if self.occupants.contains_key(&id) => {
                 Err(OccupantError::DuplicateId { id: id.into() })
@@ -213,17 +76,17 @@ impl Harness<'_> {
                 Err(OccupantError::WrongVoxel { voxel, position })
             }
             (_, None) => Err(OccupantError::OutsideGrids { position }),
-            (_, Some(home)) => self.vacancy(home).map(|()| home),
+            (_, Some(home)) => self.vacancy(home, body).map(|()| home),
         };
         let result = match target {
             Some(voxel) => self.world.register_at(voxel, occupant),
-            None => self.world.register(occupant),
+            None => self.world.register_with(occupant, body),
         };
         assert_same(result.as_ref().map(|it| it.voxel).map_err(|it| it.reason), expected);
         if let Ok(Registration { voxel: home, ticket, .. }) = result {
             self.occupants.insert(
                 id,
-                ModelOccupant { position, group, home, ticket, extras: BTreeMap::new() },
+                ModelOccupant { position, group, body, home, ticket, extras: BTreeMap::new() },
             );
             self.issued_tickets.push((home, ticket));
         }
@@ -234,7 +97,7 @@ impl Harness<'_> {
         let home = if position == it.position { Some(it.home) } else { self.locate(position) };
         let home = home.ok_or(OccupantError::OutsideGrids { position })?;
         if !it.voxels().any(|voxel| voxel == home) {
-            self.vacancy(home)?;
+            self.vacancy(home, it.body)?;
         }
         let it = self.occupants.get_mut(&id).unwrap();
         (it.position, it.home) = (position, home);
@@ -318,7 +181,7 @@ impl Harness<'_> {
             if is_in {
                 Err(OccupantError::AlreadyInVoxel { id: id.into(), voxel })
             } else {
-                self.vacancy(voxel)
+                self.vacancy(voxel, self.occupants[&id].body)
             }
         });
         let result = self.world.add_to_voxel(id, voxel);
@@ -346,7 +209,8 @@ impl Harness<'_> {
         copy.clone_from(&self.world);
         #[cfg(feature = "serde")]
         if self.dice.one_in(2) {
-            let (schema, mut bytes) = (SnapshotSchema::new().partition::<Tag>("tag"), Vec::new());
+            let (schema, mut bytes) =
+                (SnapshotSchema::new().partition::<super::Tag>("tag"), Vec::new());
             self.world.save(&schema, &mut bytes).unwrap();
             copy = VoxelWorld::load(&schema, &bytes[..]).unwrap();
         }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use gridforge::ObstacleMask;
 use gridforge::glam::IVec3;
 use gridforge::gridforge_scan::internal::ManagerTesting;
 use gridforge::prelude::*;
@@ -31,6 +32,7 @@ impl Harness<'_> {
                 self.world.occupant(id),
                 Some(&Occupant::new(id, it.position).with_group(it.group))
             );
+            assert_eq!(self.world.body(id), Some(it.body));
             assert!(self.world.occupied_indices(id).eq(it.voxels()));
             for (&voxel, &ticket) in it.extras.iter().chain([(&it.home, &it.ticket)]) {
                 assert_eq!(self.world.occupancy_ticket(id, voxel), Some(ticket));
@@ -40,7 +42,8 @@ impl Harness<'_> {
     }
 
     fn check_voxels(&self) {
-        let (obstacles, mut ids) = (self.obstacle_counts(), Vec::new());
+        let (obstacles, mut ids) = (self.obstacle_counts(ObstacleMask::ALL), Vec::new());
+        let stopping = self.obstacle_counts(ObstacleMask::bit(1));
         for grid in &self.grids {
             let indices = |voxels: &mut dyn Iterator<Item = VoxelRef>| {
                 sorted(voxels.map(|voxel| voxel.world_index()))
@@ -72,6 +75,7 @@ impl Harness<'_> {
                     view.has_vacancy(),
                     blocks == 0 && grid.capacity.is_none_or(|limit| there.len() < limit as usize)
                 );
+                assert_eq!(view.blocks(ObstacleMask::bit(1)), stopping.contains_key(&voxel));
                 assert_eq!(view.partition::<Tag>(), self.tags.get(&voxel));
                 assert_eq!(self.world.locate(view.center()), Some(voxel));
             }

@@ -3,13 +3,16 @@
 mod calls;
 mod dice;
 mod invariants;
+mod lines;
 mod queries;
 mod space;
+mod terrain;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use dice::Dice;
 use gridforge::prelude::*;
+use gridforge::{Body, ObstacleMask};
 use space::ModelGrid;
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -21,6 +24,7 @@ impl VoxelPartition for Tag {}
 struct ModelOccupant {
     position: Vec3,
     group: GroupId,
+    body: Body,
     home: WorldVoxelIndex,
     ticket: Ticket,
     extras: BTreeMap<WorldVoxelIndex, Ticket>,
@@ -37,8 +41,8 @@ pub struct Harness<'a> {
     world: VoxelWorld,
     grids: Vec<ModelGrid>,
     occupants: BTreeMap<u64, ModelOccupant>,
-    obstacles: BTreeSet<(WorldVoxelIndex, u64)>,
-    blockers: Vec<(BlockerId, Aabb)>,
+    obstacles: BTreeMap<(WorldVoxelIndex, u64), ObstacleMask>,
+    blockers: Vec<(BlockerId, Aabb, ObstacleMask)>,
     tags: BTreeMap<WorldVoxelIndex, Tag>,
     dead_grids: Vec<GridId>,
     issued_tickets: Vec<(WorldVoxelIndex, Ticket)>,
@@ -56,7 +60,7 @@ impl<'a> Harness<'a> {
             world: VoxelWorld::new(),
             grids: Vec::new(),
             occupants: BTreeMap::new(),
-            obstacles: BTreeSet::new(),
+            obstacles: BTreeMap::new(),
             blockers: Vec::new(),
             tags: BTreeMap::new(),
             dead_grids: Vec::new(),
@@ -92,19 +96,26 @@ impl<'a> Harness<'a> {
         self.grid_of(voxel).is_some_and(|grid| grid.voxels.contains(&voxel.index()))
     }
 
-    /// How many obstacles each blocked voxel has.
-    fn obstacle_counts(&self) -> BTreeMap<WorldVoxelIndex, usize> {
-        let by_blockers = self.blockers.iter().flat_map(|&(_, region)| self.covered(region));
+    /// How many obstacles that stop `mask` each voxel has, if any.
+    fn obstacle_counts(&self, mask: ObstacleMask) -> BTreeMap<WorldVoxelIndex, usize> {
+        let blockers = self.blockers.iter().filter(|it| it.2.intersects(mask));
+        let placed =
+            self.obstacles.iter().filter(|it| it.1.intersects(mask)).map(|(&(voxel, _), _)| voxel);
         let mut counts = BTreeMap::new();
-        for voxel in self.obstacles.iter().map(|&(voxel, _)| voxel).chain(by_blockers) {
+        for voxel in placed.chain(blockers.flat_map(|it| self.covered(it.1))) {
             *counts.entry(voxel).or_default() += 1;
         }
         counts
     }
 
-    fn vacancy(&self, voxel: WorldVoxelIndex) -> Result<(), OccupantError> {
+    /// Never empty.
+    fn pick_mask(&mut self) -> ObstacleMask {
+        ObstacleMask::from_bits(self.dice.pick(&[u32::MAX, u32::MAX, 1, 2, 3]))
+    }
+
+    fn vacancy(&self, voxel: WorldVoxelIndex, body: Body) -> Result<(), OccupantError> {
         match self.grid_of(voxel).and_then(|grid| grid.capacity) {
-            _ if self.obstacle_counts().contains_key(&voxel) => {
+            _ if self.obstacle_counts(body.mask()).contains_key(&voxel) => {
                 Err(OccupantError::Blocked { voxel })
             }
             Some(capacity) if self.ids_in(voxel).len() >= capacity as usize => {

@@ -7,7 +7,7 @@ use gridforge::shape::{Capsule, Cone, Cylinder, Shape, Sphere};
 use gridforge::{Scan, ScanFilter, ScanRegion};
 
 use super::Harness;
-use super::space::{FUZZ, Layout};
+use super::space::FUZZ;
 
 impl Harness<'_> {
     pub(super) fn check_a_query(&mut self) {
@@ -151,7 +151,7 @@ impl Harness<'_> {
     }
 
     fn check_closest(&self, point: Vec3) {
-        let blocked = self.obstacle_counts();
+        let blocked = self.obstacle_counts(gridforge::ObstacleMask::ALL);
         let is_vacant =
             |voxel| !blocked.contains_key(&voxel) && self.world.voxel(voxel).unwrap().has_vacancy();
         let vacant: Vec<_> =
@@ -181,6 +181,13 @@ impl Harness<'_> {
                 && self.world.face_neighbors(*face).any(|back| back == voxel))
         );
         assert!(all.iter().all(|&other| self.world.neighbors(other).any(|back| back == voxel)));
+        let mask = self.pick_mask();
+        let (steps, blocked): (Vec<_>, _) = (
+            self.world.trace().stopped_by(mask).steps(voxel).collect(),
+            self.obstacle_counts(mask),
+        );
+        assert!(steps.iter().all(|to| all.contains(to) && !blocked.contains_key(to)));
+        assert!(faces.iter().all(|to| steps.contains(to) != blocked.contains_key(to)));
         let Some(view) = self.world.voxel(voxel) else { return assert!(all.is_empty()) };
         for (other, layout) in self.all_voxels().filter(|&(other, _)| other != voxel) {
             let shares_a_corner =
@@ -196,67 +203,6 @@ impl Harness<'_> {
                 "{voxel} and {other}"
             );
         }
-    }
-
-    fn check_line(&self, a: Vec3, b: Vec3) {
-        let line: Vec<_> = self.world.trace().line(a, b).collect();
-        let set: BTreeSet<_> = line.iter().copied().collect();
-        assert_eq!(set.len(), line.len(), "{a} to {b}: {line:?}");
-        assert_eq!(set, self.world.trace().line(b, a).collect(), "{a} to {b}");
-        let blocked = self.obstacle_counts();
-        assert_eq!(
-            self.world.trace().line_of_sight(a, b),
-            !line.iter().any(|voxel| blocked.contains_key(voxel))
-        );
-        if let Some(hit) = self.world.trace().raycast(a, b - a, f32::INFINITY) {
-            assert!(
-                blocked.contains_key(&hit.voxel) && hit.distance >= 0.0 && hit.point.is_finite()
-            );
-        }
-        if let Some((from, to)) = self.world.locate(a).zip(self.world.locate(b)) {
-            let is_clear = self.world.trace().sight_between(from, to);
-            assert_eq!(is_clear, self.world.trace().sight_between(to, from));
-            assert!(is_clear || blocked.keys().any(|&voxel| voxel != from && voxel != to));
-        }
-        if !(a.is_finite() && b.is_finite()) {
-            return assert!(line.is_empty());
-        }
-        assert!(
-            [a, b]
-                .into_iter()
-                .filter_map(|end| self.world.locate(end))
-                .all(|end| set.contains(&end)),
-            "{a} to {b}"
-        );
-        if a.abs().max(b.abs()).max_element() > 1e6 {
-            return;
-        }
-        // The share of the way at which the line is in a voxel that is `margin` larger.
-        let stay = |layout: Layout, voxel: WorldVoxelIndex, margin: f64| {
-            let (start, step) = (a.as_dvec3(), b.as_dvec3() - a.as_dvec3());
-            layout.slabs(voxel.index()).into_iter().try_fold(
-                (0f64, 1f64),
-                |(enter, leave), (n, low, high)| {
-                    let [t, u] = [low - margin, high + margin]
-                        .map(|plane| (plane - start.dot(n)) / step.dot(n));
-                    Some((enter.max(t.min(u)), leave.min(t.max(u))))
-                        .filter(|(enter, leave)| enter <= leave)
-                },
-            )
-        };
-        for (voxel, layout) in self.all_voxels() {
-            let margin = if set.contains(&voxel) { FUZZ } else { -FUZZ };
-            assert_eq!(
-                stay(layout, voxel, margin).is_some(),
-                set.contains(&voxel),
-                "{voxel} from {a} to {b}"
-            );
-        }
-        let stays: Vec<_> = line
-            .iter()
-            .filter_map(|&voxel| stay(self.grid_of(voxel)?.layout, voxel, -FUZZ))
-            .collect();
-        assert!(stays.is_sorted(), "{a} to {b} is out of order");
     }
 }
 

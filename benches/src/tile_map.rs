@@ -1,0 +1,61 @@
+//! A flat map of walls, as a plain array and as a world.
+
+use gridforge::ObstacleMask;
+use gridforge::prelude::*;
+
+/// Walls, row by row. A tile's row is the world's z.
+#[derive(Clone, Debug)]
+pub struct TileMap {
+    /// The number of tiles along x.
+    pub width: i32,
+    /// The number of tiles along z.
+    pub depth: i32,
+    /// Whether each tile is a wall.
+    pub walls: Vec<bool>,
+}
+
+impl TileMap {
+    /// A Moving AI map from `maps/` in the folder that `GRIDFORGE_DATA` names, if that is set.
+    pub fn load(name: &str) -> Option<std::io::Result<Self>> {
+        let path =
+            std::path::Path::new(&std::env::var_os("GRIDFORGE_DATA")?).join("maps").join(name);
+        Some(std::fs::read_to_string(path).map(|text| {
+            let rows: Vec<_> = text.lines().skip(4).collect();
+            let walls: Vec<_> = rows.concat().bytes().map(|tile| !b".GS".contains(&tile)).collect();
+            Self {
+                width: (walls.len() / rows.len().max(1)) as i32,
+                depth: rows.len() as i32,
+                walls,
+            }
+        }))
+    }
+
+    /// Whether a tile is on the map and no wall.
+    #[inline]
+    pub fn is_open(&self, x: i32, z: i32) -> bool {
+        (x as u32) < self.width as u32
+            && (z as u32) < self.depth as u32
+            && !self.walls[(z * self.width + x) as usize]
+    }
+
+    /// The x and z of each open tile, row by row.
+    pub fn open_tiles(&self) -> Vec<[i32; 2]> {
+        let tiles = (0..self.depth).flat_map(|z| (0..self.width).map(move |x| [x, z]));
+        tiles.filter(|&[x, z]| self.is_open(x, z)).collect()
+    }
+
+    /// The map as grids of at most `side` x `side` tiles.
+    pub fn world(&self, side: i32) -> VoxelWorld {
+        let (mut world, starts) = (VoxelWorld::new(), |count| (0..count).step_by(side as usize));
+        for (x, z) in starts(self.depth).flat_map(|z| starts(self.width).map(move |x| (x, z))) {
+            let far = [(x + side).min(self.width) as f32, 0.0, (z + side).min(self.depth) as f32];
+            let grid = world.add_grid(GridConfiguration::new([x as f32, 0.0, z as f32], far));
+            let is_wall = |index: VoxelIndex| !self.is_open(x + index.x, z + index.z);
+            grid.and_then(|grid| {
+                world.set_obstacles(grid, ObstacleToken::new(1), ObstacleMask::ALL, is_wall)
+            })
+            .expect("the grids only touch");
+        }
+        world
+    }
+}
