@@ -19,10 +19,10 @@ pub use crate::events::{Audience, Channel};
 pub use crate::grid::{Extent, GridIdParts, GridIndexing, MAX_BULK_VOXELS};
 pub use crate::space::{
     AabbMath, Geometry, HexLattice, IndexBox, Lattice, Overlay, Prism, Rows, WideBox, floor,
-    nearest, widen,
+    nearest, rounding_error, widen,
 };
 pub use crate::terrain::{
-    Bits, MapReader, ObstacleRecord, Planes, TileBits, Tiling, reserved_token,
+    Bits, MapReader, ObstacleRecord, Planes, TileBits, TileView, Tiling, reserved_token,
 };
 pub use crate::world::{
     Closest, GridEditing, GridLookup, GridState, GridsNear, SavedObstacles, WorldPersistence,

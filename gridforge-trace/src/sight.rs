@@ -15,11 +15,11 @@ pub(crate) fn is_clear_between(world: &GridWorld, ends: [Voxel; 2], mask: Obstac
     if lattice != other.geometry().lattice() {
         return is_clear_beside(world, ends, mask, is_between);
     }
-    let is_clear = |mut track: Track| {
+    let is_clear = |track: &mut Track| {
         !std::iter::from_fn(|| track.next_blocked(mask)).any(|it| is_between(&it))
     };
     let is_alone = world.has_one_lattice() || grid.id() == other.id() && !grid.geometry().is_hex();
-    Track::between(world, ends).all(is_clear)
+    Track::all_between(world, ends, is_clear)
         && (is_alone
             || is_clear_beside(world, ends, mask, |it| it.grid().geometry().lattice() != lattice))
 }

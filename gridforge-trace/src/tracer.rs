@@ -2,7 +2,7 @@ use glam::Vec3;
 use gridforge_core::{CellKey, GridId, GridWorld, ObstacleMask, WorldVoxelIndex};
 
 use crate::coverage::{Coverable, patches};
-use crate::line::{Line, Segment, first_blocked};
+use crate::line::{self, Line, Segment};
 use crate::ray::{self, RayHit};
 use crate::sight;
 
@@ -71,7 +71,7 @@ impl<'w> GridTracer<'w> {
     /// assert_eq!(GridTracer::new(&world).steps(world.voxel_at([1, 0, 1]).unwrap()).count(), 5);
     /// # Ok::<(), GridError>(())
     /// ```
-    #[inline]
+    #[inline(always)]
     pub fn steps(self, voxel: WorldVoxelIndex) -> impl Iterator<Item = WorldVoxelIndex> + use<'w> {
         gridforge_core::internal::steps(self.world, voxel, self.mask)
     }
@@ -114,7 +114,7 @@ impl<'w> GridTracer<'w> {
     /// voxels is clear.
     #[inline]
     pub fn line_of_sight(self, from: impl Into<Vec3>, to: impl Into<Vec3>) -> bool {
-        self.is_clear(Segment::between(from.into(), to.into()))
+        line::is_clear(self.world, from.into(), to.into(), self.mask)
     }
 
     /// Whether no blocked voxel lies between two voxels, for games played tile by tile.
@@ -139,9 +139,5 @@ impl<'w> GridTracer<'w> {
         max_distance: f32,
     ) -> Option<RayHit> {
         ray::cast(self.world, origin.into(), direction.into(), max_distance, self.mask)
-    }
-
-    fn is_clear(self, segment: Segment) -> bool {
-        first_blocked(self.world, segment, self.mask, |_| true).is_none()
     }
 }

@@ -12,13 +12,11 @@ use crate::race::{Answer, Report, duel};
 
 pub fn lookups(report: &mut Report) -> anyhow::Result<()> {
     report.table(&["ns per query", "GridForge", "other", "other / ours"]);
-    nearest(report, "plane 100k", &Scene::plane(CROWD))?;
-    nearest(report, "clustered 100k", &Scene::clustered(CROWD))?;
-    nearest(
-        report,
-        "1,000 in 60,000 x 60,000",
-        &Scene::uniform(1000, Vec3::new(60_000.0, 0.0, 60_000.0)),
-    )?;
+    nearest(report, "plane 100k", || Scene::plane(CROWD))?;
+    nearest(report, "clustered 100k", || Scene::clustered(CROWD))?;
+    nearest(report, "1,000 in 60,000 x 60,000", || {
+        Scene::uniform(1000, Vec3::new(60_000.0, 0.0, 60_000.0))
+    })?;
     nearest_of_each(report)?;
     voxel_scans(report)?;
     partitions(report)?;
@@ -26,7 +24,9 @@ pub fn lookups(report: &mut Report) -> anyhow::Result<()> {
 }
 
 /// Compares distances, since kiddo breaks ties in its own way.
-fn nearest(report: &mut Report, scene_name: &str, scene: &Scene) -> anyhow::Result<()> {
+fn nearest(report: &mut Report, scene_name: &str, scene: fn() -> Scene) -> anyhow::Result<()> {
+    let name = format!("8 nearest, {scene_name}; prebuilt kiddo");
+    let Some(scene) = report.wants(&name).then(scene) else { return Ok(()) };
     let (world, tree, mut found) = (scene.world(), KdTree::<2>::new(&scene.positions), Vec::new());
     let record = |answer: &mut Answer, id: u64, distance: f32| {
         std::hint::black_box(id);
@@ -47,18 +47,13 @@ fn nearest(report: &mut Report, scene_name: &str, scene: &Scene) -> anyhow::Resu
         });
         answer
     };
-    duel(
-        report,
-        &format!("8 nearest, {scene_name}; prebuilt kiddo"),
-        scene.positions.len(),
-        ours,
-        theirs,
-    )
+    duel(report, &name, scene.positions.len(), ours, theirs)
 }
 
 /// kiddo is asked in the order of the batch, and for one more, since it finds the asker too.
 fn nearest_of_each(report: &mut Report) -> anyhow::Result<()> {
-    let scene = Scene::plane(CROWD);
+    let name = "10 nearest of each in a batch, plane 100k; prebuilt kiddo";
+    let Some(scene) = report.wants(name).then(|| Scene::plane(CROWD)) else { return Ok(()) };
     let (world, tree, mut centers) =
         (scene.world(), KdTree::<2>::new(&scene.positions), Vec::new());
     world.neighborhoods(0.0).for_each(|me, _| centers.push(me.position()));
@@ -78,11 +73,12 @@ fn nearest_of_each(report: &mut Report) -> anyhow::Result<()> {
         }
         answer
     };
-    duel(report, "10 nearest of each in a batch, plane 100k; prebuilt kiddo", CROWD, ours, theirs)
+    duel(report, name, CROWD, ours, theirs)
 }
 
 fn voxel_scans(report: &mut Report) -> anyhow::Result<()> {
-    let scene = Scene::plane(CROWD);
+    let name = "scan_voxel of occupied voxels; hash map of lists";
+    let Some(scene) = report.wants(name).then(|| Scene::plane(CROWD)) else { return Ok(()) };
     let (world, mut map) = (scene.world(), HashMap::<_, Vec<u64>>::new());
     let homes: Vec<_> =
         scene.positions.iter().filter_map(|&position| world.locate(position)).collect();
@@ -97,7 +93,7 @@ fn voxel_scans(report: &mut Report) -> anyhow::Result<()> {
         answer
     };
     let theirs = || Answer::of(homes.iter().filter_map(|voxel| map.get(voxel)).flatten().copied());
-    duel(report, "scan_voxel of occupied voxels; hash map of lists", CROWD, ours, theirs)
+    duel(report, name, CROWD, ours, theirs)
 }
 
 #[derive(Clone, Copy)]

@@ -1,5 +1,4 @@
 use hashbrown::HashMap;
-use smallvec::SmallVec;
 
 const ABSENT: u32 = u32::MAX;
 
@@ -9,7 +8,7 @@ const ABSENT: u32 = u32::MAX;
 #[repr(C)]
 pub struct KeyTable {
     /// Either empty or `domain` long, in which case `hashed` is empty.
-    direct: SmallVec<[u32; 4]>,
+    direct: Vec<u32>,
     hashed: HashMap<u64, u32>,
     domain: u64,
     len: usize,
@@ -27,21 +26,23 @@ impl KeyTable {
     /// The slot stored under `key`.
     #[inline]
     pub fn get(&self, key: u64) -> Option<u32> {
+        Some(self.get_or_max(key)).filter(|&slot| slot != ABSENT)
+    }
+
+    /// The slot stored under `key`, or `u32::MAX`. It does not branch on which.
+    #[inline(always)]
+    pub(crate) fn get_or_max(&self, key: u64) -> u32 {
         match usize::try_from(key).ok().and_then(|key| self.direct.get(key)) {
-            Some(&slot) => (slot != ABSENT).then_some(slot),
+            Some(&slot) => slot,
+            None if self.hashed.is_empty() => ABSENT,
             None => self.get_hashed(key),
         }
     }
 
-    /// The slot of every key, with `u32::MAX` for none, or nothing while it is a hash map.
-    #[inline]
-    pub(crate) fn as_array(&self) -> &[u32] {
-        &self.direct
-    }
-
+    #[cold]
     #[inline(never)]
-    fn get_hashed(&self, key: u64) -> Option<u32> {
-        self.hashed.get(&key).copied()
+    fn get_hashed(&self, key: u64) -> u32 {
+        self.hashed.get(&key).copied().unwrap_or(ABSENT)
     }
 
     /// Adds a key that is in the domain and not yet present.
@@ -49,6 +50,7 @@ impl KeyTable {
         debug_assert!(key < self.domain && self.get(key).is_none());
         self.len += 1;
         if self.direct.is_empty() && self.domain <= self.budget() {
+            self.direct.reserve_exact(self.domain as usize);
             self.direct.resize(self.domain as usize, ABSENT);
             for (key, slot) in std::mem::take(&mut self.hashed) {
                 self.direct[key as usize] = slot;

@@ -7,11 +7,21 @@ use crate::VoxelIndex;
 /// In another world it finds nothing either, unless that is a clone or shares the identity.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[repr(C)]
 pub struct GridId {
     pub(crate) slot: u32,
     /// How many grids the world had been given before this one.
     pub(crate) serial: u32,
     pub(crate) world: u32,
+}
+
+impl GridId {
+    /// `==` for two handles of one slot, in one comparison.
+    #[inline]
+    pub(crate) fn is_same_in_slot(&self, other: &Self) -> bool {
+        let rest = |id: &Self| u64::from(id.serial) | u64::from(id.world) << 32;
+        rest(self) == rest(other)
+    }
 }
 
 /// What a grid's handle is made of.

@@ -76,9 +76,10 @@ impl GridIndexing for Grid {
         WorldVoxelIndex::new(self.id, index.into())
     }
 
-    #[inline]
+    #[inline(always)]
     fn has_voxel(&self, index: IVec3) -> bool {
-        self.geometry.has_index(index) && self.sparse.as_ref().is_none_or(|set| set.contains(index))
+        let within = |axis: usize| (index[axis] as u32) < self.dense_size[axis] as u32;
+        within(0) && within(1) && within(2) || self.has_sparse_voxel(index.x, index.y, index.z)
     }
 
     #[inline]
@@ -87,14 +88,14 @@ impl GridIndexing for Grid {
         Voxel::new(self, index)
     }
 
-    #[inline]
+    #[inline(always)]
     fn blocks(&self, index: IVec3, mask: ObstacleMask) -> bool {
-        !self.obstacles.is_empty() && self.planes(mask).blocks(index)
+        self.planes(mask).blocks(index)
     }
 
     #[inline]
     fn planes(&self, mask: ObstacleMask) -> Planes<'_> {
-        self.obstacles.planes(mask)
+        Planes { obstacles: &self.obstacles, mask }
     }
 
     fn tiling(&self) -> Tiling {
@@ -113,7 +114,7 @@ impl GridIndexing for Grid {
     fn may_refuse(&self, index: IVec3) -> bool {
         self.sparse.is_some()
             | self.voxel_capacity.is_some()
-            | self.blocks(index, ObstacleMask::ALL)
+            | (!self.obstacles.is_empty() && self.blocks(index, ObstacleMask::ALL))
     }
 
     fn existing(&self, range: IndexBox, area: Aabb) -> impl Iterator<Item = IVec3> {
@@ -130,5 +131,16 @@ impl GridIndexing for Grid {
             // Adding zero turns -0.0 into 0.0.
             Extent::Hexes { origin, .. } => digest.floats(origin + 0.0),
         }
+    }
+}
+
+impl Grid {
+    /// Out of line and in registers, so that a caller with a dense grid pays nothing for it.
+    #[cold]
+    #[inline(never)]
+    fn has_sparse_voxel(&self, x: i32, y: i32, z: i32) -> bool {
+        let index = IVec3::new(x, y, z);
+        self.geometry.has_index(index)
+            && self.sparse.as_ref().is_some_and(|set| set.contains(index))
     }
 }

@@ -40,14 +40,16 @@ pub const MAX_BULK_VOXELS: u64 = 1 << 30;
 #[repr(C, align(64))]
 pub struct Grid {
     pub(crate) id: GridId,
+    /// Its dimensions, or zero if it is sparse, so that one test finds most voxels.
+    dense_size: IVec3,
     voxel_capacity: Option<u32>,
-    scan_cell_size: u32,
     /// The voxels that exist, unless all do.
     pub(crate) sparse: Option<Box<BitTree>>,
     geometry: Geometry,
     pub(crate) obstacles: Obstacles,
     pub(crate) seams: Seams,
     overlay: Overlay,
+    scan_cell_size: u32,
     pub(crate) extent: Extent,
     pub(crate) version: u64,
     /// The sparse voxels' part of the checksum.
@@ -73,6 +75,7 @@ impl Grid {
             extent: config.extent,
             scan_cell_size: config.scan_cell_size,
             voxel_capacity: config.voxel_capacity,
+            dense_size: geometry.dimensions() * i32::from(config.sparse_voxels.is_none()),
             sparse: None,
             obstacles: Obstacles::new(geometry.dimensions()),
             seams: Seams::default(),
@@ -146,7 +149,7 @@ impl Grid {
     }
 
     /// The voxel at `index`, if it exists.
-    #[inline]
+    #[inline(always)]
     pub fn voxel(&self, index: VoxelIndex) -> Option<Voxel<'_>> {
         self.has_voxel(index.into()).then_some(Voxel::new(self, index.into()))
     }
@@ -188,6 +191,7 @@ crate::impl_reusing_clone!(Grid {
     extent,
     scan_cell_size,
     voxel_capacity,
+    dense_size,
     sparse,
     obstacles,
     seams,

@@ -37,7 +37,7 @@ pub fn floor(v: Vec3A) -> IVec3 {
 
 /// How far a coordinate can be from a plane and still count as lying on it.
 #[inline]
-pub(crate) fn rounding_error(coordinate: Vec3, size: Vec3) -> Vec3 {
+pub fn rounding_error(coordinate: Vec3, size: Vec3) -> Vec3 {
     (coordinate.abs() * (1.0 / (1 << 22) as f32)).max(size * (1.0 / (1 << 18) as f32))
 }
 

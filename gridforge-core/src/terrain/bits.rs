@@ -17,8 +17,9 @@ impl Bits {
         Self(std::array::from_fn(|word| u64::from(word as u32 == bit / 64) << (bit % 64)))
     }
 
+    /// Whether a bit is set.
     #[inline]
-    pub(crate) fn has(&self, bit: u32) -> bool {
+    pub fn has(&self, bit: u32) -> bool {
         self.0[bit as usize / 64 % 8] >> (bit % 64) & 1 != 0
     }
 

@@ -10,11 +10,13 @@
 //! | [`tiling`], [`bits`] | which tile and bit stand for a voxel |
 //! | [`tile`] | the tokens and masks of one tile |
 //! | [`obstacles`] | the tiles of one grid |
+//! | [`planes`] | reading them |
 //! | [`reader`] | reading all grids of a lattice as one map |
 
 mod bits;
 mod mask;
 mod obstacles;
+mod planes;
 mod reader;
 mod tile;
 mod tiling;
@@ -22,8 +24,9 @@ mod token;
 
 pub use bits::Bits;
 pub use mask::ObstacleMask;
+pub use obstacles::ObstacleRecord;
 pub(crate) use obstacles::Obstacles;
-pub use obstacles::{ObstacleRecord, Planes};
+pub use planes::{Planes, TileView};
 pub use reader::MapReader;
 pub(crate) use tile::Edit;
 pub use tiling::{TileBits, Tiling};

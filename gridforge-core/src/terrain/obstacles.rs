@@ -8,7 +8,6 @@ use super::tile::{Holding, Tile};
 use super::{Bits, Edit, ObstacleMask, ObstacleToken, TileBits, Tiling};
 use crate::collections::{KeyTable, push_thriftily};
 use crate::digest::Digest;
-use crate::space::IndexBox;
 
 /// The voxels of one tile that hold a caller's token with one mask.
 #[derive(Clone, Copy, Debug)]
@@ -23,85 +22,17 @@ pub struct ObstacleRecord {
 #[repr(C)]
 pub(crate) struct Obstacles {
     /// The plane of each of `tiles`. None is empty.
-    blocked: Vec<Bits>,
+    pub(super) blocked: Vec<Bits>,
     /// From a tile's number to its place in those two lists.
-    slots: KeyTable,
+    pub(super) slots: KeyTable,
     pub tiling: Tiling,
-    tiles: Vec<Tile>,
+    pub(super) tiles: Vec<Tile>,
     /// Each is worked out when it is first asked for, and from then on follows the changes.
     checksum: OnceLock<u64>,
     digest: OnceLock<u64>,
 }
 
 crate::impl_reusing_clone!(Obstacles { blocked, slots, tiling, tiles, checksum, digest });
-
-/// What is blocked in one grid, for one mask. A loop that holds a copy keeps it in registers.
-///
-/// An index outside the grid gives some answer.
-#[derive(Clone, Copy, Debug)]
-pub struct Planes<'w> {
-    obstacles: &'w Obstacles,
-    blocked: &'w [Bits],
-    /// The slots, if they are an array.
-    slots: &'w [u32],
-    mask: ObstacleMask,
-}
-
-impl Planes<'_> {
-    /// The bits of the word with a voxel's, from that one on, of those in `wanted`.
-    #[inline]
-    fn read(&self, index: IVec3, wanted: u64) -> u64 {
-        let address = self.obstacles.tiling.address(index);
-        let (tile, word, bit) = (address / 512, address as usize / 64 % 8, address % 64);
-        let slot = match usize::try_from(tile).ok().and_then(|tile| self.slots.get(tile)) {
-            Some(&slot) => slot as usize,
-            None if self.blocked.is_empty() => return 0,
-            None => self.obstacles.slots.get(tile).map_or(usize::MAX, |slot| slot as usize),
-        };
-        let blocked = self.blocked.get(slot).unwrap_or(&Bits::NONE);
-        let any = blocked.0[word] >> bit & wanted;
-        if self.mask == ObstacleMask::ALL || any == 0 {
-            return any;
-        }
-        self.obstacles.tiles[slot].word(blocked, word, self.mask) >> bit & wanted
-    }
-
-    /// Whether a voxel is blocked.
-    #[inline]
-    pub fn blocks(&self, index: IVec3) -> bool {
-        self.read(index, 1) != 0
-    }
-
-    /// Whether the voxels on either side of this one along x are in its word.
-    #[inline]
-    pub(crate) fn has_row_around(&self, x: i32) -> bool {
-        let last = (self.obstacles.tiling.side().x - 1) & 63;
-        (x & last) != 0 && (x & last) != last
-    }
-
-    /// A bit each for a voxel and those on either side along x, given that it
-    /// [has that row](Self::has_row_around).
-    #[inline]
-    pub(crate) fn row_around(&self, index: IVec3) -> u32 {
-        self.read(index - IVec3::X, 0b111) as u32
-    }
-
-    /// The blocked voxels of a tile.
-    pub fn tile(&self, tile: u64) -> Bits {
-        let Some(slot) = self.obstacles.slot(tile) else { return Bits::NONE };
-        let planes = self.obstacles.tiles[slot].planes(&self.blocked[slot]);
-        let planes = planes.filter(|(mask, _)| mask.intersects(self.mask));
-        planes.fold(Bits::NONE, |union, (_, &bits)| union | bits)
-    }
-
-    /// Whether every index in a range is blocked.
-    pub fn blocks_all(&self, range: IndexBox) -> bool {
-        let is_blocked = |it: TileBits| (it.bits & !self.tile(it.tile)).is_empty();
-        self.blocks(range.min)
-            && self.blocks(range.max)
-            && self.obstacles.tiling.range(range).all(is_blocked)
-    }
-}
 
 impl Obstacles {
     pub fn new(dimensions: IVec3) -> Self {
@@ -112,15 +43,11 @@ impl Obstacles {
     }
 
     #[inline]
-    pub fn planes(&self, mask: ObstacleMask) -> Planes<'_> {
-        Planes { obstacles: self, blocked: &self.blocked, slots: self.slots.as_array(), mask }
-    }
-
-    #[inline]
     pub fn is_empty(&self) -> bool {
         self.blocked.is_empty()
     }
 
+    #[inline]
     fn slot(&self, tile: u64) -> Option<usize> {
         self.slots.get(tile).map(|slot| slot as usize)
     }

@@ -36,7 +36,7 @@ impl<'w> MapReader<'w> {
     }
 
     /// The grid around a place, and its index there, which in a sparse grid may be a gap.
-    #[inline]
+    #[inline(always)]
     pub fn grid_at(&mut self, place: IVec3) -> Option<(&'w Grid, IVec3)> {
         let index = place.wrapping_sub(self.last.geometry().first());
         if self.last.geometry().has_index(index) {

@@ -79,13 +79,6 @@ impl Tile {
         planes.iter().map(|(mask, bits)| (*mask, bits)).chain(only)
     }
 
-    /// One word of the plane of what stops `mask`.
-    #[inline]
-    pub fn word(&self, blocked: &Bits, word: usize, mask: ObstacleMask) -> u64 {
-        let planes = self.planes(blocked).filter(|(other, _)| other.intersects(mask));
-        planes.fold(0, |union, (_, bits)| union | bits.0[word])
-    }
-
     pub fn apply(&mut self, blocked: &mut Bits, edit: &Edit) {
         let kept = *blocked & !edit.off;
         if self.stacked().is_empty() {

@@ -25,7 +25,7 @@ pub struct TileBits {
 pub struct Tiling {
     /// On each axis, what one voxel further adds to an address, and what it adds besides if whole
     /// tiles have been passed.
-    strides: [u32; 3],
+    pub(super) strides: [u32; 3],
     tile_strides: [u64; 3],
     /// Rounds an index down to the first of its tile.
     corner_mask: IVec3,
@@ -56,16 +56,16 @@ impl Tiling {
     }
 
     /// A voxel's tile times 512, plus its bit. An index outside the grid gives some number.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn address(&self, index: IVec3) -> u64 {
         let part = |at: i32, mask: i32, stride: u32, tile_stride: u64| {
             let corner = u64::from((at & mask) as u32).wrapping_mul(tile_stride);
             corner.wrapping_add(u64::from(at as u32) * u64::from(stride))
         };
         let (mask, [_, y, z], tiles) = (self.corner_mask, self.strides, self.tile_strides);
-        part(index.x, mask.x, 1, tiles[0])
-            .wrapping_add(part(index.y, mask.y, y, tiles[1]))
-            .wrapping_add(part(index.z, mask.z, z, tiles[2]))
+        let level =
+            part(index.x, mask.x, 1, tiles[0]).wrapping_add(part(index.z, mask.z, z, tiles[2]));
+        if index.y == 0 { level } else { level.wrapping_add(part(index.y, mask.y, y, tiles[1])) }
     }
 
     /// A voxel's tile and bit.
@@ -91,7 +91,13 @@ impl Tiling {
         let last = self.tiles_of(IndexBox::below(self.dimensions)).max;
         let [width, height, _] = (last + 1).to_array().map(|count| count as u64);
         let at = [tile % width, tile / width % height, tile / width / height].map(|v| v as i32);
-        let min = IVec3::from(at) * self.side();
+        self.voxels_around(IVec3::from(at) * self.side())
+    }
+
+    /// The voxels of the tile that holds one of them.
+    #[inline]
+    pub(super) fn voxels_around(&self, index: IVec3) -> IndexBox {
+        let min = index & self.corner_mask;
         IndexBox { min, max: (min + self.side()).min(self.dimensions) - 1 }
     }
 

@@ -117,7 +117,7 @@ impl GridWorld {
     /// The grid with this handle, unless it is stale.
     #[inline]
     pub fn grid(&self, grid: GridId) -> Option<&Grid> {
-        self.slots.get(grid.slot())?.as_deref().filter(|live| live.id == grid)
+        self.slots.get(grid.slot())?.as_deref().filter(|live| live.id.is_same_in_slot(&grid))
     }
 
     /// All grids, in the order of their handles.
@@ -126,7 +126,7 @@ impl GridWorld {
     }
 
     /// The voxel with this handle, if it exists.
-    #[inline]
+    #[inline(always)]
     pub fn voxel(&self, voxel: WorldVoxelIndex) -> Option<Voxel<'_>> {
         self.grid(voxel.grid())?.voxel(voxel.index())
     }

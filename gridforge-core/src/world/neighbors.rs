@@ -4,12 +4,13 @@
 //! the bits of a word, counted along x, then y, then z. A set of neighbours is worked out with a few
 //! operations on such words, and only [`strangers`](super::strangers) takes geometry.
 
-use glam::{BVec3, IVec3};
+use glam::IVec3;
 
 use super::GridLookup;
 use super::strangers::Strangers;
 use crate::grid::GridIndexing;
 use crate::space::{Contact, Lattice};
+use crate::terrain::Planes;
 use crate::{Grid, GridWorld, ObstacleMask, VoxelDirection, VoxelPlace, WorldVoxelIndex};
 
 impl GridWorld {
@@ -17,16 +18,16 @@ impl GridWorld {
     /// grid. It crosses seams between grids of any kind, and includes blocked voxels.
     ///
     /// The relation is symmetric. A voxel that does not exist has no neighbours.
-    #[inline]
+    #[inline(always)]
     pub fn neighbors(&self, voxel: WorldVoxelIndex) -> impl Iterator<Item = WorldVoxelIndex> {
-        Around::new(self, voxel, |it| it.existing(ALL, Contact::Touch, None))
+        Around::existing(self, voxel, ALL, Contact::Touch, None)
     }
 
     /// The [`neighbors`](Self::neighbors) that share a face with this voxel: 6 inside a box grid,
     /// 8 inside a hex grid.
     #[inline]
     pub fn face_neighbors(&self, voxel: WorldVoxelIndex) -> impl Iterator<Item = WorldVoxelIndex> {
-        Around::new(self, voxel, |it| it.existing(FACES, Contact::Face, None))
+        Around::existing(self, voxel, FACES, Contact::Face, None)
     }
 
     /// The [`neighbors`](Self::neighbors) that lie one step away in `direction`.
@@ -41,7 +42,7 @@ impl GridWorld {
     ) -> impl Iterator<Item = WorldVoxelIndex> {
         let step = direction.offset();
         let steps = ALL.map(|all| all & 1 << (step.dot(IVec3::new(1, 3, 9)) + 13));
-        Around::new(self, voxel, |it| it.existing(steps, Contact::Touch, Some(step)))
+        Around::existing(self, voxel, steps, Contact::Touch, Some(step))
     }
 
     /// The box voxel at a place on the world's lattice, if it exists.
@@ -79,13 +80,14 @@ impl GridWorld {
 }
 
 /// The open neighbours that a walker who is stopped by `mask` can step to without cutting a corner.
-#[inline]
+#[inline(always)]
 pub fn steps(
     world: &GridWorld,
     voxel: WorldVoxelIndex,
     mask: ObstacleMask,
 ) -> impl Iterator<Item = WorldVoxelIndex> {
-    Around::new(world, voxel, |it| it.steps(mask))
+    let Some(center) = Center::new(world, voxel) else { return Steps(Around::empty(world, voxel)) };
+    Steps(Around::new(center, center.steps(mask)))
 }
 
 /// The step that each bit stands for.
@@ -118,6 +120,7 @@ const LEAVING: [u32; 64] = {
 };
 
 /// The positions of the set bits of a word, lowest first.
+#[inline]
 fn bits(mut word: u32) -> impl Iterator<Item = u32> {
     std::iter::from_fn(move || {
         let bit = std::num::NonZero::new(word)?.trailing_zeros();
@@ -138,14 +141,19 @@ struct Center<'w> {
 }
 
 impl<'w> Center<'w> {
-    #[inline]
+    #[inline(always)]
     fn new(world: &'w GridWorld, voxel: WorldVoxelIndex) -> Option<Self> {
         let (grid, index) = (world.voxel(voxel)?.grid(), IVec3::from(voxel.index()));
-        let at_max: BVec3 = (index + 1).cmpeq(grid.geometry().dimensions());
+        let at_max = (index + 1).cmpeq(grid.geometry().dimensions());
         let edges = index.cmpeq(IVec3::ZERO).bitmask() | at_max.bitmask() << 3;
-        let [leaving, hopeless] =
-            [edges, edges & !grid.seams.open_faces].map(|edges| LEAVING[edges as usize % 64]);
-        Some(Self { world, grid, index, leaving, hopeless })
+        let leaving = |edges: u32| LEAVING[edges as usize % 64];
+        Some(Self {
+            world,
+            grid,
+            index,
+            leaving: leaving(edges),
+            hopeless: leaving(edges & !grid.seams.open_faces),
+        })
     }
 
     #[inline]
@@ -154,7 +162,7 @@ impl<'w> Center<'w> {
     }
 
     /// The grid and index that a step leads to, should that voxel exist.
-    #[inline]
+    #[inline(always)]
     fn after(&self, bit: u32) -> Option<(&'w Grid, IVec3)> {
         let index = self.index + STEPS[bit as usize % 32];
         if self.leaving >> bit & 1 == 0 {
@@ -167,97 +175,179 @@ impl<'w> Center<'w> {
     /// Those of `steps` that lead to no voxel, or to one that stops `mask`.
     #[inline(never)]
     fn closed_among(self, steps: u32, mask: ObstacleMask) -> u32 {
-        let is_open =
-            |(grid, index): (&Grid, _)| grid.has_voxel(index) && !grid.blocks(index, mask);
-        bits(steps)
-            .fold(0, |closed, bit| closed | u32::from(!self.after(bit).is_some_and(is_open)) << bit)
+        let mut closed = 0;
+        for bit in bits(steps) {
+            let is_open = match self.after(bit) {
+                Some((grid, index)) => {
+                    grid.has_voxel(index)
+                        && (mask == ObstacleMask::NONE || !grid.blocks(index, mask))
+                }
+                None => false,
+            };
+            closed |= u32::from(!is_open) << bit;
+        }
+        closed
     }
 
-    #[inline]
+    #[inline(always)]
     fn existing(self, steps: [u32; 2], least: Contact, toward: Option<IVec3>) -> Found<'w> {
         let mut steps = steps[usize::from(self.is_hex())] & !self.hopeless;
         let doubtful = if self.grid.is_sparse() { steps } else { steps & self.leaving };
         if doubtful != 0 {
-            steps &= !self.closed_among(doubtful, ObstacleMask::NONE);
+            steps &= !Self { ..self }.closed_among(doubtful, ObstacleMask::NONE);
         }
         (steps, self.strangers(least, toward, ObstacleMask::NONE))
     }
 
-    #[inline]
-    fn steps(self, mask: ObstacleMask) -> Found<'w> {
-        let (planes, mut open) =
-            (self.grid.planes(mask), ALL[usize::from(self.is_hex())] & !self.hopeless);
-        let mut doubtful = open;
-        if !self.grid.is_sparse() && planes.has_row_around(self.index.x) {
-            let layer = |y| {
-                let row =
-                    |z| planes.row_around(self.index + IVec3::new(0, y, z)) << (12 + 3 * y + 9 * z);
-                row(-1) | row(0) | row(1)
-            };
-            let is_flat = open & !self.leaving & !AXES[1].1 == 0;
-            let blocked =
-                if is_flat { layer(0) } else { (-1..=1).fold(0, |all, y| all | layer(y)) };
-            (open, doubtful) = (open & !(blocked & !self.leaving), open & self.leaving);
-        }
-        if doubtful != 0 {
-            open &= !self.closed_among(doubtful, mask);
-        }
-
-        // A step along several axes needs the steps that leave out one of them.
-        let spread =
-            |steps: u32, (stride, _): (u32, u32)| steps | steps << stride | steps >> stride;
-        let need = |open: u32, axis: (u32, u32)| open & spread(open & axis.1, axis);
-        let [x, y, z] = AXES;
-        let open = need(open | CENTER, y);
-        let open = if self.is_hex() {
-            open & spread(spread(open & x.1 & z.1, x), z)
-        } else {
-            need(need(open, x), z)
-        };
-        (open & !CENTER, self.strangers(Contact::Face, None, mask))
+    /// The blocked voxels of one layer, if the row around this one can be read at once. The bits of
+    /// steps that leave the grid mean nothing.
+    #[inline(always)]
+    fn blocked_in_layer(&self, y: i32, planes: Planes) -> u32 {
+        planes.layer_around(self.index + IVec3::Y * y) << (3 + 3 * y)
     }
 
-    #[inline]
+    #[inline(never)]
+    fn blocked_above_and_below(self, mask: ObstacleMask) -> u32 {
+        self.blocked_in_layer(-1, self.grid.planes(mask))
+            | self.blocked_in_layer(1, self.grid.planes(mask))
+    }
+
+    #[inline(always)]
+    fn steps(self, mask: ObstacleMask) -> Found<'w> {
+        let (planes, all) =
+            (self.grid.planes(mask), ALL[usize::from(self.is_hex())] & !self.hopeless);
+        let (mut open, mut doubtful) = (all, all);
+        if !self.grid.is_sparse() && planes.has_row_around(self.index.x) {
+            let mut blocked = self.blocked_in_layer(0, planes);
+            if all & !self.leaving & !AXES[1].1 != 0 {
+                blocked |= Self { ..self }.blocked_above_and_below(mask);
+            }
+            (open, doubtful) = (all & !(blocked & !self.leaving), all & self.leaving);
+        }
+        if doubtful != 0 {
+            open &= !Self { ..self }.closed_among(doubtful, mask);
+        }
+        let steps = if open == all { all } else { without_cut_corners(open, self.is_hex()) };
+        (steps, self.strangers(Contact::Face, None, mask))
+    }
+
+    #[inline(always)]
     fn strangers(
         self,
         least: Contact,
         toward: Option<IVec3>,
         mask: ObstacleMask,
     ) -> Option<Strangers<'w>> {
-        let may_touch = self.grid.seams.strangers > 0 && self.leaving != 0;
-        may_touch.then(|| self.world.strangers(self.grid, self.index, least, toward, mask))?
+        if self.grid.seams.strangers == 0 || self.leaving == 0 {
+            return None;
+        }
+        self.world.strangers(self.grid, IVec3 { ..self.index }, least, toward, mask)
     }
+}
+
+/// A step along several axes needs the steps that leave out one of them. For hexes, `q` and `r`
+/// count as one.
+#[inline]
+fn without_cut_corners(open: u32, is_hex: bool) -> u32 {
+    let spread = |steps: u32, (stride, _): (u32, u32)| steps | steps << stride | steps >> stride;
+    let need = |open: u32, axis: (u32, u32)| open & spread(open & axis.1, axis);
+    let ([x, y, z], open) = (AXES, open | CENTER);
+    let open = need(open, y);
+    !CENTER
+        & if is_hex {
+            open & spread(spread(open & x.1 & z.1, x), z)
+        } else {
+            need(need(open, x), z)
+        }
 }
 
 /// The steps that lead to a voxel which is wanted, and any such voxels of other lattices.
 type Found<'w> = (u32, Option<Strangers<'w>>);
 
 struct Around<'w> {
-    center: Option<Center<'w>>,
+    world: &'w GridWorld,
+    center: WorldVoxelIndex,
+    leaving: u32,
     steps: u32,
     strangers: Option<Strangers<'w>>,
 }
 
 impl<'w> Around<'w> {
-    #[inline]
+    #[inline(always)]
+    fn empty(world: &'w GridWorld, center: WorldVoxelIndex) -> Self {
+        Self { world, center, leaving: 0, steps: 0, strangers: None }
+    }
+
+    #[inline(always)]
     fn new(
+        Center { world, grid, index, leaving, .. }: Center<'w>,
+        (steps, strangers): Found<'w>,
+    ) -> Self {
+        Self { world, center: grid.handle(index), leaving, steps, strangers }
+    }
+
+    #[inline(always)]
+    fn existing(
         world: &'w GridWorld,
         voxel: WorldVoxelIndex,
-        find: impl FnOnce(Center<'w>) -> Found<'w>,
+        steps: [u32; 2],
+        least: Contact,
+        toward: Option<IVec3>,
     ) -> Self {
-        let center = Center::new(world, voxel);
-        let (steps, strangers) = center.map_or((0, None), find);
-        Self { center, steps, strangers }
+        let Some(center) = Center::new(world, voxel) else { return Self::empty(world, voxel) };
+        Self::new(center, center.existing(steps, least, toward))
     }
 }
 
 impl Iterator for Around<'_> {
     type Item = WorldVoxelIndex;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<WorldVoxelIndex> {
-        let Some(bit) = bits(self.steps).next() else { return self.strangers.as_mut()?.next() };
+        let Some(bit) = bits(self.steps).next() else {
+            let voxel = self.strangers.as_mut()?.next()?;
+            return Some(WorldVoxelIndex::new(voxel.grid(), voxel.index()));
+        };
         self.steps &= self.steps - 1;
-        self.center?.after(bit).map(|(grid, index)| grid.handle(index))
+        let (grid, index) =
+            (self.center.grid(), IVec3::from(self.center.index()) + STEPS[bit as usize % 32]);
+        if self.leaving >> bit & 1 == 0 {
+            return Some(WorldVoxelIndex::new(grid, index.into()));
+        }
+        let (grid, index) =
+            self.world.grid_beside(self.world.grid_in_slot(grid.slot as usize)?, index)?;
+        Some(grid.handle(index))
+    }
+}
+
+/// Searches visit steps with little work for each, so theirs is worth unrolling. That would keep a
+/// large closure from being inlined, which is why neighbours go without.
+struct Steps<'w>(Around<'w>);
+
+impl Iterator for Steps<'_> {
+    type Item = WorldVoxelIndex;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<WorldVoxelIndex> {
+        self.0.next()
+    }
+
+    /// Most voxels of a flat map have all eight, and then their steps are constants.
+    #[inline(always)]
+    fn fold<B, F: FnMut(B, WorldVoxelIndex) -> B>(self, mut state: B, mut f: F) -> B {
+        const RING: [usize; 8] = [3, 4, 5, 12, 14, 21, 22, 23];
+
+        let Self(mut around) = self;
+        if around.steps == ALL[0] & AXES[1].1 && around.steps & around.leaving == 0 {
+            let (grid, index) = (around.center.grid(), IVec3::from(around.center.index()));
+            for bit in RING {
+                state = f(state, WorldVoxelIndex::new(grid, (index + STEPS[bit]).into()));
+            }
+            around.steps = 0;
+        }
+        for voxel in around {
+            state = f(state, voxel);
+        }
+        state
     }
 }

@@ -4,7 +4,7 @@
 //! that lie against it there, and among chunks that is one or none. Grids of other lattices are
 //! only counted as a whole.
 
-use glam::{BVec3, IVec3};
+use glam::IVec3;
 
 use super::GridLookup;
 use crate::grid::GridIndexing;
@@ -107,22 +107,29 @@ impl GridWorld {
 
     /// The grid on the lattice of `grid` that is around `index`, which is outside `grid`, and the
     /// index there.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn grid_beside(&self, grid: &Grid, index: IVec3) -> Option<(&Grid, IVec3)> {
-        let geometry = grid.geometry();
+        let other = self.find_beside(grid, index.x, index.y, index.z)?;
+        Some((other, index.wrapping_add(grid.geometry().first() - other.geometry().first())))
+    }
+
+    /// All that goes in and out fits in registers.
+    #[cold]
+    #[inline(never)]
+    fn find_beside(&self, grid: &Grid, x: i32, y: i32, z: i32) -> Option<&Grid> {
+        let (geometry, index) = (grid.geometry(), IVec3::new(x, y, z));
         let side = grid.seams.sides[side_number(side_of(index, geometry.dimensions()))];
         let place = index.wrapping_add(geometry.first());
         if side.count == 1 {
             let other = self.grid_in_slot(side.slots as usize)?;
-            let index = place.wrapping_sub(other.geometry().first());
-            if other.geometry().has_index(index) {
-                return Some((other, index));
+            if other.geometry().has_index(place.wrapping_sub(other.geometry().first())) {
+                return Some(other);
             }
         }
-        let is_adjacent: BVec3 = index.cmpge(IVec3::NEG_ONE) & index.cmple(geometry.dimensions());
-        if side.count <= 1 && is_adjacent.all() {
+        let is_adjacent = (index.cmpge(IVec3::NEG_ONE) & index.cmple(geometry.dimensions())).all();
+        if side.count <= 1 && is_adjacent {
             return None;
         }
-        self.grid_around(geometry.lattice(), place)
+        self.grid_around(geometry.lattice(), place).map(|(grid, _)| grid)
     }
 }

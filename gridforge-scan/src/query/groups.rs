@@ -12,9 +12,12 @@ impl GroupSet {
     pub fn narrowed(self, groups: impl IntoIterator<Item = GroupId>) -> Self {
         let mut kept = [0; 4];
         for group in groups {
-            kept[usize::from(group / 64)] |= u64::from(self.contains(group)) << (group % 64);
+            // Not by index, which would go through memory and stall the copy that follows.
+            for (word, kept) in (0..).zip(&mut kept) {
+                *kept |= u64::from(group / 64 == word) << (group % 64);
+            }
         }
-        Self(kept)
+        Self(std::array::from_fn(|word| kept[word] & self.0[word]))
     }
 
     #[inline]

@@ -5,8 +5,10 @@
 
 use std::cmp::Ordering;
 
-use glam::{DVec3, DVec4, Vec3, Vec4};
+use glam::{DVec4, Vec3, Vec4};
 use robust::{Coord, orient2d};
+
+use super::Segment;
 
 /// The family of the horizontal planes, for boxes and hexes alike.
 pub(super) const Y: usize = 1;
@@ -26,16 +28,20 @@ pub(super) struct Course {
 }
 
 impl Course {
+    pub fn among_boxes(segment: &Segment, size: Vec3) -> Self {
+        Self {
+            from: segment.from.as_dvec3().extend(0.0),
+            to: segment.direction.unwrap_or(segment.to).as_dvec3().extend(0.0),
+            is_ray: segment.direction.is_some(),
+            origin: Vec4::ZERO,
+            spacing: size.extend(1.0),
+        }
+    }
+
     /// How each coordinate changes along it.
     #[inline]
     pub fn heading(&self) -> DVec4 {
         if self.is_ray { self.to } else { self.to - self.from }
-    }
-
-    /// Where these planes of the first three families are.
-    #[inline]
-    pub fn planes(&self, numbers: Vec3) -> DVec3 {
-        (self.origin.truncate() + numbers * self.spacing.truncate()).as_dvec3()
     }
 
     /// Whether it crosses one plane before, with or after one of another family. It must move

@@ -63,9 +63,8 @@ impl<'w> Iterator for Merge<'w> {
                 self.started.push(lattice);
                 let owners =
                     self.owners.map(|it| it.filter(|it| it.0.geometry().lattice() == lattice));
-                if let Some(mut track) = Track::new(self.world, grid, self.segment, owners)
-                    && let Some((voxel, stay)) = next_of(&mut track, &self.timeline)
-                {
+                let mut track = Track::new(self.world, grid, self.segment, owners);
+                if let Some((voxel, stay)) = next_of(&mut track, &self.timeline) {
                     self.tracks.push(Pending { track, voxel, stay });
                 }
             }

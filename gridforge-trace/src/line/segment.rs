@@ -1,4 +1,4 @@
-use glam::{BVec3, IVec3, Vec3};
+use glam::{BVec3, DVec3, IVec3, Vec3};
 use gridforge_core::internal::{GridIndexing, GridLookup};
 use gridforge_core::{Grid, GridWorld};
 
@@ -36,15 +36,53 @@ impl Segment {
         self.direction.map_or(self.from.cmpeq(self.to), |direction| direction.cmpeq(Vec3::ZERO))
     }
 
-    /// Also whether it is well inside one box grid, where no other has a share in it.
+    /// From its start to its end. For a ray that is exactly its direction, and several voxels long.
     #[inline]
+    pub(super) fn extent(&self, voxel_size: Vec3) -> DVec3 {
+        let extent = self.to.as_dvec3() - self.from.as_dvec3();
+        self.direction.map_or(extent, |direction| {
+            let length = extent.length().max(16.0 * f64::from(voxel_size.max_element()));
+            direction.as_dvec3() * (length / direction.as_dvec3().length())
+        })
+    }
+
+    /// The grid that it starts in and the places of its ends, in the usual case: that grid is dense,
+    /// no end is on a rim, and the segment can meet only that lattice of boxes.
+    #[inline(always)]
+    pub(super) fn ends_among_boxes<'w>(
+        &self,
+        world: &'w GridWorld,
+    ) -> Option<(&'w Grid, [IVec3; 2])> {
+        let (grid, index) = world.sure_owner(self.from)?;
+        let geometry = grid.geometry();
+        if geometry.is_hex() || grid.is_sparse() {
+            return None;
+        }
+        let goal = match geometry.sure_index(self.to) {
+            Some(index) => geometry.first() + index,
+            None if world.has_one_lattice() => {
+                world.sure_owner(self.to).map(|(grid, index)| grid.geometry().first() + index)?
+            }
+            None => return None,
+        };
+        Some((grid, [geometry.first() + index, goal]))
+    }
+
+    /// Also whether it is well inside one box grid, where no other has a share in it.
     pub(super) fn owners<'w>(&self, world: &'w GridWorld) -> (Owners<'w>, bool) {
         let first = world.sure_owner(self.from);
-        let same = first.and_then(|(grid, _)| Some((grid, grid.geometry().sure_index(self.to)?)));
-        let is_inside = same.is_some_and(|(grid, _)| !grid.geometry().is_hex());
-        let last = || same.or_else(|| world.owner(self.to));
-        let first = first.or_else(|| world.owner(self.from));
-        ([first, if self.direction.is_none() { last() } else { None }], is_inside)
+        let (mut last, mut is_inside) = (None, false);
+        if let Some((grid, _)) = first
+            && let Some(index) = grid.geometry().sure_index(self.to)
+        {
+            (last, is_inside) = (Some((grid, index)), !grid.geometry().is_hex());
+        } else if self.direction.is_none() {
+            last = world.owner(self.to);
+        }
+        (
+            [first.or_else(|| world.owner(self.from)), last.filter(|_| self.direction.is_none())],
+            is_inside,
+        )
     }
 }
 

@@ -7,7 +7,9 @@ use glam::{BVec3, IVec3, Vec3};
 use gridforge_core::internal::{GridIndexing, GridLookup, IndexBox, Lattice, MapReader};
 use gridforge_core::{Grid, GridWorld, ObstacleMask, Voxel};
 
+use super::hexes::Hexes;
 use super::segment::{Owners, Segment};
+use super::stepper::{Halt, Stepper};
 use super::timeline::Timeline;
 use super::walk::Walk;
 use crate::faces::Face;
@@ -21,7 +23,6 @@ pub(crate) struct Track<'w> {
     /// A place that the walk has reached, and that is still to be looked at.
     due: Option<IVec3>,
     reader: MapReader<'w>,
-    segment: Segment,
     /// The axes on which the segment could lie in a face.
     still: BVec3,
     misses: i32,
@@ -49,40 +50,34 @@ impl<'w> Window<'w> {
 
     #[inline]
     fn index(&self, place: IVec3) -> Option<IVec3> {
-        let index = place - self.first;
-        let within = |axis: usize| (index[axis] as u32) < self.size[axis] as u32;
-        (within(0) && within(1) && within(2)).then_some(index)
+        (self.spans(place, 0) && self.spans(place, 1) && self.spans(place, 2))
+            .then(|| place - self.first)
+    }
+
+    #[inline]
+    fn spans(&self, place: IVec3, axis: usize) -> bool {
+        ((place[axis] - self.first[axis]) as u32) < self.size[axis] as u32
     }
 }
 
 impl<'w> Track<'w> {
     /// The track of a segment that can meet only one lattice.
-    #[inline]
     pub(super) fn only(world: &'w GridWorld, segment: Segment) -> Option<Self> {
         let (owners, is_inside) = segment.owners(world);
-        if !(is_inside || world.has_one_lattice()) {
-            return None;
-        }
         let grid = owners[0].map(|(grid, _)| grid).or_else(|| world.grids().next())?;
-        Self::new(world, grid, segment, owners)
+        (is_inside || world.has_one_lattice()).then(|| Self::new(world, grid, segment, owners))
     }
 
     /// The track on the lattice of `grid`, given the owners that are on that.
-    #[inline]
     pub(super) fn new(
         world: &'w GridWorld,
         grid: &'w Grid,
         segment: Segment,
         owners: Owners<'w>,
-    ) -> Option<Self> {
-        let (lattice, mut still) = (grid.geometry().lattice(), segment.still_axes());
-        let place = |end: usize, point| {
-            owners[end].map_or_else(
-                || lattice.slabs(point),
-                |(grid, index)| grid.geometry().first() + index,
-            )
-        };
-        let (mut from, to) = (place(0, segment.from), place(1, segment.to));
+    ) -> Self {
+        let (lattice, still) = (grid.geometry().lattice(), segment.still_axes());
+        let (mut from, to) =
+            (slabs_of(lattice, segment.from, owners[0]), slabs_of(lattice, segment.to, owners[1]));
         if let Some(direction) = segment.direction {
             from = IVec3::select(
                 still,
@@ -90,99 +85,119 @@ impl<'w> Track<'w> {
                 first_slabs_of_ray(lattice, segment.from, direction, from),
             );
         }
-        let slabs = [from, to].map(|own| IVec3::select(still, from.max(to), own));
-        if grid.geometry().is_hex() {
-            still &= BVec3::new(false, true, false);
+        let slabs =
+            [IVec3::select(still, from.max(to), from), IVec3::select(still, from.max(to), to)];
+        let mut walk = Walk::new(segment, slabs, lattice.size());
+        if lattice.hex().is_none() {
+            walk.wind();
+            return Self::of_walk(world, grid, walk, still);
         }
-        Some(Self::start(world, grid, Walk::along(lattice, &segment, slabs)?, segment, still))
+        let due = walk.turn_to_hexes(lattice).then(|| walk.place());
+        Self { due, ..Self::of_walk(world, grid, walk, still & BVec3::new(false, true, false)) }
     }
 
-    /// The tracks between the centres of two voxels of one lattice, in integers.
-    pub fn between(world: &'w GridWorld, ends: [Voxel<'w>; 2]) -> impl Iterator<Item = Self> {
-        let (grid, unused) = (ends[0].grid(), Segment::between(Vec3::ZERO, Vec3::ZERO));
-        let places = ends.map(|end| end.grid().geometry().first() + IVec3::from(end.index()));
-        let (walk, other_side) = Walk::between(grid.geometry().lattice(), places);
-        std::iter::once(walk)
-            .chain(other_side)
-            .map(move |walk| Self::start(world, grid, walk, unused, BVec3::FALSE))
+    /// The rest of a track whose walk is in a voxel of the line, in a dense grid of boxes.
+    #[inline(always)]
+    pub(super) fn inside(world: &'w GridWorld, grid: &'w Grid, walk: Walk<'w>) -> Self {
+        let (window, reader, still) =
+            (Window::on(grid, true), MapReader::new(world, grid), walk.segment.still_axes());
+        Self { walk, window, due: None, reader, still, misses: 0 }
     }
 
-    #[inline]
-    fn start(
+    /// Whether `is_clear` holds for each track between the centres of two voxels of one lattice. They
+    /// are worked out in places, not in world units, so nothing is rounded.
+    pub fn all_between(
         world: &'w GridWorld,
-        grid: &'w Grid,
-        walk: Walk<'w>,
-        segment: Segment,
-        still: BVec3,
-    ) -> Self {
-        let window = Window::on(grid, !grid.is_sparse() && holds_surely(grid, still, segment.from));
-        let (due, reader) = (Some(walk.place()), MapReader::new(world, grid));
-        Self { walk, window, due, reader, segment, still, misses: 0 }
+        ends: [Voxel<'w>; 2],
+        mut is_clear: impl FnMut(&mut Self) -> bool,
+    ) -> bool {
+        let grid = ends[0].grid();
+        let places = ends.map(|end| end.grid().geometry().first() + IVec3::from(end.index()));
+        let centers = Segment::between(places[0].as_vec3() + 0.5, places[1].as_vec3() + 0.5);
+        let mut track =
+            Self::of_walk(world, grid, Walk::new(centers, places, Vec3::ONE), BVec3::FALSE);
+        let Some(lattice) = grid.geometry().lattice().hex() else {
+            track.walk.wind();
+            return is_clear(&mut track);
+        };
+        Hexes::between(lattice, places).all(|(hexes, slabs)| {
+            track.walk.set_hexes(hexes, slabs);
+            is_clear(&mut track)
+        })
+    }
+
+    fn of_walk(world: &'w GridWorld, grid: &'w Grid, walk: Walk<'w>, still: BVec3) -> Self {
+        let window =
+            Window::on(grid, !grid.is_sparse() && holds_surely(grid, still, walk.segment.from));
+        Self {
+            due: Some(walk.stepper.at),
+            walk,
+            window,
+            reader: MapReader::new(world, grid),
+            still,
+            misses: 0,
+        }
     }
 
     pub(super) fn lattice(&self) -> &'w Lattice {
         self.reader.lattice()
     }
 
-    /// The next voxel, if that takes only the stepper and the window. It may not be the first.
-    #[inline]
+    /// The voxel after one that has been yielded, if that takes only the stepper and the window.
+    #[inline(always)]
     pub(super) fn next_quickly(&mut self) -> Option<Voxel<'w>> {
-        let stepper = &mut self.walk.stepper;
-        if !(if stepper.is_level() { stepper.step::<true>() } else { stepper.step::<false>() }) {
-            return None;
+        let (stepper, window) = (&mut self.walk.stepper, &self.window);
+        // The last voxel was in the window, or that is closed, so the other axes need no look.
+        if stepper.step(|stepper, axis| window.spans(stepper.at, axis))? {
+            return Some(window.grid.view(stepper.at - window.first));
         }
-        let index = self.window.index(stepper.at);
-        if index.is_none() {
-            self.due = Some(stepper.at);
-        }
-        index.map(|index| self.window.grid.view(index))
+        self.due = Some(stepper.at);
+        None
+    }
+
+    #[inline]
+    pub(super) fn is_spent(&self) -> bool {
+        self.walk.stepper.remaining <= 0 && self.due.is_none()
+    }
+
+    /// Goes on from where [`read_tiles`] halted, with a stepper of its own along the same segment.
+    pub(super) fn resume(&mut self, stepper: Stepper, halt: Halt) {
+        (self.walk.stepper, self.due) = (stepper, (halt == Halt::Left).then_some(stepper.at));
     }
 
     /// The next voxel that stops `mask`.
-    #[inline]
     pub fn next_blocked(&mut self, mask: ObstacleMask) -> Option<Voxel<'w>> {
         loop {
             let voxel = self.next()?;
             if voxel.blocks(mask) {
                 return Some(voxel);
             }
-            let found = if self.walk.stepper.is_level() {
-                self.run::<true>(mask)
-            } else {
-                self.run::<false>(mask)
-            };
-            if found.is_some() {
-                return found;
+            if self.walk.is_plain() && self.window.index(self.walk.stepper.at).is_some() {
+                let (mut stepper, mut grid) = (self.walk.stepper, self.window.grid);
+                let is_sure = |grid: &Grid| holds_surely(grid, self.still, self.walk.segment.from);
+                let halt = read_tiles(self.reader.world(), &mut grid, &mut stepper, mask, is_sure);
+                (self.window, self.reader) =
+                    (Window::on(grid, true), MapReader::new(self.reader.world(), grid));
+                self.resume(stepper, halt);
+                if halt == Halt::Blocked {
+                    return Some(grid.view(stepper.at - self.window.first));
+                }
             }
         }
-    }
-
-    /// [`next_quickly`](Self::next_quickly) until a voxel stops `mask`, with all in registers.
-    #[inline(always)]
-    fn run<const IS_LEVEL: bool>(&mut self, mask: ObstacleMask) -> Option<Voxel<'w>> {
-        let (mut stepper, window, planes) =
-            (self.walk.stepper, self.window, self.window.grid.planes(mask));
-        let mut found = None;
-        while found.is_none() && stepper.step::<IS_LEVEL>() {
-            let Some(index) = window.index(stepper.at) else {
-                self.due = Some(stepper.at);
-                break;
-            };
-            found = planes.blocks(index).then_some(index);
-        }
-        self.walk.stepper = stepper;
-        found.map(|index| window.grid.view(index))
     }
 
     /// The voxel for a place outside the window.
     #[inline(never)]
     fn look_up(&mut self, place: IVec3) -> Option<Voxel<'w>> {
         let found = match self.reader.grid_at(place) {
-            Some((grid, index)) if holds_surely(grid, self.still, self.segment.from) => {
+            Some((grid, index)) if holds_surely(grid, self.still, self.walk.segment.from) => {
                 self.window = Window::on(grid, !grid.is_sparse());
                 Some((grid, index))
             }
-            _ => self.holder_of_face(place),
+            _ => {
+                self.window.size = IVec3::ZERO;
+                self.holder_of_face(place)
+            }
         };
         let found = found.and_then(|(grid, index)| grid.voxel(index.into()));
         self.misses = if found.is_some() { 0 } else { self.misses + 1 };
@@ -194,7 +209,7 @@ impl<'w> Track<'w> {
 
     /// The axes on which the segment runs in a plane, within rounding.
     fn face_axes(&self) -> BVec3 {
-        let (lattice, point) = (self.lattice(), self.segment.from);
+        let (lattice, point) = (self.lattice(), self.walk.segment.from);
         let error = lattice.rounding_error(point) * 4.0;
         self.still & lattice.slabs(point - error).cmpne(lattice.slabs(point + error))
     }
@@ -205,15 +220,15 @@ impl<'w> Track<'w> {
             return None;
         }
         let (world, lattice, Segment { from, to, direction }) =
-            (self.reader.world(), self.lattice(), self.segment);
+            (self.reader.world(), self.lattice(), self.walk.segment);
         let is_here = |&(grid, index): &(&Grid, IVec3)| {
             let geometry = grid.geometry();
             geometry.lattice() == lattice
                 && ((geometry.first() + index).cmpeq(place) | self.still).all()
         };
-        let timeline = Timeline::new(&self.segment);
+        let timeline = Timeline::new(&self.walk.segment);
         let [a, b] = timeline.stay(lattice, place).map(|time| timeline.point(time));
-        let face = Face { world, lattice, place, flat: self.segment.still_axes() };
+        let face = Face { world, lattice, place, flat: self.walk.segment.still_axes() };
         let ends = [from, to]
             .into_iter()
             .filter(|_| direction.is_none())
@@ -266,9 +281,41 @@ impl<'w> Iterator for Track<'w> {
     }
 }
 
+/// Runs a stepper, which is in `grid`, through tile after tile until something halts it. It leaves
+/// the map where there is no dense grid that `is_sure` agrees to. `grid` follows it.
+#[inline(always)]
+pub(super) fn read_tiles<'w>(
+    world: &'w GridWorld,
+    grid: &mut &'w Grid,
+    stepper: &mut Stepper,
+    mask: ObstacleMask,
+    is_sure: impl Fn(&Grid) -> bool,
+) -> Halt {
+    let mut index = stepper.at - grid.geometry().first();
+    loop {
+        let halt = stepper.run(grid.planes(mask).tile_around(index, &mut None), index);
+        if halt != Halt::Left {
+            return halt;
+        }
+        match MapReader::new(world, grid).grid_at(stepper.at) {
+            Some((next, at)) if std::ptr::eq(next, *grid) || !next.is_sparse() && is_sure(next) => {
+                (*grid, index) = (next, at)
+            }
+            _ => return halt,
+        }
+    }
+}
+
+fn slabs_of(lattice: &Lattice, point: Vec3, owner: Option<(&Grid, IVec3)>) -> IVec3 {
+    match owner {
+        Some((grid, index)) => grid.geometry().first() + index,
+        None => lattice.slabs(point),
+    }
+}
+
 /// Whether no other grid can have a claim to the coordinates of `point` on some axes.
 #[inline]
-fn holds_surely(grid: &Grid, axes: BVec3, point: Vec3) -> bool {
+pub(super) fn holds_surely(grid: &Grid, axes: BVec3, point: Vec3) -> bool {
     let geometry = grid.geometry();
     !(axes & (point.cmplt(geometry.bounds().min) | point.cmpge(geometry.sure_max()))).any()
 }

@@ -15,7 +15,7 @@ impl<O> VoxelWorld<O> {
     }
 
     /// The voxel with this handle, if it exists.
-    #[inline]
+    #[inline(always)]
     pub fn voxel(&self, voxel: WorldVoxelIndex) -> Option<VoxelRef<'_, O>> {
         self.grids.voxel(voxel).map(|voxel| self.view(voxel))
     }
@@ -55,7 +55,7 @@ impl<O> VoxelWorld<O> {
 
     /// Every voxel that touches this one, even at a corner: 26 inside a box grid, 20 inside a hex
     /// grid. It crosses seams between grids of any kind, and includes blocked voxels.
-    #[inline]
+    #[inline(always)]
     pub fn neighbors(&self, voxel: WorldVoxelIndex) -> impl Iterator<Item = WorldVoxelIndex> {
         self.grids.neighbors(voxel)
     }

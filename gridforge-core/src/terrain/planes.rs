@@ -1,0 +1,118 @@
+//! Reading what is blocked in one grid.
+
+use glam::IVec3;
+
+use super::{Bits, ObstacleMask, Obstacles, TileBits};
+use crate::space::IndexBox;
+
+/// What stops one mask in one grid. An index outside the grid gives some answer.
+#[derive(Clone, Copy, Debug)]
+pub struct Planes<'w> {
+    pub(crate) obstacles: &'w Obstacles,
+    pub(crate) mask: ObstacleMask,
+}
+
+/// One tile of a [`Planes`], for a loop that stays in it for a while.
+#[derive(Clone, Copy, Debug)]
+pub struct TileView<'a> {
+    /// Its voxels that are in the grid.
+    pub voxels: IndexBox,
+    /// Which are blocked.
+    pub bits: &'a Bits,
+    /// The bit of the voxel that was asked for, and what a step along each axis adds to it.
+    pub bit: u32,
+    /// See `bit`.
+    pub strides: [u32; 3],
+}
+
+impl<'w> Planes<'w> {
+    /// The bits from the one at an address on, of those in `wanted` that are in its word.
+    #[inline(always)]
+    fn read(self, address: u64, wanted: u64) -> u64 {
+        let (slot, word) =
+            (self.obstacles.slots.get_or_max(address / 512) as usize, address as usize / 64 % 8);
+        let Some(blocked) = self.obstacles.blocked.get(slot) else { return 0 };
+        let any = blocked.0[word] >> (address % 64) & wanted;
+        if self.mask == ObstacleMask::ALL || any == 0 {
+            return any;
+        }
+        self.masked_word(slot, word) >> (address % 64) & wanted
+    }
+
+    #[inline(never)]
+    fn masked_word(self, slot: usize, word: usize) -> u64 {
+        self.stopping(slot).fold(0, |union, bits| union | bits.0[word])
+    }
+
+    /// The planes of a tile that share a bit with the mask.
+    #[inline]
+    fn stopping(self, slot: usize) -> impl Iterator<Item = &'w Bits> {
+        let planes = self.obstacles.tiles[slot].planes(&self.obstacles.blocked[slot]);
+        planes.filter(move |(mask, _)| mask.intersects(self.mask)).map(|(_, bits)| bits)
+    }
+
+    /// Whether a voxel is blocked.
+    #[inline(always)]
+    pub fn blocks(self, index: IVec3) -> bool {
+        self.read(self.obstacles.tiling.address(index), 1) != 0
+    }
+
+    /// Whether the voxels on either side of this one along x are in its word.
+    #[inline]
+    pub(crate) fn has_row_around(self, x: i32) -> bool {
+        let last = (self.obstacles.tiling.side().x - 1) & 63;
+        ((x & last) != 0) & ((x & last) != last)
+    }
+
+    /// The 3 x 3 voxels around one in its layer, given that it [has a row](Self::has_row_around): three
+    /// bits along x for each row, and the rows nine bits apart.
+    #[inline(always)]
+    pub(crate) fn layer_around(self, index: IVec3) -> u32 {
+        let address = |z| self.obstacles.tiling.address(index + IVec3::new(-1, 0, z));
+        let (before, own, after) = (address(-1), address(0), address(1));
+        (self.read(before, 0b111) | self.read(own, 0b111) << 9 | self.read(after, 0b111) << 18)
+            as u32
+    }
+
+    /// The blocked voxels of a tile. Where it takes several masks to tell, they are put in `spare`.
+    #[inline]
+    pub fn tile<'a>(self, tile: u64, spare: &'a mut Option<Bits>) -> &'a Bits
+    where
+        'w: 'a,
+    {
+        let slot = self.obstacles.slots.get_or_max(tile) as usize;
+        if self.mask == ObstacleMask::ALL || slot >= self.obstacles.blocked.len() {
+            return self.obstacles.blocked.get(slot).unwrap_or(&Bits::NONE);
+        }
+        spare.insert(self.masked_tile(slot))
+    }
+
+    #[inline(never)]
+    fn masked_tile(self, slot: usize) -> Bits {
+        self.stopping(slot).fold(Bits::NONE, |union, &bits| union | bits)
+    }
+
+    /// The [`tile`](Self::tile) that holds a voxel of the grid.
+    #[inline(always)]
+    pub fn tile_around<'a>(self, index: IVec3, spare: &'a mut Option<Bits>) -> TileView<'a>
+    where
+        'w: 'a,
+    {
+        let tiling = &self.obstacles.tiling;
+        let (tile, bit) = tiling.split(index);
+        TileView {
+            voxels: tiling.voxels_around(index),
+            bits: self.tile(tile, spare),
+            bit,
+            strides: tiling.strides,
+        }
+    }
+
+    /// Whether every index in a range is blocked.
+    pub fn blocks_all(self, range: IndexBox) -> bool {
+        let is_blocked = |it: TileBits| (it.bits & !*self.tile(it.tile, &mut None)).is_empty();
+        self.blocks(range.min)
+            && self.blocks(range.max)
+            && self.obstacles.tiling.range(range).all(is_blocked)
+    }
+}
