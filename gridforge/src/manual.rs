@@ -12,6 +12,7 @@ pages! {
     concepts: "../../docs/concepts.md",
     occupants: "../../docs/occupants.md",
     partitions: "../../docs/partitions.md",
+    terrain: "../../docs/terrain.md",
     coverage: "../../docs/coverage.md",
     #[cfg(feature = "serde")] determinism: "../../docs/determinism.md",
     #[cfg(feature = "bevy_0_20")] bevy: "../../docs/bevy.md",

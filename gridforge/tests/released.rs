@@ -106,6 +106,23 @@ fn a_jostling_crowd_keeps_its_checksum() {
     assert_eq!(format!("{refusals} {:x}", world.checksum()), "25944 71666122570ad258");
 }
 
+/// Most voxels around a point are as far from it as some other, and the ties decide who stands where.
+#[test]
+fn a_crowd_spawned_at_one_point_keeps_its_checksum() {
+    let mut world: VoxelWorld = VoxelWorld::new();
+    for corner in [[13.0, 0.0, 0.0], [0.0, 0.0, 0.0], [0.0, 0.0, 13.0]].map(Vec3::from) {
+        let config = GridConfiguration::new(corner, corner + Vec3::new(13.0, 2.0, 13.0));
+        world.add_grid(config.with_voxel_capacity(1)).unwrap();
+    }
+    world.add_blocker(Aabb::new([3.0, 0.0, 3.0], [11.0, 1.0, 9.0])).unwrap();
+    for id in 0..800 {
+        let gate = [[12.5, 0.5, 12.5], [13.0, 1.0, 4.0], [40.0, 0.0, 40.0]][id as usize % 3];
+        let center = world.voxel(world.closest_vacant_voxel(gate).unwrap()).unwrap().center();
+        world.register(Occupant::new(id, center)).unwrap();
+    }
+    assert_eq!(format!("{:x}", world.checksum()), "8be9542cc1a3837b");
+}
+
 #[cfg(feature = "serde")]
 mod serde_forms {
     use std::fmt::Debug;

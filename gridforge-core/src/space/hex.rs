@@ -177,6 +177,7 @@ impl HexLattice {
     }
 
     /// The grid's cell that holds the triangle between these (rounded down) strips.
+    #[inline]
     pub fn cell_of_strips(&self, [a, b, c]: [i32; 3]) -> IVec2 {
         let (q, r) = ((a - c + 1).div_euclid(3), (b - a + 1).div_euclid(3));
         (if self.layout.pointy { IVec2::new(q, r) } else { IVec2::new(r, q) }) - self.first()

@@ -14,7 +14,7 @@ use super::Segment;
 pub(super) const Y: usize = 1;
 
 /// A family, and the number of a plane in it.
-pub(super) type Plane = (usize, i32);
+type Plane = (usize, i32);
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Course {
@@ -28,6 +28,7 @@ pub(super) struct Course {
 }
 
 impl Course {
+    #[inline]
     pub fn among_boxes(segment: &Segment, size: Vec3) -> Self {
         Self {
             from: segment.from.as_dvec3().extend(0.0),
@@ -46,6 +47,7 @@ impl Course {
 
     /// Whether it crosses one plane before, with or after one of another family. It must move
     /// along both.
+    #[inline]
     pub fn order(&self, (f, first): Plane, (g, second): Plane) -> Ordering {
         let plane = |family: usize, number: i32| {
             f64::from(self.origin[family] + number as f32 * self.spacing[family])

@@ -16,6 +16,7 @@ pub(super) struct Hexes<'w> {
     pub inside: IVec3,
     /// An end on a corner can be given to any hex there, so the walk may pass that one besides.
     start: IVec3,
+    goal: IVec3,
     has_met_goal: bool,
 }
 
@@ -24,7 +25,7 @@ type WithEnds<'w> = (Hexes<'w>, [IVec4; 2]);
 
 impl<'w> Hexes<'w> {
     fn new(lattice: &'w HexLattice, course: Course, slabs: [IVec4; 2]) -> WithEnds<'w> {
-        let start = place_of(lattice, slabs[0]);
+        let [start, goal] = slabs.map(|slabs| place_of(lattice, slabs));
         (
             Self {
                 lattice,
@@ -32,6 +33,7 @@ impl<'w> Hexes<'w> {
                 fourth_slab: slabs[0].w,
                 inside: start,
                 start,
+                goal,
                 has_met_goal: false,
             },
             slabs,
@@ -93,9 +95,9 @@ impl<'w> Hexes<'w> {
         place_of(self.lattice, slabs)
     }
 
-    pub fn is_first_visit(&mut self, place: IVec3, goal: IVec4) -> bool {
-        let is_goal = place == self.place_of(goal);
-        place != self.start && !(is_goal && std::mem::replace(&mut self.has_met_goal, true))
+    pub fn is_first_visit(&mut self, place: IVec3) -> bool {
+        place != self.start
+            && !(place == self.goal && std::mem::replace(&mut self.has_met_goal, true))
     }
 }
 

@@ -201,7 +201,7 @@ impl<'w> Track<'w> {
         };
         let found = found.and_then(|(grid, index)| grid.voxel(index.into()));
         self.misses = if found.is_some() { 0 } else { self.misses + 1 };
-        if self.misses > 0 && self.walk.is_at_rest() {
+        if (self.misses == 1 || self.misses >= GAP) && self.walk.is_at_rest() {
             self.skip_void();
         }
         found

@@ -10,7 +10,7 @@ use glam::{BVec3, IVec3, IVec4, Vec3};
 use gridforge_core::internal::{IndexBox, Lattice};
 
 use super::Segment;
-use super::course::{Course, Plane, Y};
+use super::course::{Course, Y};
 use super::hexes::{Hexes, is_triangle};
 use super::stepper::Stepper;
 
@@ -83,6 +83,7 @@ impl<'w> Walk<'w> {
         (self.goal, self.hexes, self.tie, self.part) = (goal, Some(hexes), 0, 0);
     }
 
+    #[inline]
     fn course(&self) -> Course {
         self.hexes
             .as_ref()
@@ -122,25 +123,27 @@ impl<'w> Walk<'w> {
     #[inline(never)]
     fn advance_exactly(&mut self) -> Option<IVec3> {
         loop {
+            let (from, steps) = (self.slabs(), self.steps());
             if self.tie == 0 {
-                self.tie = Some(self.next_families()).filter(|&tie| tie != 0)?;
+                self.tie = Some(self.next_families(from, steps)).filter(|&tie| tie != 0)?;
             }
             // Counts through the subsets of `tie`, ending with the whole.
             self.part = (self.part | !self.tie).wrapping_add(1) & self.tie;
-            let slabs = self.after(self.part);
-            let is_new =
-                if self.part == self.tie { self.enter(slabs) } else { self.is_new_side(slabs) };
+            let slabs = after(from, steps, self.part);
             let place = self.place_of(slabs);
-            if is_new
-                && self.hexes.as_mut().is_none_or(|hexes| hexes.is_first_visit(place, self.goal))
-            {
+            let is_new = if self.part == self.tie {
+                self.enter(slabs, place)
+            } else {
+                self.is_new_side(slabs)
+            };
+            if is_new && self.hexes.as_mut().is_none_or(|hexes| hexes.is_first_visit(place)) {
                 return Some(place);
             }
         }
     }
 
     /// Completes a crossing, and returns whether it leads into another place.
-    fn enter(&mut self, slabs: IVec4) -> bool {
+    fn enter(&mut self, slabs: IVec4, place: IVec3) -> bool {
         (0..3)
             .filter(|family| self.tie >> family & 1 != 0)
             .for_each(|axis| self.stepper.cross(axis));
@@ -148,7 +151,6 @@ impl<'w> Walk<'w> {
         (self.tie, self.part) = (0, 0);
         let Some(hexes) = &mut self.hexes else { return true };
         hexes.fourth_slab = slabs.w;
-        let place = hexes.place_of(slabs);
         (is_triangle(slabs) || slabs == self.goal)
             && std::mem::replace(&mut hexes.inside, place) != place
     }
@@ -158,17 +160,21 @@ impl<'w> Walk<'w> {
         let Some(hexes) = &self.hexes else { return true };
         let place = self.place_of(slabs);
         let earlier = (1..self.part).filter(|part| part & !self.tie == 0).chain([self.tie]);
-        let mut others = earlier.map(|part| self.after(part)).filter(|&other| is_triangle(other));
+        let mut others = earlier
+            .map(|part| after(self.slabs(), self.steps(), part))
+            .filter(|&other| is_triangle(other));
         is_triangle(slabs)
             && place != hexes.inside
             && others.all(|other| self.place_of(other) != place)
     }
 
+    #[inline]
     fn slabs(&self) -> IVec4 {
         self.stepper.at.extend(self.hexes.as_ref().map_or(0, |hexes| hexes.fourth_slab))
     }
 
     /// Which way each family's slab still has to change.
+    #[inline]
     fn steps(&self) -> IVec4 {
         let left = (self.goal - self.slabs()).signum();
         // Beyond the lattice's reach, the stepper can pass the goal.
@@ -176,25 +182,14 @@ impl<'w> Walk<'w> {
         IVec3::select(has_passed, IVec3::ZERO, left.truncate()).extend(left.w)
     }
 
-    fn after(&self, families: u32) -> IVec4 {
-        self.slabs()
-            + self.steps() * IVec4::from([0, 1, 2, 3].map(|family| (families >> family & 1) as i32))
-    }
-
     fn place_of(&self, slabs: IVec4) -> IVec3 {
         self.hexes.as_ref().map_or(slabs.truncate(), |hexes| hexes.place_of(slabs))
     }
 
-    /// The plane that a family crosses after `count` others.
-    fn plane(&self, family: usize, count: i32) -> Plane {
-        let step = self.steps()[family];
-        (family, self.slabs()[family] + step * count + step.max(0))
-    }
-
     /// The families whose next plane comes first.
-    fn next_families(&self) -> u32 {
-        let (steps, course) = (self.steps(), self.course());
-        let (planes, mut first, mut tie) = (self.slabs() + steps.max(IVec4::ZERO), 0, 0);
+    fn next_families(&self, slabs: IVec4, steps: IVec4) -> u32 {
+        let course = self.course();
+        let (planes, mut first, mut tie) = (slabs + steps.max(IVec4::ZERO), 0, 0);
         for family in (0..4).filter(|&family| steps[family] != 0 && self.stepper.remaining > 0) {
             let order = || course.order((family, planes[family]), (first, planes[first]));
             match if tie == 0 { Ordering::Less } else { order() } {
@@ -244,9 +239,11 @@ impl Walk<'_> {
         if count <= 0 || self.stepper.remaining <= 0 {
             return false;
         }
+        let plane = |family: usize, nth: i32| {
+            (family, slabs[family] + steps[family] * nth + steps[family].max(0))
+        };
         let counts = IVec4::from([0, 1, 2, 3].map(|other| {
-            let is_earlier =
-                |nth| course.order(self.plane(other, nth), self.plane(family, count)).is_lt();
+            let is_earlier = |nth| course.order(plane(other, nth), plane(family, count)).is_lt();
             if other == family { count } else { count_while(left[other], is_earlier) }
         }));
         let slabs = slabs + steps * counts;
@@ -258,6 +255,12 @@ impl Walk<'_> {
         }
         true
     }
+}
+
+/// The slabs after a step in some families, given as bits.
+#[inline]
+fn after(slabs: IVec4, steps: IVec4, families: u32) -> IVec4 {
+    slabs + steps * (IVec4::splat(families as i32) >> IVec4::new(0, 1, 2, 3) & 1)
 }
 
 /// How many of the first `limit` numbers `holds` for, given that those come first. The cost is the

@@ -1,6 +1,7 @@
 //! A server that streams grids around its players, and tells each client who is in view.
 //!
-//! `streaming.rs` adds and removes the grids. `server.rs` turns sensors into messages.
+//! `streaming.rs` takes and puts the grids. `server.rs` turns sensors into messages. At the end, the
+//! first player's chunk goes through bytes to a second world, as it would to another server.
 
 mod client;
 mod server;
@@ -13,10 +14,10 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Parser, value_parser};
-use gridforge::VoxelOccupant;
+use gridforge::{GridContents, SnapshotSchema, VoxelOccupant, VoxelWorld};
 
 use crate::client::Client;
-use crate::server::Server;
+use crate::server::{Entity, Server};
 
 /// Streams a world around moving players, and checks every client's mirror after each tick.
 #[derive(Parser)]
@@ -54,21 +55,33 @@ fn run(args: &Args) -> Result<String> {
         progress.inc(1);
     }
 
-    let streamer = &server.streamer;
-    let everyone = server.world.occupants().chain(streamer.parked());
+    let (streamer, live, mut second) =
+        (&server.streamer, server.world.occupants().len(), VoxelWorld::new());
+    let bytes = hand_over(&mut server.world, &mut second)?;
+    let everyone = server.world.occupants().chain(streamer.parked()).chain(second.occupants());
     let mut ids: Vec<_> = everyone.map(|entity| entity.global_id().get()).collect();
     ids.sort_unstable();
     ensure!(ids.into_iter().eq(0..args.players + args.creatures), "someone was lost or copied");
 
     let spawns: u64 = clients.iter().map(|client| client.spawns).sum();
     let despawns: u64 = clients.iter().map(|client| client.despawns).sum();
-    let (live, parked) = (server.world.occupants().len(), streamer.parked().count());
+    let parked = streamer.parked().count();
     let lines = [
         format!("ticks: {}", args.ticks),
         format!("grids: {} loaded, {} unloaded", streamer.loads, streamer.unloads),
         format!("messages: {spawns} spawns, {despawns} despawns"),
         format!("entities: {live} live, {parked} parked, none lost"),
         format!("mirrors: all {} matched on every tick", clients.len()),
+        format!("handed over: {} entities in {bytes} bytes", second.occupants().len()),
     ];
     Ok(lines.join("\n"))
+}
+
+/// Moves the first player's chunk to another world, and returns the size of the message.
+fn hand_over(from: &mut VoxelWorld<Entity>, to: &mut VoxelWorld<Entity>) -> Result<usize> {
+    let contents = from.home(0).and_then(|home| from.take_grid(home.grid()));
+    let (schema, mut bytes) = (SnapshotSchema::new(), Vec::new());
+    contents.context("the first player is gone")?.save(&schema, &mut bytes)?;
+    to.put_grid(GridContents::load(&schema, bytes.as_slice())?)?;
+    Ok(bytes.len())
 }

@@ -20,6 +20,7 @@ const CREATURE_SPEED: f32 = 0.3;
 /// A player or a creature. Players have the lowest ids.
 pub type Entity = Occupant<Errand>;
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Errand {
     destination: Vec3,
     speed: f32,
@@ -32,7 +33,7 @@ pub enum Message {
 
 pub struct Server {
     pub world: VoxelWorld<Entity>,
-    pub streamer: Streamer,
+    pub streamer: Streamer<Entity>,
     /// One for each player, in the order of their ids.
     sensors: Vec<Sensor>,
     rng: Rng,
@@ -40,14 +41,14 @@ pub struct Server {
 
 impl Server {
     pub fn new(players: u64, creatures: u64, seed: u64) -> Result<Self> {
-        let (mut world, mut streamer) = (VoxelWorld::new(), Streamer::default());
         let (mut rng, mut starts) = (Rng::with_seed(seed), Vec::new());
-        for id in 0..players + creatures {
+        let everyone = (0..players + creatures).map(|id| {
             let speed = if id < players { PLAYER_SPEED } else { CREATURE_SPEED };
             let (position, destination) = (anywhere(&mut rng), anywhere(&mut rng));
-            streamer.park(Occupant::new(id, position).with_data(Errand { destination, speed }));
             starts.extend((id < players).then_some(position));
-        }
+            Occupant::new(id, position).with_data(Errand { destination, speed })
+        });
+        let (mut world, mut streamer) = (VoxelWorld::new(), Streamer::new(everyone)?);
         streamer.follow(&mut world, &starts, VIEW + MARGIN)?;
         let sensors = vec![Sensor::new().with_margin(MARGIN); starts.len()];
         Ok(Self { world, streamer, sensors, rng })

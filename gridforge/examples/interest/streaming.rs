@@ -1,11 +1,11 @@
-//! Keeps grids only where the players are, and keeps the occupants of the others for later.
+//! Keeps grids only where the players are, and parks the others with all that is in them.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
+use gridforge::GridContents;
 use gridforge::prelude::*;
-
-use crate::server::Entity;
 
 /// The side of a chunk, in world units. Each loaded chunk is one grid.
 const CHUNK_SIDE: f32 = 32.0;
@@ -15,28 +15,39 @@ const LINGER: f32 = 16.0;
 /// A chunk's place along x and z. The maps are ordered by it, so that runs repeat exactly.
 type Chunk = [i32; 2];
 
-#[derive(Default)]
-pub struct Streamer {
+pub struct Streamer<O> {
     pub loads: u64,
     pub unloads: u64,
     loaded: BTreeMap<Chunk, GridId>,
-    parked: BTreeMap<Chunk, Vec<Entity>>,
+    parked: BTreeMap<Chunk, GridContents<O>>,
 }
 
-impl Streamer {
-    /// Puts an entity away until its chunk is next loaded.
-    pub fn park(&mut self, entity: Entity) {
-        self.parked.entry(chunk_at(entity.position)).or_default().push(entity);
+impl<O: VoxelOccupant> Streamer<O> {
+    /// Starts with everyone parked in their chunks.
+    pub fn new(everyone: impl IntoIterator<Item = O>) -> Result<Self> {
+        let (mut world, mut grids) = (VoxelWorld::new(), BTreeMap::new());
+        for occupant in everyone {
+            let chunk = chunk_at(occupant.position());
+            if let Entry::Vacant(entry) = grids.entry(chunk) {
+                entry.insert(world.add_grid(configuration(chunk))?);
+            }
+            world.register(occupant).map_err(|it| it.reason)?;
+        }
+        let parked = grids
+            .into_iter()
+            .filter_map(|(chunk, grid)| Some((chunk, world.take_grid(grid)?)))
+            .collect();
+        Ok(Self { loads: 0, unloads: 0, loaded: BTreeMap::new(), parked })
     }
 
-    pub fn parked(&self) -> impl Iterator<Item = &Entity> {
-        self.parked.values().flatten()
+    pub fn parked(&self) -> impl Iterator<Item = &O> {
+        self.parked.values().flat_map(GridContents::occupants)
     }
 
     /// Loads every chunk within `reach` of a player, and unloads those well beyond it.
     pub fn follow(
         &mut self,
-        world: &mut VoxelWorld<Entity>,
+        world: &mut VoxelWorld<O>,
         players: &[Vec3],
         reach: f32,
     ) -> Result<()> {
@@ -45,30 +56,25 @@ impl Streamer {
             self.loaded.iter().partition::<BTreeMap<_, _>, _>(|(chunk, _)| kept.contains(*chunk));
         self.loaded = staying;
         for (chunk, grid) in leaving {
-            let removed = world.remove_grid(grid).context("a loaded grid is missing")?;
-            // Filed under the grid they were in: one who stands on its far edge belongs to it,
-            // but has the position of the next chunk.
-            self.parked.entry(chunk).or_default().extend(removed.occupants);
+            self.parked.insert(chunk, world.take_grid(grid).context("a loaded grid is missing")?);
             self.unloads += 1;
         }
         for chunk in chunks_near(players, reach) {
-            if !self.loaded.contains_key(&chunk) {
-                self.load(world, chunk)?;
+            if let Entry::Vacant(entry) = self.loaded.entry(chunk) {
+                entry.insert(match self.parked.remove(&chunk) {
+                    Some(contents) => world.put_grid(contents).map_err(|it| it.reason)?,
+                    None => world.add_grid(configuration(chunk))?,
+                });
+                self.loads += 1;
             }
         }
         Ok(())
     }
+}
 
-    fn load(&mut self, world: &mut VoxelWorld<Entity>, chunk @ [x, z]: Chunk) -> Result<()> {
-        let corner = |x, z| Vec3::new(x as f32, 0.0, z as f32) * CHUNK_SIDE;
-        let grid = world.add_grid(GridConfiguration::new(corner(x, z), corner(x + 1, z + 1)))?;
-        self.loaded.insert(chunk, grid);
-        self.loads += 1;
-        for entity in self.parked.remove(&chunk).unwrap_or_default() {
-            world.register(entity)?;
-        }
-        Ok(())
-    }
+fn configuration([x, z]: Chunk) -> GridConfiguration {
+    let corner = |x, z| Vec3::new(x as f32, 0.0, z as f32) * CHUNK_SIDE;
+    GridConfiguration::new(corner(x, z), corner(x + 1, z + 1))
 }
 
 fn chunk_at(position: Vec3) -> Chunk {

@@ -1,10 +1,10 @@
-//! A* over voxels. It never mentions a grid: the world's neighbours cross the seams.
+//! A* over voxels. It never mentions a grid: the world's steps cross the seams.
 
 use gridforge::glam::IVec2;
 use gridforge::prelude::*;
 use pathfinding::prelude::astar;
 
-use crate::level::{center, tile_at};
+use crate::level::{SWIM, WALK, center, tile_at};
 use crate::map::Terrain;
 
 // Costs must be `Ord`, so they count billionths of a tile.
@@ -31,23 +31,19 @@ pub fn find_route(world: &VoxelWorld, [start, goal]: [IVec2; 2]) -> Option<Route
     Some(Route { points, length: cost as f64 / STRAIGHT as f64 })
 }
 
-/// The voxels that are one legal step away, each with its cost.
-fn moves(world: &VoxelWorld, from: WorldVoxelIndex) -> Vec<(WorldVoxelIndex, u64)> {
+/// The voxels that are one step away, each with its cost.
+fn moves(
+    world: &VoxelWorld,
+    from: WorldVoxelIndex,
+) -> impl Iterator<Item = (WorldVoxelIndex, u64)> {
     // The map format allows no step between land and water.
-    let is_water = |voxel| world.partition(voxel) == Some(&Terrain::Water);
-    let (here, is_afloat) = (tile_of(world, from), is_water(from));
-    let open: Vec<_> = world
-        .neighbors(from)
-        .filter(|&to| world.voxel(to).is_some_and(|voxel| !voxel.is_blocked()))
-        .filter(|&to| is_water(to) == is_afloat)
-        .map(|to| (to, tile_of(world, to) - here))
-        .collect();
-    // A diagonal needs both of the tiles beside it, or it would cut a corner.
-    let is_open = |step| step == IVec2::ZERO || open.iter().any(|&(_, other)| other == step);
-    open.iter()
-        .filter(|(_, step)| is_open(step.with_x(0)) && is_open(step.with_y(0)))
-        .map(|&(to, step)| (to, open_ground_cost(step)))
-        .collect()
+    let mask = if world.partition(from) == Some(&Terrain::Water) { SWIM } else { WALK };
+    let here = tile_of(world, from);
+    world
+        .trace()
+        .stopped_by(mask)
+        .steps(from)
+        .map(move |to| (to, open_ground_cost(tile_of(world, to) - here)))
 }
 
 /// The cost of covering `offset` with nothing in the way.

@@ -4,10 +4,11 @@ use anyhow::{Result, bail};
 use fastrand::Rng;
 use gridforge::glam::IVec2;
 use gridforge::prelude::*;
+use gridforge::{Body, ObstacleMask};
 
 use crate::deploy::Deployment;
 use crate::flow::{FlowField, pace};
-use crate::level::{self, center, tile_at};
+use crate::level::{self, WALK, center, tile_at};
 use crate::map::{Map, Terrain};
 
 /// Tiles a tick. Below 1, so that nobody can jump a wall.
@@ -16,6 +17,8 @@ const SPEED: f32 = 0.4;
 const SPACING: f32 = 1.3;
 /// How hard they push, against a wish to advance of 1.
 const PUSH: f32 = 1.6;
+/// Arrows fly over water, so only what stops everything stops them.
+const ARROW: ObstacleMask = ObstacleMask::bit(2);
 const RANGE: f32 = 6.0;
 const RELOAD_TICKS: u8 = 8;
 const HEALTH: u8 = 10;
@@ -59,7 +62,8 @@ impl<'m> Battle<'m> {
                 let position =
                     center(tile) + Vec3::new(rng.f32() - 0.5, 0.0, rng.f32() - 0.5) / 4.0;
                 let soldier = Soldier { health: HEALTH, reload: 0 };
-                world.register(Occupant::new(id, position).with_group(army).with_data(soldier))?;
+                let unit = Occupant::new(id, position).with_group(army).with_data(soldier);
+                world.register_with(unit, Body::POINT.stopped_by(WALK))?;
             }
         }
         let flows = plan_routes(map, &world);
@@ -113,16 +117,16 @@ impl<'m> Battle<'m> {
 fn decide(world: &VoxelWorld<Unit>, unit: &Unit, flow: &FlowField, push: Vec3) -> Order {
     let here = unit.position;
     let enemies = world.scan_radius(here, RANGE).groups([1 - unit.group]);
-    let target = enemies.visible_from(here).nearest().map(|enemy| enemy.id());
+    let target = enemies.visible_from_with(here, ARROW).nearest().map(|enemy| enemy.id());
     let advance = if target.is_some() { Vec3::ZERO } else { flow.heading(here) };
-    // Blocked voxels have no terrain.
-    let terrain_at = |position| world.partition::<Terrain>(world.locate(position)?).copied();
-    let step = (advance + push).clamp_length_max(1.0) * SPEED * terrain_at(here).map_or(0.0, pace);
+    let ground_at = |position| world.voxel(world.locate(position)?).filter(|it| !it.blocks(WALK));
+    let terrain = ground_at(here).and_then(|voxel| voxel.partition::<Terrain>().copied());
+    let step = (advance + push).clamp_length_max(1.0) * SPEED * terrain.map_or(0.0, pace);
 
     // One axis at a time, so that units slide along walls and cannot slip between corners.
     let destination = [Vec3::X, Vec3::Z].into_iter().fold(here, |from, axis| {
         let to = from + step * axis;
-        if terrain_at(to).is_some() { to } else { from }
+        if ground_at(to).is_some() { to } else { from }
     });
     Order { destination, target }
 }

@@ -5,6 +5,7 @@ use std::fmt;
 use anyhow::{Result, ensure};
 use gridforge::glam::IVec2;
 
+use crate::flow::is_walkable;
 use crate::map::Map;
 
 /// Each army takes one tile in this many at most, which leaves ground between them.
@@ -21,7 +22,7 @@ pub struct Deployment {
 
 impl Deployment {
     pub fn plan(map: &Map, units: usize) -> Result<Self> {
-        let open = map.iter().filter(|(_, terrain)| !terrain.is_blocked()).count();
+        let open = map.iter().filter(|&(_, terrain)| is_walkable(terrain)).count();
         ensure!(open > 0, "no room for a battle: every tile of the map is blocked");
         let mut area = largest_area(map);
         let connected = area.len();
@@ -48,7 +49,7 @@ fn largest_area(map: &Map) -> Vec<IVec2> {
     let mut flood = |start| {
         let (mut area, mut pending) = (Vec::new(), vec![start]);
         while let Some(tile) = pending.pop() {
-            if seen.get(tile) == Some(false) && map.get(tile).is_some_and(|it| !it.is_blocked()) {
+            if seen.get(tile) == Some(false) && map.get(tile).is_some_and(is_walkable) {
                 seen.set(tile, true);
                 area.push(tile);
                 pending.extend([IVec2::X, IVec2::Y, -IVec2::X, -IVec2::Y].map(|step| tile + step));

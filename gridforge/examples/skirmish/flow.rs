@@ -1,4 +1,4 @@
-//! A flow field: one search that shows a whole army the way round walls.
+//! A flow field: one search that shows a whole army the way round walls and water.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -20,9 +20,12 @@ pub fn pace(terrain: Terrain) -> f32 {
         Terrain::Road => 1.0,
         Terrain::Ground => 0.8,
         Terrain::Swamp => 0.5,
-        Terrain::Water => 0.3,
-        Terrain::Trees | Terrain::Wall => 0.0,
+        Terrain::Water | Terrain::Trees | Terrain::Wall => 0.0,
     }
+}
+
+pub fn is_walkable(terrain: Terrain) -> bool {
+    pace(terrain) > 0.0
 }
 
 /// For each tile, the first step on the quickest way to an enemy.
@@ -33,7 +36,7 @@ impl FlowField {
     pub fn new(map: &Map, comrades: &[IVec2], enemies: &[IVec2]) -> Self {
         let mut crowd = Map::filled(map.size, 0);
         comrades.iter().for_each(|&tile| crowd.set(tile, crowd.get(tile).unwrap_or(0) + 1));
-        let is_open = |tile| map.get(tile).is_some_and(|terrain| !terrain.is_blocked());
+        let is_open = |tile| map.get(tile).is_some_and(is_walkable);
 
         let mut steps = Map::filled(map.size, IVec2::ZERO);
         let mut best = Map::filled(map.size, u64::MAX);

@@ -19,7 +19,7 @@ type World = VoxelWorld<Occupant<i32>>;
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let schema =
         SnapshotSchema::new().partition::<Terrain>("terrain").partition::<Trigger>("trigger");
-    for bytes in [bytes, &resealed(bytes)] {
+    for bytes in [bytes, &resealed(bytes, 1), &resealed(bytes, 2)] {
         if let Ok(world) = World::load(&schema, bytes) {
             let mut again = Vec::new();
             world.save(&schema, &mut again).unwrap();
@@ -30,9 +30,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 });
 
 /// The same body in a valid envelope, so that mutations get past the integrity check.
-fn resealed(bytes: &[u8]) -> Vec<u8> {
+fn resealed(bytes: &[u8], version: u32) -> Vec<u8> {
     let body = bytes.get(24..bytes.len().saturating_sub(4)).unwrap_or(&[]);
-    let header = [&b"GRIDFORG\x01\0\0\0"[..], &(body.len() as u64).to_le_bytes()].concat();
+    let header =
+        [&b"GRIDFORG"[..], &version.to_le_bytes(), &(body.len() as u64).to_le_bytes()].concat();
     [&header[..], body]
         .iter()
         .flat_map(|part| [part, &crc32fast::hash(part).to_le_bytes()[..]].concat())

@@ -7,6 +7,9 @@ fn streaming_loses_nobody_and_mirrors_match() {
     let run = run("interest", &SMALL);
     assert_eq!(run.numbers("entities").iter().sum::<u64>(), 5004);
     assert_eq!(run.value("mirrors"), "all 4 matched on every tick");
+    assert!(
+        matches!(run.numbers("handed over")[..], [entities, bytes] if entities > 1 && bytes > 30 * entities)
+    );
     for key in ["grids", "messages"] {
         let [came, went] = run.numbers(key)[..] else { panic!("{}", run.summary()) };
         assert!(came > went && went > 100, "{}", run.summary());

@@ -24,7 +24,7 @@ fn assert_fought_to_the_end(run: &Run) {
 #[test]
 fn armies_find_their_way_round_walls() {
     let run = run("skirmish", &[&Scratch::map(&MAZE).path]);
-    assert_eq!(run.value("armies"), "33 red, 33 blue");
+    assert_eq!(run.value("armies"), "32 red, 32 blue");
     assert_fought_to_the_end(&run);
 }
 
@@ -36,6 +36,18 @@ fn nobody_shoots_through_a_wall() {
     let after = |ticks| run("skirmish", &[&map.path, "--units", "1", "--ticks", ticks]);
     assert_eq!(after("100").value("survivors"), "1 red, 1 blue");
     assert!(after("1000").numbers("survivors").contains(&0));
+}
+
+#[test]
+fn arrows_cross_water_and_feet_do_not() {
+    // As above, but over a river: narrow enough to shoot across, and then too wide.
+    let fight = |river: &str| {
+        let (side, end) = (format!(".{river}."), ".".repeat(river.len() + 2));
+        let map = Scratch::map(&[vec![side.as_str(); 200], vec![end.as_str()]].concat());
+        run("skirmish", &[&map.path, "--units", "100", "--ticks", "100"]).numbers("survivors")
+    };
+    assert!(fight("WWW").iter().all(|&left| left < 50));
+    assert!(fight("WWWWWWWWWW").iter().all(|&left| left > 50));
 }
 
 #[test]
