@@ -114,7 +114,7 @@ fn a_filled_byte_costs_at_most_a_tenth_more() {
         let mut world = chunks(side);
         let grids: Vec<_> = world.grids().map(|grid| grid.id()).collect();
         let bytes = growth(|| {
-            grids.iter().for_each(|&grid| world.fill_partition(grid, |_| Tile(1)).unwrap())
+            grids.iter().for_each(|&grid| world.fill_partition(grid, |_| Tile(1)).unwrap());
         });
         println!("bytes per filled voxel in grids of {side}: {}", bytes as f64 / 512.0 / 512.0);
         assert!(bytes <= 512 * 512 * 11 / 10);

@@ -92,7 +92,7 @@ fn library<'a, T: 'static>(
         plan.advance(&game.scene, work, round);
         clock.time(|| {
             let refused = world.update_all(|it| {
-                it.position = bounds.closest_point(it.position + velocity(&it.data))
+                it.position = bounds.closest_point(it.position + velocity(&it.data));
             });
             assert!(refused.is_empty());
             std::hint::black_box(trigger.drain().len());

@@ -158,7 +158,7 @@ fn lines(report: &mut Report, length: f32) -> anyhow::Result<()> {
             _ = plain_walk(from, to, |index| {
                 read(&mut answer, index);
                 true
-            })
+            });
         });
         answer
     };

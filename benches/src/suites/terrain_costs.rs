@@ -143,7 +143,7 @@ fn toward_a_corner<'a>(length: f32) -> Entrant<'a> {
         .expect("they only touch");
     let coarse = world.locate([1.0, 0.0, 1.0]).expect("it is there");
     repeated(move || {
-        assert_eq!(world.neighbors_toward(coarse, VoxelDirection::POS_X_NEG_Z).count(), 1)
+        assert_eq!(world.neighbors_toward(coarse, VoxelDirection::POS_X_NEG_Z).count(), 1);
     })
 }
 

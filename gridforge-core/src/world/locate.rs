@@ -83,9 +83,14 @@ impl GridLookup for GridWorld {
     #[inline(never)]
     fn grid_around(&self, lattice: &Lattice, place: IVec3) -> Option<(&Grid, IVec3)> {
         let reach = IVec3::splat(1 << 23);
-        let (grid, _) = self.owner(lattice.center(place.clamp(-reach, reach)))?;
-        let (geometry, index) = (grid.geometry(), place.wrapping_sub(grid.geometry().first()));
-        (geometry.lattice() == lattice && geometry.has_index(index)).then_some((grid, index))
+        let center = lattice.center(place.clamp(-reach, reach));
+        let index_in = |grid: &Grid| place.wrapping_sub(grid.geometry().first());
+        let holds = |grid: &&Grid| {
+            grid.geometry().has_index(index_in(grid)) && grid.geometry().lattice() == lattice
+        };
+        let guess = self.directory.guess(widen(center)).and_then(|slot| self.grid_in_slot(slot));
+        let search = || self.grids_touching(Aabb { min: center, max: center }).find(holds);
+        guess.filter(holds).or_else(search).map(|grid| (grid, index_in(grid)))
     }
 
     #[inline]

@@ -1,5 +1,6 @@
 //! The world of grids. Each file adds one kind of operation to [`GridWorld`].
 
+mod around;
 mod closest;
 mod directory;
 mod edit;
@@ -16,11 +17,11 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use hashbrown::HashMap;
 
+pub use around::steps;
 pub use closest::Closest;
 pub use directory::GridsNear;
 pub use editing::GridEditing;
 pub use locate::GridLookup;
-pub use neighbors::steps;
 pub(crate) use seams::Seams;
 pub use state::{GridState, SavedObstacles, WorldPersistence, WorldState};
 

@@ -92,11 +92,13 @@ impl Iterator for LanesIn<'_> {
             }
             let (first, count) = (self.rest.start, self.rest.len.min(STRIDE));
             let (wanted, mut matches, mut done) = (Label::new(self.voxel, 0).0, 0, 0);
-            blocks.prefetch(first, Field::Owner);
             while done < count {
                 // The second block is only loaded if the bucket has one.
                 let block = first + done / LANES as u32 * BLOCK;
                 let pair = [block, block + u32::from(count > done + LANES as u32) * BLOCK];
+                if count <= PAIR {
+                    pair.into_iter().for_each(|block| blocks.prefetch(block, Field::Owner));
+                }
                 matches |= matching_labels(blocks, pair, Label::VOXEL, wanted) << done;
                 done += PAIR;
             }

@@ -64,6 +64,7 @@ impl<'w> Iterator for Merge<'w> {
                 let owners =
                     self.owners.map(|it| it.filter(|it| it.0.geometry().lattice() == lattice));
                 let mut track = Track::new(self.world, grid, self.segment, owners);
+                track.approach(grid);
                 if let Some((voxel, stay)) = next_of(&mut track, &self.timeline) {
                     self.tracks.push(Pending { track, voxel, stay });
                 }

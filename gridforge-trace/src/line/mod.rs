@@ -10,8 +10,10 @@
 //! | [`stepper`] | the same, quickly, wherever rounding cannot matter |
 //! | [`walk`], [`hexes`] | the places that it passes, from those two |
 //! | [`track`] | the voxels at those places, skipping empty space |
+//! | [`blocked`] | the first of them that is blocked, a tile at a time |
 //! | [`merge`], [`route`], [`timeline`] | putting the tracks of several lattices in order |
 
+mod blocked;
 mod course;
 mod hexes;
 mod merge;
@@ -22,15 +24,13 @@ mod timeline;
 mod track;
 mod walk;
 
-use glam::{IVec3, Vec3};
 use gridforge_core::internal::GridIndexing;
-use gridforge_core::{Grid, GridWorld, ObstacleMask, Voxel, WorldVoxelIndex};
+use gridforge_core::{GridWorld, WorldVoxelIndex};
 
+pub(crate) use blocked::{first_blocked, is_clear};
 use merge::Merge;
 pub(crate) use segment::Segment;
-use stepper::{Halt, Stepper};
 pub(crate) use track::Track;
-use track::{holds_surely, read_tiles};
 use walk::Walk;
 
 /// It starts at the first call, so that only its small form is moved about.
@@ -91,64 +91,4 @@ impl Iterator for Line<'_> {
         }
         self.next_slowly()
     }
-}
-
-/// Whether no voxel between two points stops `mask`.
-///
-/// Most such lines need only the stepper, which then stays in registers. A track is made for the
-/// rest of one only when the stepper cannot go on.
-pub(crate) fn is_clear(world: &GridWorld, from: Vec3, to: Vec3, mask: ObstacleMask) -> bool {
-    let segment = Segment::between(from, to);
-    let Some((start, [at, goal])) = segment.ends_among_boxes(world) else {
-        return first_blocked(world, Segment::between(from, to), mask, |_| true).is_none();
-    };
-    let (mut grid, mut stepper) = (start, Stepper::new(at, goal, (goal - at).abs().element_sum()));
-    stepper.wind(&segment, grid.geometry().voxel_size());
-    match read_tiles(world, &mut grid, &mut stepper, mask, |grid| {
-        holds_surely(grid, segment.still_axes(), from)
-    }) {
-        halt if (halt == Halt::Blocked) | (halt == Halt::Declined) & (stepper.remaining == 0) => {
-            halt == Halt::Declined
-        }
-        halt => is_rest_clear(world, grid, Segment::between(from, to), goal, (stepper, halt), mask),
-    }
-}
-
-#[inline(never)]
-fn is_rest_clear(
-    world: &GridWorld,
-    grid: &Grid,
-    segment: Segment,
-    goal: IVec3,
-    (stepper, halt): (Stepper, Halt),
-    mask: ObstacleMask,
-) -> bool {
-    let walk = Walk::new(segment, [stepper.at, goal], grid.geometry().voxel_size());
-    let mut track = Track::inside(world, grid, walk);
-    track.resume(stepper, halt);
-    track.next_blocked(mask).is_none()
-}
-
-/// The first voxel on a segment that stops `mask`, of those that `counts` agrees to.
-#[inline(never)]
-pub(crate) fn first_blocked<'w>(
-    world: &'w GridWorld,
-    segment: Segment,
-    mask: ObstacleMask,
-    mut counts: impl FnMut(&Voxel<'w>) -> bool,
-) -> Option<Voxel<'w>> {
-    match &mut Track::only(world, segment.checked()?) {
-        Some(track) => std::iter::from_fn(|| track.next_blocked(mask)).find(counts),
-        None => first_on_several(world, segment, &mut |voxel| voxel.blocks(mask) && counts(voxel)),
-    }
-}
-
-/// Apart, because a merge takes much of the stack.
-#[inline(never)]
-fn first_on_several<'w>(
-    world: &'w GridWorld,
-    segment: Segment,
-    is_wanted: &mut dyn FnMut(&Voxel<'w>) -> bool,
-) -> Option<Voxel<'w>> {
-    Merge::new(world, segment).find(is_wanted)
 }

@@ -7,6 +7,7 @@ use glam::{BVec3, IVec3, Vec3};
 use gridforge_core::internal::{GridIndexing, GridLookup, IndexBox, Lattice, MapReader};
 use gridforge_core::{Grid, GridWorld, ObstacleMask, Voxel};
 
+use super::blocked::read_tiles;
 use super::hexes::Hexes;
 use super::segment::{Owners, Segment};
 use super::stepper::{Halt, Stepper};
@@ -137,6 +138,13 @@ impl<'w> Track<'w> {
             still,
             misses: 0,
         }
+    }
+
+    /// Skips from its start to just before the first grid of its lattice that it enters.
+    pub(super) fn approach(&mut self, grid: &Grid) {
+        let geometry = grid.geometry();
+        self.walk.approach(geometry.indices().shifted(geometry.first()).grown(IVec3::splat(2)));
+        self.due = self.due.map(|_| self.walk.place());
     }
 
     pub(super) fn lattice(&self) -> &'w Lattice {
@@ -277,31 +285,6 @@ impl<'w> Iterator for Track<'w> {
             if let Some(voxel) = found.or_else(|| self.look_up(place)) {
                 return Some(voxel);
             }
-        }
-    }
-}
-
-/// Runs a stepper, which is in `grid`, through tile after tile until something halts it. It leaves
-/// the map where there is no dense grid that `is_sure` agrees to. `grid` follows it.
-#[inline(always)]
-pub(super) fn read_tiles<'w>(
-    world: &'w GridWorld,
-    grid: &mut &'w Grid,
-    stepper: &mut Stepper,
-    mask: ObstacleMask,
-    is_sure: impl Fn(&Grid) -> bool,
-) -> Halt {
-    let mut index = stepper.at - grid.geometry().first();
-    loop {
-        let halt = stepper.run(grid.planes(mask).tile_around(index, &mut None), index);
-        if halt != Halt::Left {
-            return halt;
-        }
-        match MapReader::new(world, grid).grid_at(stepper.at) {
-            Some((next, at)) if std::ptr::eq(next, *grid) || !next.is_sparse() && is_sure(next) => {
-                (*grid, index) = (next, at)
-            }
-            _ => return halt,
         }
     }
 }

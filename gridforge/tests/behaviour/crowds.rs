@@ -76,7 +76,7 @@ impl Herd {
                 for position in goals.take(self.rng.usize(..700)) {
                     let id = self.next_id | u64::from(step == 8) << 40;
                     self.next_id += 1;
-                    let group = if id % 50 == 0 { 33 } else { id as u8 % 2 };
+                    let group = if id.is_multiple_of(50) { 33 } else { id as u8 % 2 };
                     // Those in a gap or a full voxel are refused.
                     let _ = self.world.register(Occupant::new(id, position).with_group(group));
                 }
@@ -150,7 +150,7 @@ impl Herd {
     fn replace_with_a_copy(&mut self, step: usize) {
         self.world = self.world.clone();
         #[cfg(feature = "serde")]
-        if step % 3 != 0 {
+        if !step.is_multiple_of(3) {
             let mut bytes = Vec::new();
             self.world.save(&SnapshotSchema::new(), &mut bytes).unwrap();
             self.world = VoxelWorld::load(&SnapshotSchema::new(), &bytes[..]).unwrap();

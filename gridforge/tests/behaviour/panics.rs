@@ -110,7 +110,7 @@ fn every_invariant_survives_a_panic_anywhere() {
         &|world, _| drop(world.update(2, step)),
         &|world, _| drop(world.update_all(step)),
         &|world, _| {
-            drop(world.neighborhoods_mut(3.0).update(|_, _, _| user_code(), |it, ()| step(it)))
+            drop(world.neighborhoods_mut(3.0).update(|_, _, _| user_code(), |it, ()| step(it)));
         },
         &|world, _| world.retain(|it| it.global_id().get() != 1),
         &|world, _| _ = world.swap_positions(0, 3),

@@ -10,7 +10,7 @@ use gridforge::gridforge_scan::internal::{ManagerTesting, SimdLevel};
 use script::{Script, World};
 
 const TICKS: u64 = 600;
-const DIGEST: u64 = 0xb706_053d_60f2_b188;
+const DIGEST: u64 = 0xe71a_fa98_77c0_a02c;
 const CHECKSUM: u64 = 0xf2c7_017e_6da4_f716;
 
 impl Script {

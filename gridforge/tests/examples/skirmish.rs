@@ -40,14 +40,15 @@ fn nobody_shoots_through_a_wall() {
 
 #[test]
 fn arrows_cross_water_and_feet_do_not() {
-    // As above, but over a river: narrow enough to shoot across, and then too wide.
-    let fight = |river: &str| {
-        let (side, end) = (format!(".{river}."), ".".repeat(river.len() + 2));
-        let map = Scratch::map(&[vec![side.as_str(); 200], vec![end.as_str()]].concat());
-        run("skirmish", &[&map.path, "--units", "100", "--ticks", "100"]).numbers("survivors")
-    };
-    assert!(fight("WWW").iter().all(|&left| left < 50));
-    assert!(fight("WWWWWWWWWW").iter().all(|&left| left > 50));
+    // As above, with a river for the wall.
+    let map = Scratch::map(&[&["..W.."][..], &["@.W.@"; 40], &["@...@"]].concat());
+    assert!(
+        run("skirmish", &[&map.path, "--units", "1", "--ticks", "100"])
+            .numbers("survivors")
+            .contains(&0)
+    );
+    let divided = run("skirmish", &[&Scratch::map(&["...W............"; 5]).path]);
+    assert_eq!(divided.value("field"), "60 of 75 open tiles, the largest connected area");
 }
 
 #[test]
