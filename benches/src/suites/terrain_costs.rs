@@ -1,4 +1,4 @@
-//! As [`costs`](super::costs), for the calls on terrain.
+//! Each call on terrain with and without something that its cost should not depend on.
 
 use gridforge::ObstacleMask;
 use gridforge::prelude::*;

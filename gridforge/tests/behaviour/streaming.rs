@@ -245,6 +245,36 @@ fn blockers_and_registrations_across_the_border_stay_behind() {
     assert_eq!([4, 7, 9].map(|id| other.occupied_indices(id).count()), [1, 0, 2]);
 }
 
+/// The two worlds' lattices differ by rounding, which could move someone on a corner to another hex.
+#[rstest]
+fn a_hex_grid_tiles_in_another_world_and_everyone_keeps_their_home(
+    #[values(false, true)] is_on_corners: bool,
+) {
+    let (layout, origin) = (HexLayout::pointy(0.7), Vec3::new(0.3, 0.0, 0.1));
+    let chunk =
+        |q| GridConfiguration::hex(origin + layout.offset([q, 0, 0].into()), layout, [6, 1, 6]);
+    let ((mut from, grid), (mut to, west)) = (world_of(chunk(6)), world_of::<Occupant>(chunk(0)));
+    let points =
+        |it: VoxelRef| if is_on_corners { it.corners().collect() } else { vec![it.center()] };
+    for (id, point) in (0..).zip(from.voxels(grid).flat_map(points).collect::<Vec<_>>()) {
+        from.register(Occupant::new(id, point)).ok();
+    }
+    let homes = |world: &VoxelWorld| -> Vec<_> {
+        world.occupants().map(|it| world.home(it.id()).unwrap().index()).collect()
+    };
+    let before = homes(&from);
+    let east = to.put_grid(from.take_grid(grid).unwrap()).unwrap();
+    assert!(before.len() >= 36 && homes(&to) == before);
+    assert!(to.occupants().all(|it| to.scan_radius(it.position, 0.0).count() > 0));
+    assert!(to.trace().steps(voxel(west, 5, 3)).any(|it| it == voxel(east, 0, 3)));
+    #[cfg(feature = "serde")]
+    {
+        let mut bytes = Vec::new();
+        to.save(&schema(), &mut bytes).unwrap();
+        assert_eq!(homes(&VoxelWorld::load(&schema(), &bytes[..]).unwrap()), before);
+    }
+}
+
 #[test]
 fn a_refused_grid_names_the_cause_and_is_handed_back() {
     let (mut world, grid) = furnished(slab());
