@@ -12,12 +12,8 @@ pub trait GridEditing {
     fn plan_grid(&self, config: GridConfiguration) -> Result<Grid, GridError>;
 
     /// The same for a grid that was taken from some world, with its obstacles. A hex grid joins a
-    /// lattice of this one only if `may_shift` agrees to the rounding that this brings.
-    fn plan_return(
-        &self,
-        state: &GridState,
-        may_shift: impl FnOnce(&Grid) -> bool,
-    ) -> Result<Grid, GridError>;
+    /// lattice of this one that it fits, which can shift it by rounding.
+    fn plan_return(&self, state: &GridState) -> Result<Grid, GridError>;
 
     /// Adds the grid that has just been planned.
     fn commit_grid(&mut self, grid: Grid) -> GridId;
@@ -48,18 +44,11 @@ impl GridEditing for GridWorld {
         self.check_clear(&grid).map(|()| grid)
     }
 
-    fn plan_return(
-        &self,
-        state: &GridState,
-        may_shift: impl FnOnce(&Grid) -> bool,
-    ) -> Result<Grid, GridError> {
-        let (id, own) = (self.next_id(), state.hex_anchor);
+    fn plan_return(&self, state: &GridState) -> Result<Grid, GridError> {
+        let own = state.hex_anchor;
         let is_known = self.anchors_for(state.extent).any(|anchor| Some(anchor) == own);
         let others = self.anchors_for(state.extent).filter(|_| !is_known);
-        let mut grid = state.build(id, others.chain(own))?;
-        if grid.geometry().hex().map(|hex| hex.anchor.point) != own && !may_shift(&grid) {
-            grid = state.build(id, own.into_iter())?;
-        }
+        let grid = state.build(self.next_id(), others.chain(own))?;
         self.check_clear(&grid).map(|()| grid)
     }
 

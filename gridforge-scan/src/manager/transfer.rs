@@ -1,5 +1,7 @@
 //! Moving the occupants of a grid to another world's manager.
 
+use glam::{IVec3, Vec3};
+use gridforge_core::internal::GridIndexing;
 use gridforge_core::{Grid, GridId, WorldVoxelIndex};
 
 use super::Indexed;
@@ -14,7 +16,10 @@ pub trait ManagerTransfer {
     /// Clears `grid` as `evict_grid` does, and gives its residents the same registrations in
     /// `new_grid`, vacancy or not. That must be a copy of it without occupants, and `to` must have none
     /// of their ids.
-    fn hand_over(&mut self, grid: GridId, to: &mut Self, new_grid: &Grid);
+    ///
+    /// A copy of a hex grid can be off by rounding. Those whom that leaves outside their homes are
+    /// indexed just inside, and returned with those positions for the caller to tell them.
+    fn hand_over(&mut self, grid: GridId, to: &mut Self, new_grid: &Grid) -> Vec<(GlobalId, Vec3)>;
 }
 
 impl<O> ManagerTransfer for OccupantManager<O> {
@@ -33,21 +38,35 @@ impl<O> ManagerTransfer for OccupantManager<O> {
         residents
     }
 
-    fn hand_over(&mut self, grid: GridId, to: &mut Self, new_grid: &Grid) {
+    fn hand_over(&mut self, grid: GridId, to: &mut Self, new_grid: &Grid) -> Vec<(GlobalId, Vec3)> {
         let extras_of = |id: GlobalId| {
             let voxels = self.store.entries.extras.voxels_of(id).into_iter();
             voxels.filter(|voxel| voxel.grid() == grid).collect::<Vec<_>>()
         };
         let residents: Vec<_> =
             self.residents(grid).into_iter().map(|it| (it, extras_of(it.0.id))).collect();
+        let mut shifted = Vec::new();
         for (occupant, ((indexed, home), extras)) in
             self.evict_grid(grid).into_iter().zip(residents)
         {
-            let ordinal = to.values.len();
-            to.insert(occupant, indexed, (new_grid, home.index().into()));
+            let (ordinal, position) =
+                (to.values.len(), within(new_grid, home.index().into(), indexed.position));
+            shifted.extend((position != indexed.position).then_some((indexed.id, position)));
+            to.insert(occupant, Indexed { position, ..indexed }, (new_grid, home.index().into()));
             for voxel in extras {
                 to.insert_extra(ordinal, (new_grid, voxel.index().into()));
             }
         }
+        shifted
     }
+}
+
+/// `position`, or else a point about as near to it as the voxel at `index` holds.
+fn within(grid: &Grid, index: IVec3, position: Vec3) -> Vec3 {
+    let geometry = grid.geometry();
+    let center = geometry.center(index).with_y(position.y);
+    let nudges =
+        (1..=24).rev().map(|halvings| position + (center - position) / (1 << halvings) as f32);
+    let mut points = [position].into_iter().chain(nudges);
+    points.find(|&point| geometry.index(point) == Some(index)).unwrap_or(center)
 }

@@ -5,12 +5,12 @@
 
 use std::fmt;
 
-use gridforge_core::internal::{GridEditing, GridIndexing, GridState};
+use gridforge_core::internal::{GridEditing, GridState};
 use gridforge_partition::internal::ProviderPersistence;
 use gridforge_scan::internal::ManagerTransfer;
 use gridforge_trace::internal::BlockersPersistence;
 
-use crate::{Aabb, GlobalId, Grid, GridError, GridId, Occupant, VoxelWorld};
+use crate::{Aabb, GlobalId, Grid, GridError, GridId, Occupant, Vec3, VoxelOccupant, VoxelWorld};
 
 /// A grid that is in no world, with its voxels, obstacles, partitions and occupants.
 ///
@@ -109,14 +109,22 @@ impl<O> VoxelWorld<O> {
     /// This world's blockers apply to it. Its occupants enter by ascending id, even where that is now
     /// blocked. Of the partitions' callbacks only `set_parent_index` runs, once all is in place.
     ///
+    /// A hex grid lines up with this world's, which can shift it by a rounding error. An occupant on the
+    /// very edge of its hex is then moved as little, to stay in it.
+    ///
     /// # Errors
     ///
     /// Hands the contents back if the grid overlaps another or would take the blockers over a limit,
     /// or an occupant's id is taken.
-    pub fn put_grid(&mut self, mut contents: GridContents<O>) -> Result<GridId, GridRejected<O>> {
+    pub fn put_grid(&mut self, mut contents: GridContents<O>) -> Result<GridId, GridRejected<O>>
+    where
+        O: VoxelOccupant,
+    {
         let _span = tracing::trace_span!("put_grid").entered();
         match contents.world.hand_over(contents.grid().id(), self) {
-            Ok(grid) => {
+            Ok((grid, shifted)) => {
+                // They are indexed there already, so there is nothing to refuse.
+                shifted.into_iter().for_each(|(id, position)| _ = self.move_to(id, position));
                 self.partitions.set_parent_indices(grid);
                 Ok(grid)
             }
@@ -125,15 +133,15 @@ impl<O> VoxelWorld<O> {
     }
 
     /// Moves a grid to another world. All that can be refused comes before the first change to this one.
-    fn hand_over(&mut self, grid: GridId, to: &mut Self) -> Result<GridId, PutError> {
+    /// Returns its new handle, and the occupants that it has shifted.
+    fn hand_over(
+        &mut self,
+        grid: GridId,
+        to: &mut Self,
+    ) -> Result<(GridId, Vec<(GlobalId, Vec3)>), PutError> {
         let state = GridState::of(self.grid(grid).ok_or(GridError::NoSuchGrid { grid })?);
         let residents = self.occupants.residents(grid);
-        let keeps_homes = |copy: &Grid| {
-            residents
-                .iter()
-                .all(|(it, home)| copy.geometry().index(it.position) == Some(home.index().into()))
-        };
-        let copy = to.grids.plan_return(&state, keeps_homes)?;
+        let copy = to.grids.plan_return(&state)?;
         if let Some(id) =
             residents.iter().map(|(it, _)| it.id).find(|&id| to.occupant(id).is_some())
         {
@@ -141,13 +149,13 @@ impl<O> VoxelWorld<O> {
         }
         let new = to.blockers.add_planned(&mut to.grids, copy)?;
 
-        self.occupants.hand_over(
+        let shifted = self.occupants.hand_over(
             grid,
             &mut to.occupants,
             to.grids.grid(new).expect("it was just added"),
         );
         self.partitions.hand_over(grid, &mut to.partitions, new);
         self.blockers.remove_grid(&mut self.grids, grid);
-        Ok(new)
+        Ok((new, shifted))
     }
 }

@@ -262,10 +262,14 @@ fn a_hex_grid_tiles_in_another_world_and_everyone_keeps_their_home(
     let homes = |world: &VoxelWorld| -> Vec<_> {
         world.occupants().map(|it| world.home(it.id()).unwrap().index()).collect()
     };
-    let before = homes(&from);
+    let (before, positions): (_, Vec<_>) =
+        (homes(&from), from.occupants().map(|it| it.position).collect());
     let east = to.put_grid(from.take_grid(grid).unwrap()).unwrap();
     assert!(before.len() >= 36 && homes(&to) == before);
-    assert!(to.occupants().all(|it| to.scan_radius(it.position, 0.0).count() > 0));
+    assert!(
+        to.occupants().all(|it| ids(to.scan_radius(it.position, 0.0)).contains(&it.id().get()))
+    );
+    assert!(to.occupants().zip(positions).all(|(it, old)| it.position.distance(old) < 1e-5));
     assert!(to.trace().steps(voxel(west, 5, 3)).any(|it| it == voxel(east, 0, 3)));
     #[cfg(feature = "serde")]
     {
