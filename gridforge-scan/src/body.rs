@@ -10,7 +10,7 @@ use gridforge_core::ObstacleMask;
 ///
 /// # let (mut grids, mut units) = (GridWorld::new(), OccupantManager::new());
 /// let sea = grids.add_grid(GridConfiguration::new([0.0; 3], [8.0, 0.0, 8.0]))?;
-/// grids.set_obstacles(sea, ObstacleToken::new(1), WALK, |_| true)?;
+/// grids.replace_obstacles(sea, ObstacleToken::new(1), WALK, |_| true)?;
 ///
 /// let unit = Occupant::new(1, [4.0, 0.0, 4.0]);
 /// assert!(units.register_with(&grids, unit, Body::POINT.stopped_by(WALK)).is_err());

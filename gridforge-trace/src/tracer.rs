@@ -44,7 +44,7 @@ impl<'w> GridTracer<'w> {
     ///
     /// # let mut world = GridWorld::new();
     /// let grid = world.add_grid(GridConfiguration::new([0.0; 3], [16.0, 0.0, 16.0]))?;
-    /// world.set_obstacles(grid, ObstacleToken::new(1), WALK, |index| index.x == 8)?; // A river.
+    /// world.replace_obstacles(grid, ObstacleToken::new(1), WALK, |index| index.x == 8)?; // A river.
     /// let (tracer, from, to) = (GridTracer::new(&world), [2.5, 0.0, 2.5], [14.5, 0.0, 2.5]);
     /// assert!(tracer.stopped_by(SIGHT).line_of_sight(from, to));
     /// assert!(!tracer.stopped_by(WALK).line_of_sight(from, to));

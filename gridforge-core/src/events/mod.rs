@@ -53,7 +53,7 @@ pub enum GridEvent {
     },
     /// `clone_from` replaced the whole state. Rebuild whatever you derived from earlier events.
     Replaced,
-    /// `set_obstacles` changed which voxels of a grid hold a token, without events for each.
+    /// The voxels of a grid that hold a token were set all at once, without events for each.
     #[non_exhaustive]
     ObstaclesSet {
         /// The grid, any of whose voxels may have changed.

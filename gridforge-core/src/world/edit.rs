@@ -47,7 +47,7 @@ impl GridWorld {
     /// # use gridforge_core::*;
     /// let mut world = GridWorld::new();
     /// let chunk = world.add_grid(GridConfiguration::new([0.0; 3], [32.0; 3]))?;
-    /// world.set_obstacles(chunk, ObstacleToken::new(1), ObstacleMask::ALL, |index| index.y < 16)?;
+    /// world.replace_obstacles(chunk, ObstacleToken::new(1), ObstacleMask::ALL, |index| index.y < 16)?;
     /// assert_eq!(world.grid(chunk).unwrap().blocked_voxels().count(), 32 * 16 * 32);
     /// # Ok::<(), GridError>(())
     /// ```
@@ -55,7 +55,8 @@ impl GridWorld {
     /// # Errors
     ///
     /// If the grid is gone or has over 2^30 voxels, the token is a blocker's, or the mask is empty.
-    pub fn set_obstacles(
+    #[doc(alias = "set_obstacles")]
+    pub fn replace_obstacles(
         &mut self,
         grid: GridId,
         token: ObstacleToken,

@@ -38,7 +38,9 @@ pub trait Region {
     fn measured_from(&self) -> Vec3;
 
     /// The exact test, for a candidate from the region's space. A sphere need not read its position.
-    fn confirms(&self, position: impl FnOnce() -> Vec3) -> bool;
+    fn confirms(&self, position: impl FnOnce() -> Vec3) -> bool
+    where
+        Self: Sized;
 
     /// Whether a sensor may keep someone at `position` who was in the region before.
     fn keeps(&self, position: Vec3, margin: f32) -> bool;
