@@ -32,6 +32,7 @@ fn main() -> anyhow::Result<()> {
         suites::lookups(&mut report)?;
         suites::terrain(&mut report)?;
         suites::scaling(&mut report)?;
+        suites::snapshots(&mut report)?;
         suites::costs(&mut report)?;
         suites::terrain_costs(&mut report)?;
     }

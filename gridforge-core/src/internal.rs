@@ -17,6 +17,7 @@ pub use crate::collections::{BitTree, BoxTree, KeyTable, SortKey, push_thriftily
 pub use crate::digest::Digest;
 pub use crate::events::{Audience, Channel};
 pub use crate::grid::{Extent, GridIdParts, GridIndexing, MAX_BULK_VOXELS};
+pub use crate::lock::Lock;
 pub use crate::space::{
     AabbMath, Geometry, HexLattice, IndexBox, Lattice, Overlay, Prism, Rows, WideBox, floor,
     nearest, rounding_error, widen,
@@ -25,7 +26,7 @@ pub use crate::terrain::{
     Bits, MapReader, ObstacleRecord, Planes, TileBits, TileView, Tiling, reserved_token,
 };
 pub use crate::world::{
-    Closest, GridEditing, GridLookup, GridState, GridsNear, SavedObstacles, WorldPersistence,
-    WorldState, steps,
+    Allowance, Closest, GridEditing, GridLookup, GridState, GridsNear, RestoreError,
+    SavedObstacles, WorldPersistence, WorldState, steps,
 };
 pub use crate::{impl_rejection, impl_reusing_clone};

@@ -9,6 +9,7 @@ mod events;
 mod grid;
 #[doc(hidden)]
 pub mod internal;
+mod lock;
 mod macros;
 mod space;
 mod terrain;

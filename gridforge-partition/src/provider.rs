@@ -4,6 +4,7 @@ use std::fmt;
 use gridforge_core::{Grid, GridId, GridWorld, Voxel, WorldVoxelIndex};
 
 use crate::column::{AnyColumn, Column, notify_added, notify_removed};
+use crate::numbering::Numbering;
 use crate::values::Values;
 use crate::view::exists;
 use crate::{PartitionError, PartitionRejected, PartitionView, PartitionViewMut, VoxelPartition};
@@ -194,6 +195,19 @@ pub trait ProviderPersistence {
     /// The types that have values, in the order of their callbacks.
     fn types(&self) -> impl Iterator<Item = (TypeId, &'static str)>;
 
+    /// The [numbers](Numbering) of the voxels of a grid that have a `T`, in ascending order.
+    fn numbers<T: VoxelPartition>(&self, grid: &Grid) -> impl Iterator<Item = u64>;
+
+    /// Their values.
+    fn values<T: VoxelPartition>(&self, grid: &Grid) -> impl Iterator<Item = &T>;
+
+    /// Attaches saved values, by ascending number, to a grid that has none.
+    fn restore_some<T: VoxelPartition>(
+        &mut self,
+        grid: &Grid,
+        values: impl Iterator<Item = (u64, T)>,
+    ) -> Result<(), PartitionError>;
+
     /// Attaches a saved value, without callbacks.
     fn restore<T: VoxelPartition>(
         &mut self,
@@ -216,6 +230,35 @@ impl ProviderPersistence for PartitionProvider {
     fn types(&self) -> impl Iterator<Item = (TypeId, &'static str)> {
         let in_use = self.columns.iter().filter(|(_, column)| !column.is_empty());
         in_use.map(|(key, column)| (*key, column.type_name()))
+    }
+
+    fn numbers<T: VoxelPartition>(&self, grid: &Grid) -> impl Iterator<Item = u64> {
+        let values = self.column::<T>().and_then(|column| column.values(grid.id()));
+        values.into_iter().flat_map(Values::numbers)
+    }
+
+    fn values<T: VoxelPartition>(&self, grid: &Grid) -> impl Iterator<Item = &T> {
+        let values = self.column::<T>().and_then(|column| column.values(grid.id()));
+        values.into_iter().flat_map(Values::values)
+    }
+
+    fn restore_some<T: VoxelPartition>(
+        &mut self,
+        grid: &Grid,
+        saved: impl Iterator<Item = (u64, T)>,
+    ) -> Result<(), PartitionError> {
+        let (mut values, numbering) =
+            (Box::new(Values::new(grid, Vec::new())), Numbering::of(grid));
+        for (number, value) in saved {
+            if grid.is_sparse() && grid.voxel(numbering.voxel(number).index()).is_none() {
+                return Err(PartitionError::NoSuchVoxel { voxel: numbering.voxel(number) });
+            }
+            values.paged().insert(number, value);
+        }
+        if !values.is_empty() {
+            self.column_to_fill().put(values);
+        }
+        Ok(())
     }
 
     fn restore<T: VoxelPartition>(

@@ -77,7 +77,8 @@ impl<T> Values<T> {
     }
 
     /// The pages, into which it first moves any values of `all`.
-    fn paged(&mut self) -> &mut Pages<T> {
+    #[inline]
+    pub fn paged(&mut self) -> &mut Pages<T> {
         self.pages.get_or_insert_with(|| {
             let mut pages = Box::new(Pages::new(self.numbering.count()));
             (0..)
@@ -102,8 +103,17 @@ impl<T> Values<T> {
         }
     }
 
+    /// The numbers of the [voxels](Self::voxels).
+    pub fn numbers(&self) -> impl Iterator<Item = u64> {
+        (0..self.all.len() as u64).chain(self.pages.iter().flat_map(|pages| pages.numbers()))
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = &T> {
+        self.all.iter().chain(self.pages.iter().flat_map(|pages| pages.values()))
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (WorldVoxelIndex, &T)> {
-        self.voxels().zip(self.all.iter().chain(self.pages.iter().flat_map(|pages| pages.values())))
+        self.voxels().zip(self.values())
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (WorldVoxelIndex, &mut T)> {

@@ -73,8 +73,8 @@ pub use gridforge_trace::{self, BlockerId, Blockers, Coverable, GridTracer, RayH
 pub use snapshot::{SnapshotError, SnapshotSchema};
 pub use voxel_ref::VoxelRef;
 pub use world::{
-    GridContents, GridRejected, Layers, LayersMut, NeighborhoodsMut, PutError, RemovedGrid,
-    VoxelWorld,
+    Checksum, GridContents, GridRejected, Layers, LayersMut, NeighborhoodsMut, PutError,
+    RemovedGrid, VoxelWorld,
 };
 
 /// The names that most programs need. None clashes with Bevy's prelude.

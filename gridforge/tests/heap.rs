@@ -1,54 +1,12 @@
 //! Memory use and allocations, counted exactly.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
-use std::hint::black_box;
+#[path = "support/heap.rs"]
+mod heap;
 
 use gridforge::ObstacleMask;
 use gridforge::prelude::*;
 use gridforge::shape::Cone;
-
-thread_local! {
-    /// Bytes in use and allocations made, per thread so that tests can run side by side.
-    static HEAP: Cell<(isize, usize)> = const { Cell::new((0, 0)) };
-}
-
-struct Counting;
-
-#[allow(unsafe_code)]
-// SAFETY: every call is passed on unchanged to `System`. The counter has no destructor and a
-// constant initialiser, so touching it neither allocates nor fails.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        let (bytes, allocations) = HEAP.get();
-        HEAP.set((bytes + layout.size() as isize, allocations + 1));
-        // SAFETY: the caller upholds `alloc`'s contract, which is the same for `System`.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        let (bytes, allocations) = HEAP.get();
-        HEAP.set((bytes - layout.size() as isize, allocations));
-        // SAFETY: `pointer` came from `System.alloc` above, with this layout.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
-
-/// The bytes that `action` leaves allocated.
-fn growth(action: impl FnOnce()) -> isize {
-    let before = HEAP.get().0;
-    action();
-    HEAP.get().0 - before
-}
-
-fn allocations<T>(action: impl FnOnce() -> T) -> usize {
-    let before = HEAP.get().1;
-    black_box(action());
-    HEAP.get().1 - before
-}
+use heap::{allocations, growth};
 
 #[derive(Clone)]
 struct Tile(#[allow(dead_code, reason = "only its size matters")] u8);

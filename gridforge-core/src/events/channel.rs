@@ -4,10 +4,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use hashbrown::HashMap;
-use parking_lot::Mutex;
 
 use crate::WorldVoxelIndex;
 use crate::collections::BitFilter;
+use crate::lock::Lock;
 
 const QUEUE_CAPACITY: usize = 1 << 20;
 
@@ -21,14 +21,14 @@ struct Queue<E> {
     dropped: u64,
 }
 
-type SharedQueue<E> = Arc<Mutex<Queue<E>>>;
+type SharedQueue<E> = Arc<Lock<Queue<E>>>;
 
 struct Hub<E> {
     /// How many subscribers there are, and how many of them listen to everything. These let
     /// publishers skip the lock. Subscribing borrows the world, so it never races with them.
     subscribers: AtomicUsize,
     unfiltered: AtomicUsize,
-    topics: Mutex<HashMap<Topic, Vec<SharedQueue<E>>>>,
+    topics: Lock<HashMap<Topic, Vec<SharedQueue<E>>>>,
 }
 
 /// The voxels that have a subscriber, and those that had one since the filter was last filled.
@@ -74,14 +74,14 @@ impl Audience<'_> {
 pub struct Channel<E> {
     hub: Arc<Hub<E>>,
     /// Only subscribers lock it. A publisher has the channel to itself.
-    watched: Mutex<Watched>,
+    watched: Lock<Watched>,
 }
 
 impl<E: Copy> Channel<E> {
     /// Starts a queue for the events about one voxel, or for all with `None`.
     pub fn subscribe(&self, topic: Topic) -> Subscription<E> {
         let (events, spare, dropped) = Default::default();
-        let queue = Arc::new(Mutex::new(Queue { events, spare, dropped }));
+        let queue = Arc::new(Lock::new(Queue { events, spare, dropped }));
         let mut topics = self.hub.topics.lock();
         topics.entry(topic).or_default().push(Arc::clone(&queue));
         if let Some(voxel) = topic {
@@ -151,7 +151,7 @@ fn push_to<'a, E: Copy + 'a>(topics: impl Iterator<Item = &'a Vec<SharedQueue<E>
 impl<E> Default for Channel<E> {
     fn default() -> Self {
         let (subscribers, unfiltered, topics) = Default::default();
-        Self { hub: Arc::new(Hub { subscribers, unfiltered, topics }), watched: Mutex::default() }
+        Self { hub: Arc::new(Hub { subscribers, unfiltered, topics }), watched: Lock::default() }
     }
 }
 

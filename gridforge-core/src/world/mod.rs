@@ -1,10 +1,12 @@
 //! The world of grids. Each file adds one kind of operation to [`GridWorld`].
 
+mod allowance;
 mod around;
 mod closest;
 mod directory;
 mod edit;
 mod editing;
+mod identity;
 mod locate;
 mod neighbors;
 mod seams;
@@ -13,10 +15,10 @@ mod strangers;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::sync::atomic::{AtomicU32, Ordering};
 
 use hashbrown::HashMap;
 
+pub use allowance::{Allowance, RestoreError};
 pub use around::steps;
 pub use closest::Closest;
 pub use directory::GridsNear;
@@ -31,9 +33,6 @@ use crate::space::Lattice;
 use crate::{Grid, GridConfiguration, GridError, GridEvent, GridId, Subscription};
 use crate::{Voxel, WorldVoxelIndex};
 use directory::Directory;
-
-/// Starts high, to stay clear of the small numbers people give to `with_identity`.
-static NEXT_IDENTITY: AtomicU32 = AtomicU32::new(0x9000_0000);
 
 /// A set of grids that may touch but never overlap, with their obstacles.
 ///
@@ -66,7 +65,7 @@ pub struct GridWorld {
 impl GridWorld {
     /// An empty world with an identity of its own, so that other worlds' handles find nothing in it.
     pub fn new() -> Self {
-        Self::with_identity(NEXT_IDENTITY.fetch_add(1, Ordering::Relaxed))
+        Self::with_identity(identity::issue())
     }
 
     /// An empty world that issues the same handles as any other with this identity, given the same

@@ -87,15 +87,19 @@ impl Seams {
 }
 
 impl GridWorld {
+    /// The grids that may touch one.
+    pub(super) fn grids_around(&self, grid: &Grid) -> impl Iterator<Item = &Grid> {
+        // Hexes that are a step apart along both `q` and `r` do not touch, but are counted.
+        self.grids_touching(surroundings(grid).grown(match grid.hex_layout() {
+            Some(_) => grid.geometry().voxel_size().with_y(0.0) * 2.0,
+            None => glam::Vec3::ZERO,
+        }))
+    }
+
     /// Tells a grid that is not in the world, and those that touch it, that it comes (1) or has
     /// gone (-1).
     pub(super) fn count_seams(&mut self, grid: &mut Grid, change: i32) {
-        // Hexes that are a step apart along both `q` and `r` do not touch, but are counted.
-        let area = surroundings(grid).grown(match grid.hex_layout() {
-            Some(_) => grid.geometry().voxel_size().with_y(0.0) * 2.0,
-            None => glam::Vec3::ZERO,
-        });
-        let near: Vec<_> = self.grids_touching(area).map(Grid::id).collect();
+        let near: Vec<_> = self.grids_around(grid).map(Grid::id).collect();
         for id in near {
             let other = self.grid_mut(id).expect("it was just found");
             if let Some((there, back)) = relation(grid, other).zip(relation(other, grid)) {

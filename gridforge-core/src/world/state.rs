@@ -1,9 +1,9 @@
 //! A world as plain data, for checksums and snapshots.
 
 use std::cmp::Reverse;
-use std::sync::atomic::Ordering;
+use std::collections::BTreeSet;
 
-use super::NEXT_IDENTITY;
+use super::{Allowance, RestoreError, identity};
 use crate::digest::Digest;
 use crate::grid::{Extent, GridIndexing};
 use crate::terrain::{Bits, Edit, ObstacleRecord, TileBits};
@@ -69,22 +69,45 @@ impl GridState {
         let sparse_voxels = self.sparse_voxels.clone();
         let config = GridConfiguration { extent, scan_cell_size, voxel_capacity, sparse_voxels };
         let mut grid = Grid::new(id, config, anchors)?;
-        match &self.obstacles {
-            SavedObstacles::Tiles(records) => {
-                records.iter().try_for_each(|record| restore_obstacles(&mut grid, record))?;
+        let mut records = match &self.obstacles {
+            SavedObstacles::Tiles(records) => records.clone(),
+            SavedObstacles::Voxels(voxels) => tile_up(&grid, voxels)?,
+        };
+        // In this order, and with each voxel once for a token, a record only adds to the end of its tile.
+        records.sort_by_key(|record| (record.voxels.tile, record.token));
+        for holdings in
+            records.chunk_by(|a, b| (a.voxels.tile, a.token) == (b.voxels.tile, b.token))
+        {
+            let mut held = Bits::NONE;
+            for &(mut record) in holdings {
+                record.voxels.bits = record.voxels.bits & !held;
+                held |= record.voxels.bits;
+                restore_obstacles(&mut grid, &record)?;
             }
-            SavedObstacles::Voxels(voxels) => voxels.iter().try_for_each(|&(index, token)| {
-                grid.check_in_bounds(index)?;
-                let (tile, bit) = grid.tiling().split(index.into());
-                let voxels = TileBits { tile, bits: Bits::only(bit) };
-                restore_obstacles(
-                    &mut grid,
-                    &ObstacleRecord { token, mask: ObstacleMask::ALL, voxels },
-                )
-            })?,
         }
         Ok(grid)
     }
+
+    /// Each record may have to move the planes of all masks on its tile.
+    fn cost_of_masks(&self) -> u64 {
+        let SavedObstacles::Tiles(records) = &self.obstacles else { return 0 };
+        let masks: BTreeSet<_> = records.iter().map(|record| record.mask).collect();
+        masks.len() as u64 * records.len() as u64
+    }
+}
+
+fn tile_up(grid: &Grid, voxels: &[(VoxelIndex, u64)]) -> Result<Vec<ObstacleRecord>, GridError> {
+    let mut records = Vec::<ObstacleRecord>::new();
+    for &(index, token) in voxels {
+        grid.check_in_bounds(index)?;
+        let (tile, bit) = grid.tiling().split(index.into());
+        let voxels = TileBits { tile, bits: Bits::only(bit) };
+        match records.last_mut().filter(|last| (last.voxels.tile, last.token) == (tile, token)) {
+            Some(last) => last.voxels.bits |= voxels.bits,
+            None => records.push(ObstacleRecord { token, mask: ObstacleMask::ALL, voxels }),
+        }
+    }
+    Ok(records)
 }
 
 fn restore_obstacles(grid: &mut Grid, record: &ObstacleRecord) -> Result<(), GridError> {
@@ -117,8 +140,9 @@ pub trait WorldPersistence: Sized {
     /// `place_blockers` runs before the grids' versions are put back.
     fn from_state<T>(
         state: WorldState,
-        place_blockers: impl FnOnce(&mut Self) -> Result<T, GridError>,
-    ) -> Result<(Self, T), GridError>;
+        allowance: &Allowance,
+        place_blockers: impl FnOnce(&mut Self) -> Result<T, RestoreError>,
+    ) -> Result<(Self, T), RestoreError>;
 }
 
 impl WorldPersistence for GridWorld {
@@ -148,10 +172,9 @@ impl WorldPersistence for GridWorld {
 
     fn from_state<T>(
         state: WorldState,
-        place_blockers: impl FnOnce(&mut Self) -> Result<T, GridError>,
-    ) -> Result<(Self, T), GridError> {
-        // An earlier run of the program counted out the same identities as this one will.
-        NEXT_IDENTITY.fetch_max(state.identity.wrapping_add(1), Ordering::Relaxed);
+        allowance: &Allowance,
+        place_blockers: impl FnOnce(&mut Self) -> Result<T, RestoreError>,
+    ) -> Result<(Self, T), RestoreError> {
         let mut world = Self::with_identity(state.identity);
         (world.grids_added, world.tokens_reserved) = (state.grids_added, state.tokens_reserved);
         let mut versions = Vec::new();
@@ -160,7 +183,7 @@ impl WorldPersistence for GridWorld {
             match saved {
                 Some(saved) => {
                     versions.push(saved.version);
-                    world.restore_grid(slot, &saved)?;
+                    world.restore_grid(slot, &saved, allowance)?;
                 }
                 None => world.free_slots.push(Reverse(slot)),
             }
@@ -169,14 +192,23 @@ impl WorldPersistence for GridWorld {
         for (grid, version) in world.slots.iter_mut().flatten().zip(versions) {
             grid.version = version;
         }
+        // An earlier run of the program counted out the same identities as this one will.
+        identity::reserve(world.identity);
         Ok((world, blockers))
     }
 }
 
 impl GridWorld {
-    fn restore_grid(&mut self, slot: u32, saved: &GridState) -> Result<(), GridError> {
+    fn restore_grid(
+        &mut self,
+        slot: u32,
+        saved: &GridState,
+        allowance: &Allowance,
+    ) -> Result<(), RestoreError> {
+        allowance.spend(saved.cost_of_masks())?;
         let id = GridId { slot, serial: saved.serial, world: self.identity };
         let grid = saved.build(id, saved.hex_anchor.into_iter())?;
+        allowance.spend(self.grids_around(&grid).count() as u64 * Allowance::PAIR)?;
         self.check_clear(&grid)?;
         self.insert_grid(grid);
         Ok(())

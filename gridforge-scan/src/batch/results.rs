@@ -17,7 +17,7 @@ pub struct Results<T> {
 /// Writing them straight to their places would send nearly every cache line back and forth between
 /// the cores. This way, each range is afterwards filled in by one thread.
 #[cfg(feature = "rayon")]
-type Outbox<T> = Vec<parking_lot::Mutex<Vec<(u32, T)>>>;
+type Outbox<T> = Vec<gridforge_core::internal::Lock<Vec<(u32, T)>>>;
 
 impl<T> Results<T> {
     #[inline]
@@ -44,18 +44,18 @@ impl<T> Results<T> {
         use std::convert::Infallible;
         use std::ops::ControlFlow;
 
-        use parking_lot::Mutex;
+        use gridforge_core::internal::Lock;
         use rayon::prelude::*;
 
         let _span = tracing::trace_span!("neighborhoods").entered();
         let count = pass.manager.values.len();
         let range_bits =
             count.div_ceil(4 * rayon::current_num_threads()).next_power_of_two().ilog2();
-        let outboxes = Mutex::new(&mut self.outboxes);
+        let outboxes = Lock::new(&mut self.outboxes);
         pass.pass().in_shares(|shares| {
             shares.for_each(|patches| {
                 let mut outbox = outboxes.lock().pop().unwrap_or_default();
-                outbox.resize_with(count.div_ceil(1 << range_bits), Mutex::default);
+                outbox.resize_with(count.div_ceil(1 << range_bits), Lock::default);
                 pass.pass().visit(
                     patches.iter().cloned(),
                     pass.manager.hit_source(),

@@ -5,10 +5,11 @@ use fearless_simd::Level;
 pub struct SimdLevel(pub(super) Level);
 
 impl SimdLevel {
-    /// Every level that can run here, the portable one first.
-    pub fn available() -> Vec<Self> {
+    /// Every level that can run here, from `portable` up. Only tests can name that one, since it takes
+    /// a feature of `fearless_simd` that would make users' programs larger.
+    pub fn available(portable: Level) -> Vec<Self> {
         let best = Level::new();
-        let mut levels = vec![Level::fallback()];
+        let mut levels = vec![portable];
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
         {
             levels.extend(best.as_sse2().map(Level::Sse2));

@@ -151,7 +151,7 @@ mod tests {
             };
             let near_point = lanes(&|it| it.distance_squared(center) <= limit);
             let near_box = lanes(&|it| it.distance_squared(area.closest_point(it)) <= 2.0);
-            for simd in SimdLevel::available() {
+            for simd in SimdLevel::available(fearless_simd::Level::fallback()) {
                 assert_eq!(
                     accepted(simd, Probe { target: center, limit }, blocks),
                     near_point,

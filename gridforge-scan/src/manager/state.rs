@@ -6,7 +6,7 @@ use glam::Vec3;
 use gridforge_core::internal::{Digest, GridIdParts, GridIndexing, GridLookup};
 use gridforge_core::{GridWorld, VoxelIndex};
 
-use crate::kernel::SimdLevel;
+use crate::kernel::{SimdLevel, prefetch};
 use crate::store::{Entry, Lane, Owner, Tree};
 use crate::{Body, GlobalId, GroupId, OccupantManager};
 
@@ -149,6 +149,8 @@ impl<O> ManagerPersistence<O> for OccupantManager<O> {
         let mut manager = Self { values, ..Self::new() };
         let store = &mut manager.store;
         store.tickets_issued = state.tickets_issued;
+        store.entries.homes.reserve_exact(state.occupants.len());
+        store.lanes.reserve(state.registrations.len());
         for &Indexed { id, group, body, .. } in &state.occupants {
             if store.entries.ordinal(id).is_some() {
                 return Err(format!("two occupants have id {id}"));
@@ -168,8 +170,14 @@ impl<O> ManagerPersistence<O> for OccupantManager<O> {
             }
         }
 
-        let (mut homes, mut owners) = (vec![None; state.occupants.len()], Vec::new());
-        for saved in state.registrations {
+        let mut has_home = vec![false; state.occupants.len()];
+        let mut owners = Vec::with_capacity(state.registrations.len());
+        for (nth, &saved) in state.registrations.iter().enumerate() {
+            // They come in the order of places, which is unrelated to that of the occupants.
+            if let Some(later) = state.registrations.get(nth + 8).map(|it| it.occupant as usize) {
+                state.occupants.get(later).inspect(|&it| prefetch(it));
+                store.entries.homes.get(later).inspect(|&it| prefetch(it));
+            }
             let (ordinal, index) = (saved.occupant as usize, saved.index.into());
             let &Indexed { id, mut position, .. } = state
                 .occupants
@@ -181,13 +189,15 @@ impl<O> ManagerPersistence<O> for OccupantManager<O> {
                 grid.ok_or_else(|| format!("occupant {id} is in a voxel that does not exist"))?;
             let voxel = grid.handle(index);
             store.check_capacity(grid, index).map_err(|error| error.to_string())?;
-            if homes[ordinal] == Some(voxel) || store.entries.extras.find(id, voxel).is_some() {
+            let is_home =
+                has_home[ordinal] && store.voxel_of(&store.entries.homes[ordinal]) == voxel;
+            if is_home || store.entries.extras.find(id, voxel).is_some() {
                 return Err(format!("occupant {id} is in {voxel} twice"));
             }
             let owner = if !saved.is_home {
                 position = Vec3::NAN;
                 store.add_extra(ordinal, Entry { id, ..Entry::default() }, voxel)
-            } else if homes[ordinal].replace(voxel).is_some() {
+            } else if std::mem::replace(&mut has_home[ordinal], true) {
                 return Err(format!("occupant {id} has two homes"));
             } else if grid.geometry().index(position) != Some(index) {
                 return Err(format!("occupant {id} at {position} is outside its home, {voxel}"));
@@ -198,7 +208,7 @@ impl<O> ManagerPersistence<O> for OccupantManager<O> {
             store.place(owner, grid, index, position);
             owners.push(owner);
         }
-        if let Some(ordinal) = homes.iter().position(Option::is_none) {
+        if let Some(ordinal) = has_home.iter().position(|&has| !has) {
             return Err(format!("occupant {} has no home", state.occupants[ordinal].id));
         }
         for nth in state.splits {

@@ -239,6 +239,11 @@ impl Lanes {
             .for_each(|class| self.release(Run { start: run.start + (BLOCK << class), class }));
     }
 
+    /// Makes room for about so many more lanes, in blocks as full as they usually are.
+    pub fn reserve(&mut self, lanes: usize) {
+        self.words.reserve_exact(lanes / 5 * BLOCK as usize);
+    }
+
     /// Adds blocks to the end, and returns the first.
     fn grow(&mut self, count: usize) -> Lane {
         let (block, old) = (BLOCK as usize, self.words.len());

@@ -38,6 +38,11 @@ impl Load {
         total
     }
 
+    /// What placing it takes of an allowance, where a tile may have a plane for each of `masks`.
+    pub fn cost(self, masks: u64) -> u64 {
+        self.voxels + self.tiles * (128 + masks)
+    }
+
     pub fn check_one(self, region: Aabb) -> Result<(), GridError> {
         if self.voxels > MAX_VOXELS_EACH {
             Err(GridError::BlockerTooLarge { region })

@@ -3,7 +3,10 @@
 mod blocker;
 mod load;
 
-use gridforge_core::internal::{BoxTree, GridEditing, GridIndexing};
+use std::collections::BTreeSet;
+
+use gridforge_core::internal::{Allowance, BoxTree, GridEditing, GridIndexing};
+use gridforge_core::internal::{GridLookup, RestoreError};
 use gridforge_core::{Aabb, Grid, GridConfiguration, GridError, GridId, GridWorld};
 use gridforge_core::{ObstacleMask, WorldVoxelIndex};
 
@@ -222,7 +225,11 @@ pub trait BlockersPersistence: Sized {
     fn to_state(&self) -> Vec<BlockerState>;
 
     /// Places saved blockers, whose serials must be distinct. All are checked before any is placed.
-    fn from_state(world: &mut GridWorld, state: Vec<BlockerState>) -> Result<Self, GridError>;
+    fn from_state(
+        world: &mut GridWorld,
+        state: Vec<BlockerState>,
+        allowance: &Allowance,
+    ) -> Result<Self, RestoreError>;
 
     /// `add_grid`, for a grid that the world has just planned.
     fn add_planned(&mut self, world: &mut GridWorld, grid: Grid) -> Result<GridId, GridError>;
@@ -237,10 +244,17 @@ impl BlockersPersistence for Blockers {
         self.blockers.iter().map(|it| (it.id.serial, it.region, it.mask)).collect()
     }
 
-    fn from_state(world: &mut GridWorld, state: Vec<BlockerState>) -> Result<Self, GridError> {
-        let mut all = Self::new();
+    fn from_state(
+        world: &mut GridWorld,
+        state: Vec<BlockerState>,
+        allowance: &Allowance,
+    ) -> Result<Self, RestoreError> {
+        let (mut all, mut masks) = (Self::new(), BTreeSet::new());
         for (serial, region, mask) in state {
             let (region, load) = all.admit(world, region, mask)?;
+            masks.insert(mask);
+            let grids = world.grids_touching(region).count() as u64;
+            allowance.spend(grids * Allowance::PAIR + load.cost(masks.len() as u64))?;
             all.insert(Blocker {
                 id: BlockerId { serial, world: world.identity() },
                 region,

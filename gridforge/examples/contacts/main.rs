@@ -3,6 +3,7 @@
 //! `replay.rs` is the part that uses the library. The rest reads the file.
 
 mod columns;
+mod fields;
 mod recording;
 mod replay;
 mod table;
@@ -18,6 +19,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Parser;
 
+use crate::columns::Columns;
 use crate::replay::Tally;
 
 /// Counts the contacts in a recording of walkers: two people in one frame, at most a radius apart.
@@ -28,6 +30,9 @@ struct Args {
     /// The greatest distance that is a contact, in the file's units
     #[arg(long, default_value_t = 2.0, value_parser = parse_radius, allow_negative_numbers = true)]
     radius: f64,
+    /// The file's columns in their order, such as id,frame,_,x,y. Other names are skipped
+    #[arg(long, value_name = "NAMES")]
+    columns: Option<Columns>,
     /// The file writes one and a half as 1,5
     #[arg(long)]
     decimal_comma: bool,
@@ -43,8 +48,9 @@ fn main() -> ExitCode {
 }
 
 fn run(args: &Args) -> Result<String> {
-    let sightings =
-        text::parse_file(&args.file, |text| recording::parse(text, args.decimal_comma))?;
+    let sightings = text::parse_file(&args.file, |text| {
+        recording::parse(text, args.columns, args.decimal_comma)
+    })?;
     let Tally { frames, people, contacts, pairs } = replay::replay(&sightings, args.radius)?;
     let (people, pairs) = (people.len(), pairs.len());
     Ok(format!("frames: {frames}\npeople: {people}\ncontacts: {contacts}\ndistinct pairs: {pairs}"))

@@ -4,6 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 use gridforge::GlobalId;
 use gridforge::glam::DVec2;
 
+use crate::columns::Columns;
 use crate::table;
 use crate::text::excerpt;
 
@@ -28,10 +29,10 @@ impl Sighting {
 }
 
 /// The sightings in a file's text, in frame order.
-pub fn parse(text: &str, decimal_comma: bool) -> Result<Vec<Sighting>> {
+pub fn parse(text: &str, columns: Option<Columns>, decimal_comma: bool) -> Result<Vec<Sighting>> {
     let numbers = Numbers { decimal_comma };
     let mut sightings = Vec::new();
-    table::for_each_row(text, |line, [frame, id, x, y]| {
+    table::for_each_row(text, columns, |line, [frame, id, x, y]| {
         let frame = numbers.whole(frame).context("frame")?;
         let id = numbers.whole(id).context("id")?;
         let x = numbers.coordinate(x).context("x")?;
@@ -59,8 +60,8 @@ struct Numbers {
 
 impl Numbers {
     fn finite(&self, field: &str) -> Result<f64> {
-        // Documents and web pages write a typographic minus.
-        let field = &field.replace('\u{2212}', "-");
+        // Spreadsheets mark text with an apostrophe, and documents write a typographic minus.
+        let field = &field.trim_matches('\'').replace('\u{2212}', "-");
         let parsed = match (self.decimal_comma, field.contains(','), field.contains('.')) {
             (false, true, false) => {
                 bail!("{} has a comma; if it marks decimals, pass --decimal-comma", excerpt(field))

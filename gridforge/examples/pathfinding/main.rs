@@ -34,8 +34,6 @@ use crate::search::find_route;
 
 /// The side of each grid, in tiles.
 const GRID_SIDE: i32 = 32;
-/// Published lengths are rounded.
-const TOLERANCE: f64 = 0.001;
 
 /// Finds shortest routes across touching grids: 8 neighbours, and no cutting of corners.
 #[derive(Parser)]
@@ -69,10 +67,18 @@ fn run(args: &Args) -> Result<String> {
     let [start, goal] = match &args.scen {
         Some(path) => {
             let scenarios = text::parse_file(path, |text| scenario::parse(text, &map))?;
-            check(&world, &scenarios, path)?;
-            lines.push(format!("lengths matched: {0} of {0}", scenarios.len()));
-            let longest = scenarios.iter().max_by(|a, b| a.length.total_cmp(&b.length));
-            longest.context("there are no scenarios")?.ends
+            let routed = check(&world, &scenarios, path)?;
+            // A blocked end has no route here, whatever the file's makers could walk on.
+            let checked = scenarios.iter().filter(|it| !it.has_blocked_end || it.length == 0.0);
+            lines.push(format!("lengths matched: {} of {}", checked.count(), scenarios.len()));
+            if routed.len() < scenarios.len() {
+                lines.push(format!("no route: {}", scenarios.len() - routed.len()));
+            }
+            match routed.into_iter().max_by(|a, b| a.length.total_cmp(&b.length)) {
+                Some(longest) => longest.ends,
+                None if args.png.is_some() => bail!("no scenario has a route to draw"),
+                None => return Ok(lines.join("\n")),
+            }
         }
         None => [IVec2::splat(4), map.size - 5],
     };
@@ -85,19 +91,27 @@ fn run(args: &Args) -> Result<String> {
     Ok(lines.join("\n"))
 }
 
-/// Fails unless every scenario's route has its published length.
-fn check(world: &VoxelWorld, scenarios: &[Scenario], path: &Path) -> Result<()> {
+/// The scenarios that have a route. Fails unless all with open ends have their published length.
+fn check<'a>(
+    world: &VoxelWorld,
+    scenarios: &'a [Scenario],
+    path: &Path,
+) -> Result<Vec<&'a Scenario>> {
     let progress = cli::progress("routes", scenarios.len());
     // A search only reads the world, so any number can run at once.
-    let lengths: Vec<_> = scenarios
+    let results: Vec<_> = scenarios
         .par_iter()
-        .map(|scenario| find_route(world, scenario.ends).map(|route| route.length))
         .inspect(|_| progress.inc(1))
+        .filter(|scenario| !scenario.has_blocked_end)
+        .map(|scenario| (scenario, find_route(world, scenario.ends).map(|route| route.length)))
         .collect();
-    let mut wrong = scenarios.iter().zip(lengths).filter(|(scenario, found)| {
-        found.is_none_or(|length| (length - scenario.length).abs() > TOLERANCE)
-    });
-    let Some((first, found)) = wrong.next() else { return Ok(()) };
+    let mut wrong = results.iter().filter(|(scenario, found)| !scenario.agrees_with(*found));
+    let Some((first, found)) = wrong.next() else {
+        return Ok(results
+            .iter()
+            .filter_map(|&(scenario, found)| found.and(Some(scenario)))
+            .collect());
+    };
     bail!(
         "{}: {} of {} lengths differ; line {} gives {}, but {}",
         path.display(),

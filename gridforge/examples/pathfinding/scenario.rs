@@ -10,9 +10,19 @@ const COLUMNS: &str = "bucket map width height start_x start_y goal_x goal_y len
 
 pub struct Scenario {
     pub line: usize,
-    /// The start and the goal, both open tiles.
+    /// The start and the goal.
     pub ends: [IVec2; 2],
+    pub has_blocked_end: bool,
     pub length: f64,
+    /// How far the true length can be from the published one, which is rounded.
+    tolerance: f64,
+}
+
+impl Scenario {
+    /// Whether the shortest length agrees with the published one. That is 0 where there is no route.
+    pub fn agrees_with(&self, shortest: Option<f64>) -> bool {
+        shortest.map_or(self.length == 0.0, |length| (length - self.length).abs() <= self.tolerance)
+    }
 }
 
 /// Reads a `.scen` file's text, and checks that it is about `map`.
@@ -34,12 +44,21 @@ fn parse_row(line: usize, row: &str, map: &Map) -> Result<Scenario> {
     let size = pair(width, height)?;
     ensure!(size == map.size, "it is for a map of size {size}, but this one is {}", map.size);
     let ends = [pair(start_x, start_y)?, pair(goal_x, goal_y)?];
+    let mut has_blocked_end = false;
     for tile in ends {
         let terrain = map.get(tile).with_context(|| format!("tile {tile} is off the map"))?;
-        ensure!(!terrain.is_blocked(), "tile {tile} is blocked");
+        has_blocked_end |= terrain.is_blocked();
     }
+    // A whole number has lost its zeros, in a file of two decimals or more.
+    let tolerance = match length.split_once('.').map_or(2, |(_, decimals)| decimals.len()) {
+        1 => 0.0501,
+        2 => 0.0051,
+        _ => 0.001,
+    };
     match length.parse::<f64>() {
-        Ok(length) if length.is_finite() => Ok(Scenario { line, ends, length }),
+        Ok(length) if length.is_finite() => {
+            Ok(Scenario { line, ends, has_blocked_end, length, tolerance })
+        }
         _ => bail!("the length {} is not a finite number", excerpt(length)),
     }
 }

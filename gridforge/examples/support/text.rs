@@ -28,16 +28,8 @@ fn read(path: &Path) -> Result<String> {
     let mut bytes = Vec::new();
     File::open(path)?.take((MAX_MIB << 20) + 1).read_to_end(&mut bytes)?;
     ensure!(bytes.len() as u64 <= MAX_MIB << 20, "the file is over the limit of {MAX_MIB} MiB");
-    let text = match bytes.as_slice() {
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        // Lossy, because a legacy encoding only affects comments and labels.
-        _ => String::from_utf8_lossy(&bytes).into_owned(),
-    };
+    // A byte-order mark overrides UTF-8. Other encodings differ only in comments and labels.
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
     ensure!(!text.contains('\0'), "this is not a text file; save it as UTF-8 text");
-    Ok(text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n").replace('\r', "\n"))
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
-    String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }

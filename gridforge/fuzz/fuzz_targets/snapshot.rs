@@ -1,6 +1,7 @@
 //! Any bytes are refused, or load as a world that works. Seed it with `tests/fixtures`.
 #![no_main]
 
+use gridforge::GridContents;
 use gridforge::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -14,16 +15,30 @@ struct Trigger(u8);
 
 impl VoxelPartition for Trigger {}
 
+/// Takes whatever a layout describes.
+#[derive(Clone, Serialize, Deserialize)]
+struct Anything(serde_json::Value);
+
+impl VoxelPartition for Anything {}
+
 type World = VoxelWorld<Occupant<i32>>;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let schema =
-        SnapshotSchema::new().partition::<Terrain>("terrain").partition::<Trigger>("trigger");
+    let limited = SnapshotSchema::new().with_max_expansion(1 << 22).with_max_depth(64);
+    let loose = limited.clone().partition::<Anything>("terrain").partition::<Trigger>("trigger");
+    let schema = limited.partition::<Terrain>("terrain").partition::<Trigger>("trigger");
+    let roomy = schema.clone().with_max_expansion(1 << 30);
     for bytes in [bytes, &resealed(bytes, 1), &resealed(bytes, 2)] {
+        let _ = VoxelWorld::<Occupant<serde_json::Value>>::load(&loose, bytes);
+        if let Ok(contents) = GridContents::load(&schema, bytes) {
+            let mut world = World::new();
+            world.put_grid(contents).unwrap();
+            exercise(world);
+        }
         if let Ok(world) = World::load(&schema, bytes) {
             let mut again = Vec::new();
             world.save(&schema, &mut again).unwrap();
-            assert_eq!(World::load(&schema, &again[..]).unwrap().checksum(), world.checksum());
+            assert_eq!(World::load(&roomy, &again[..]).unwrap().checksum(), world.checksum());
             exercise(world);
         }
     }

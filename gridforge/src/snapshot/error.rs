@@ -52,6 +52,18 @@ pub enum SnapshotError {
         /// What is wrong.
         reason: String,
     },
+    /// A value is nested more deeply than the schema allows.
+    #[error("a value is nested over {limit} levels deep; `with_max_depth` raises the limit")]
+    TooDeep {
+        /// The schema's [limit](crate::SnapshotSchema::with_max_depth).
+        limit: u32,
+    },
+    /// The snapshot asks for more memory and time than its length and the schema allow.
+    #[error("the snapshot expands by over {limit} bytes; `with_max_expansion` raises the limit")]
+    TooLarge {
+        /// The schema's [limit](crate::SnapshotSchema::with_max_expansion).
+        limit: u64,
+    },
 }
 
 // Not `#[from]`: the message already gives the cause, and a source would make reports repeat it.

@@ -1,12 +1,15 @@
 //! Saving and loading. `docs/snapshot-format.md` describes the bytes.
 //!
-//! [`frame`] is the envelope that every version shares, [`body`] the records inside it, and
-//! [`schema`] the names that stand in for partition types.
+//! [`frame`] is the envelope that every version shares, and [`stream`] the bytes inside it. [`body`]
+//! puts our records there, and [`values`] those of users. [`schema`] has the names that stand in for
+//! partition types, and the limits.
 
 mod body;
 mod error;
 mod frame;
 mod schema;
+mod stream;
+mod values;
 
 use std::io::{Read, Write};
 
@@ -16,6 +19,7 @@ use serde::de::DeserializeOwned;
 use body::Kind;
 pub use error::SnapshotError;
 pub use schema::SnapshotSchema;
+use stream::{Decoder, Encoder};
 
 use crate::{GridContents, VoxelOccupant, VoxelWorld};
 
@@ -23,13 +27,13 @@ use crate::{GridContents, VoxelOccupant, VoxelWorld};
 impl<O: VoxelOccupant> VoxelWorld<O> {
     /// Writes the whole world, which every later release can [`load`](Self::load).
     ///
-    /// Your occupants and partitions are encoded with `postcard`, which stores no field names: to
-    /// load them, their types need the same fields in the same order.
+    /// Your occupants and partitions are stored with their field and variant names. So their types may
+    /// later change as serde allows: reorder, drop fields, gain variants and `#[serde(default)]` fields.
     ///
     /// # Errors
     ///
-    /// If the world has a partition type that `schema` lacks, or a value fails to serialize; nothing
-    /// is written then. Or if `writer` fails.
+    /// If the world has a partition type that `schema` lacks, or a value fails to serialize or is
+    /// [nested too deeply](SnapshotSchema::with_max_depth); nothing is written then. Or if `writer` fails.
     pub fn save(&self, schema: &SnapshotSchema, writer: impl Write) -> Result<(), SnapshotError>
     where
         O: Serialize,
@@ -44,7 +48,8 @@ impl<O: VoxelOccupant> VoxelWorld<O> {
     /// # Errors
     ///
     /// If the data is not a snapshot, is cut short, damaged or from a newer release, describes a
-    /// world that cannot exist, or has a partition type that `schema` lacks. Or if `reader` fails.
+    /// world that cannot exist, has a partition type that `schema` lacks or a value that does not fit
+    /// its type, or is over a limit of `schema`. Or if `reader` fails.
     pub fn load(schema: &SnapshotSchema, reader: impl Read) -> Result<Self, SnapshotError>
     where
         O: DeserializeOwned,

@@ -4,11 +4,12 @@ use std::fmt;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::SnapshotError;
-use super::body::{Decoder, Encoder, decode_column, encode_column};
+use super::body::{decode_column, encode_column};
+use super::{Decoder, Encoder, SnapshotError};
 use crate::{GridWorld, PartitionProvider, VoxelPartition};
 
-/// Names the partition types that a snapshot may hold, since a `TypeId` cannot be stored.
+/// Names the partition types that a snapshot may hold, since a `TypeId` cannot be stored, and sets
+/// the limits of loading.
 ///
 /// ```
 /// use gridforge::prelude::*;
@@ -31,10 +32,18 @@ use crate::{GridWorld, PartitionProvider, VoxelPartition};
 /// assert_eq!(loaded.partition::<Terrain>(home).unwrap().0, 3);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Default)]
+#[derive(Clone)]
 #[must_use]
 pub struct SnapshotSchema {
     columns: Vec<ColumnCodec>,
+    pub(super) max_depth: u32,
+    pub(super) max_expansion: u64,
+}
+
+impl Default for SnapshotSchema {
+    fn default() -> Self {
+        Self { columns: Vec::new(), max_depth: 512, max_expansion: 1 << 30 }
+    }
 }
 
 #[derive(Clone)]
@@ -42,7 +51,7 @@ pub(super) struct ColumnCodec {
     pub name: String,
     type_id: TypeId,
     pub encode: fn(&GridWorld, &PartitionProvider, &mut Encoder) -> Result<(), SnapshotError>,
-    pub decode: fn(&GridWorld, &mut PartitionProvider, &mut Decoder) -> Result<(), SnapshotError>,
+    pub decode: fn(&GridWorld, &mut PartitionProvider, &Decoder) -> Result<(), SnapshotError>,
 }
 
 impl SnapshotSchema {
@@ -63,6 +72,39 @@ impl SnapshotSchema {
             encode: encode_column::<T>,
             decode: decode_column::<T>,
         });
+        self
+    }
+
+    /// Sets how deeply your values may be nested, 512 levels by default, so that loading cannot overflow
+    /// the stack. Each struct, variant, option and collection is a level. In a recursive type, a value
+    /// counts as one more for every 64 bytes of its size.
+    ///
+    /// If you raise it, save and load on a thread with a larger stack.
+    pub fn with_max_depth(mut self, levels: u32) -> Self {
+        self.max_depth = levels;
+        self
+    }
+
+    /// Sets how much a snapshot may ask for beyond its length, 1 GiB by default.
+    ///
+    /// Most of a snapshot loads in memory and time that follow its length. This bounds the rest, with
+    /// time counted as bytes too: the voxels that blockers cover, pairs of grids that touch, and values
+    /// that take next to no room in the file. Lower it for snapshots from strangers.
+    ///
+    /// ```
+    /// # use gridforge::prelude::*;
+    /// let mut world: VoxelWorld = VoxelWorld::new();
+    /// world.add_grid(GridConfiguration::new([0.0; 3], [256.0; 3]))?;
+    /// world.add_blocker(Aabb::new([0.0; 3], [256.0; 3]))?;
+    /// let (schema, mut bytes) = (SnapshotSchema::new().with_max_expansion(1 << 20), Vec::new());
+    /// world.save(&schema, &mut bytes)?;
+    ///
+    /// let refused = VoxelWorld::<Occupant>::load(&schema, bytes.as_slice());
+    /// assert!(matches!(refused, Err(SnapshotError::TooLarge { .. })));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn with_max_expansion(mut self, bytes: u64) -> Self {
+        self.max_expansion = bytes;
         self
     }
 

@@ -1,6 +1,7 @@
 //! [`VoxelWorld`]: the layers under one owner. Each file forwards the calls of one topic.
 
 mod batch_update;
+mod checksum;
 mod grids;
 mod layers;
 mod obstacles;
@@ -12,11 +13,8 @@ mod voxels;
 
 use std::fmt;
 
-use gridforge_core::internal::{Digest, WorldPersistence};
-use gridforge_scan::internal::ManagerPersistence;
-use gridforge_trace::internal::BlockersPersistence;
-
 pub use batch_update::NeighborhoodsMut;
+pub use checksum::Checksum;
 pub use grids::RemovedGrid;
 pub use layers::{Layers, LayersMut};
 pub use streaming::{GridContents, GridRejected, PutError};
@@ -87,18 +85,6 @@ impl<O> VoxelWorld<O> {
     /// The identity that this world's handles carry. Clones and snapshots keep it.
     pub fn identity(&self) -> u32 {
         self.grids.identity()
-    }
-
-    /// A hash of the grids, obstacles and blockers, and of each occupant's id, position bits, group,
-    /// body and voxels. Lockstep peers compare it to detect a desync.
-    ///
-    /// Equal contents give an equal checksum whatever history led there, on every platform and in
-    /// every release. It leaves out your occupants' other data, and partitions. It is not
-    /// cryptographic.
-    pub fn checksum(&self) -> u64 {
-        let layers =
-            [self.grids.checksum(), self.blockers.checksum(), self.occupants.checksum(&self.grids)];
-        layers.into_iter().fold(Digest::new(b"wrld"), Digest::word).get()
     }
 }
 

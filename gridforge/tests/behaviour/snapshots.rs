@@ -215,10 +215,11 @@ fn no_length_is_trusted() {
     }
 }
 
-#[test]
-fn a_tampered_body_with_a_valid_check_is_refused_or_sound() {
+#[rstest::rstest]
+fn a_tampered_body_with_a_valid_check_is_refused_or_sound(#[values(1, 2)] version: u32) {
     let mut reasons = String::new();
-    let original = &VERSION_1[24..VERSION_1.len() - 4];
+    let bytes = if version == 1 { VERSION_1.to_vec() } else { save(&showcase()) };
+    let original = &bytes[24..bytes.len() - 4];
     let bodies = (0..original.len() - 3).flat_map(|at| {
         let word = u32::from_le_bytes(*original[at..].first_chunk().unwrap());
         let floats = [f32::NAN, -f32::NAN, f32::INFINITY, f32::MIN, 1e-40].map(f32::to_bits);
@@ -230,7 +231,7 @@ fn a_tampered_body_with_a_valid_check_is_refused_or_sound() {
         words.map(move |word| [&original[..at], &word.to_le_bytes(), &original[at + 4..]].concat())
     });
     for body in bodies {
-        match World::load(&schema(), &frame(1, body.len() as u64, &body)[..]) {
+        match World::load(&schema(), &frame(version, body.len() as u64, &body)[..]) {
             Err(error) => reasons += &error.to_string(),
             Ok(mut world) => {
                 assert!(world.grids().all(|grid| grid.bounds().min.cmplt(grid.bounds().max).all()));
@@ -273,13 +274,13 @@ fn any_saved_shape_of_the_index_is_refused_or_sound() {
             .register(Occupant::new(id, at(id as f32 / 9.0, (id % 2) as f32 * 800.0)).with_data(0))
             .unwrap();
     }
-    // It ends with one root level, and no splits, bodies or partitions.
+    // It ends with one root level, and no splits or partitions.
     let bytes = save(&world);
-    let (start, end) = bytes[24..bytes.len() - 4].split_last_chunk::<5>().unwrap();
-    assert!(matches!(end, [1, _, 0, 0, 0]));
+    let (start, end) = bytes[24..bytes.len() - 4].split_last_chunk::<4>().unwrap();
+    assert!(matches!(end, [1, _, 0, 0]));
     for levels in [&[0][..], &[1, 0], &[1, 4], &[1, 5], &[1, 255], &[2, 6, 6]] {
         for splits in [&[0][..], &[2, 0, 119], &[9, 7, 7, 7, 7, 7, 7, 7, 7, 7], &[1, 120]] {
-            let body = [start, levels, splits, &[0, 0]].concat();
+            let body = [start, levels, splits, &[0]].concat();
             match World::load(&schema(), &frame(2, body.len() as u64, &body)[..]) {
                 Ok(loaded) => {
                     loaded.layers().occupants.assert_well_formed();

@@ -346,7 +346,9 @@ fn a_tampered_grid_is_refused_or_sound_and_is_no_world() {
             }
         }
     }
-    for reason in ["number of words", "does not exist", "outside its grid", "no occupant"] {
+    for reason in
+        ["number of words", "does not exist", "outside its grid", "an occupant that is not there"]
+    {
         assert!(reasons.contains(reason), "no tampering was refused for: {reason}");
     }
 }

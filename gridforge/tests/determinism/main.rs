@@ -1,5 +1,5 @@
 //! A scripted world of 600 ticks folds every result, in order, into one pinned digest.
-//! `.ci/determinism` runs this unoptimised, optimised and on aarch64.
+//! `.ci/determinism` runs this unoptimised, optimised, on aarch64 and on WebAssembly.
 //!
 //! A release may change an unspecified order, and so `DIGEST`. What may never change is in
 //! `released.rs`, and here only `CHECKSUM`, which has a test of its own.
@@ -7,17 +7,11 @@
 mod script;
 
 use gridforge::gridforge_scan::internal::{ManagerTesting, SimdLevel};
-use script::{Script, World};
+use script::{DIGEST, Script, TICKS, World};
 
-const TICKS: u64 = 600;
-const DIGEST: u64 = 0xe71a_fa98_77c0_a02c;
 const CHECKSUM: u64 = 0xf2c7_017e_6da4_f716;
 
 impl Script {
-    fn worlds(&mut self) -> [&mut World; 2] {
-        [&mut self.world, &mut self.crowd]
-    }
-
     fn assert_pinned(&self) {
         assert_eq!(self.digest, DIGEST, "{:#x}", self.digest);
     }
@@ -30,7 +24,7 @@ fn the_script_ends_at_the_released_checksum() {
 
 #[test]
 fn the_digest_is_the_same_at_every_simd_level_and_for_any_identity() {
-    for (identity, level) in (0..).zip(SimdLevel::available()) {
+    for (identity, level) in (0..).zip(SimdLevel::available(fearless_simd::Level::fallback())) {
         let mut script = Script::new(identity);
         for world in script.worlds() {
             world.layers_mut().occupants.use_simd_level(level);
@@ -66,7 +60,7 @@ fn a_copy_taken_at_every_tick_goes_on_to_the_same_digest() {
 #[cfg(feature = "serde")]
 #[test]
 fn a_snapshot_taken_at_every_tick_goes_on_to_the_same_digest() {
-    let schema = gridforge::SnapshotSchema::new().partition::<script::Scent>("scent");
+    let schema = script::schema();
     let mut script = Script::new(0);
     for tick in 0..TICKS {
         script = script.run(tick..tick + 1);

@@ -6,12 +6,20 @@ use gridforge::prelude::*;
 use gridforge::shape::{Capsule, Cone, Cylinder, Sphere};
 use gridforge::{Body, ObstacleMask};
 
+pub const TICKS: u64 = 600;
+pub const DIGEST: u64 = 0xe71a_fa98_77c0_a02c;
+
 pub type World = VoxelWorld<Occupant<[f32; 3]>>;
 
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Scent(u64);
 
 impl VoxelPartition for Scent {}
+
+#[cfg(feature = "serde")]
+pub fn schema() -> SnapshotSchema {
+    SnapshotSchema::new().partition::<Scent>("scent")
+}
 
 /// All of the script's state, so that it can be forked.
 #[derive(Clone)]
@@ -72,6 +80,10 @@ impl Script {
         let mut crowd = World::with_identity(identity);
         crowd.add_grid(GridConfiguration::new([-200.0, 0.0, -200.0], [200.0, 0.0, 200.0])).unwrap();
         Self { world, crowd, sensor: Sensor::new().with_margin(0.5), random: 1, digest: 0 }
+    }
+
+    pub fn worlds(&mut self) -> [&mut World; 2] {
+        [&mut self.world, &mut self.crowd]
     }
 
     /// From -1 to 1. Written out, so that no dependency's update can change the script.

@@ -41,8 +41,59 @@ fn walk_as(header: &str, row: fn([&str; 4]) -> String) -> String {
 #[case::titles(walk_as("A walk\n\nid;frame;x;y\n", |[f, id, x, y]| format!("{id};{f};{x};{y}")))]
 #[case::header_in_a_comment(walk_as("# x y id frame\n", |[f, id, x, y]| format!("{x} {y} {id} {f}")))]
 #[case::prose_in_a_comment(format!("# The x and y of each id in each frame\n{WALK}"))]
+#[case::four_words_of_prose(format!("# x y in metres\n{WALK}"))]
+#[case::a_title_alone(format!("Walkers 2024\n\n{WALK}"))]
+#[case::spaces_before_quotes(walk_as("frame, who, id, x, y\n", |[f, id, x, y]| format!("{f}, \"a, \"\"b\"\"\", \"{id}\", '{x}', {y}")))]
+#[case::an_inch_mark(walk_as("frame,id,x,y,height\n", |[f, id, x, y]| format!("{f},{id},{x},{y},70\"")))]
 fn ordinary_files_read_alike(#[case] file: String) {
     assert_eq!(contacts(file, &["--radius", "2"]).summary(), summary(WALK_COUNTS));
+}
+
+/// Read in the plain order, these rows would give other counts and no error.
+fn id_first(header: &str) -> String {
+    walk_as(&format!("{header}\n"), |[f, id, x, y]| format!("{id} {f} {x} {y}"))
+}
+
+#[rstest]
+fn named_columns_are_used(
+    #[values(
+        "# id frame x/m y/m",
+        "id frame x [m] y [m]",
+        "% ID\tFR\tX (m)\tY (m)",
+        "// columns: agent_id, time/s, pos_x_m, pos_y_m",
+        "# The columns are id, frame, x, y",
+        "# id frame x y in metres",
+        "# id moment x y",
+        "# id frame east north",
+        "# x y z unit\n# framerate: 25\n\n# PersID Frame X Y"
+    )]
+    header: &str,
+) {
+    assert_eq!(contacts(id_first(header), &[]).summary(), summary(WALK_COUNTS));
+}
+
+#[rstest]
+fn doubtful_columns_must_be_given(
+    #[values(
+        "# who when x y",
+        "who when x y",
+        "a b c d",
+        "# id frame note x y",
+        "# id frame x y\n# frame id x y"
+    )]
+    header: &str,
+) {
+    contacts(id_first(header), &[]).assert_error("--columns id,frame,x,y");
+    let run = contacts(id_first(header), &["--columns", "id,frame,x,y"]);
+    assert_eq!(run.summary(), summary(WALK_COUNTS));
+}
+
+#[test]
+fn given_columns_skip_others_and_override_a_header() {
+    let file = walk_as("frame,id,x,y,a,b\n", |[f, id, x, y]| format!("{id},9,{f},{x},{y},9"));
+    assert_eq!(contacts(&file, &["--columns", "id,_,frame,x,y"]).summary(), summary(WALK_COUNTS));
+    contacts(&file, &["--columns", "id,x,y"]).assert_error("list frame, id, x and y");
+    contacts(WALK, &["--columns", "_,id,frame,x,y"]).assert_error("line 1: expected 5 fields");
 }
 
 #[test]
@@ -132,6 +183,7 @@ fn random_walks_match_brute_force(#[values(0.0, 6e4, -5e11)] outlier: f64) {
 #[case("students001-trajnet.txt", [444, 891, 38334, 5306])]
 #[case("biwi_hotel.txt", [1168, 389, 3859, 703])]
 #[case("dut_intersection_01.csv", [262, 13, 433, 8])]
+#[case("traj_UNI_CORR_500_01.txt", [1889, 148, 35723, 336])]
 #[ignore = "needs GRIDFORGE_DATA"]
 fn recordings_match_scipy(#[case] file: &str, #[case] counts: [usize; 4]) {
     let file = data(&format!("pedestrians/{file}"));

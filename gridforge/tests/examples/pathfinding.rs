@@ -23,6 +23,15 @@ fn routes_cut_no_corners_and_stay_out_of_water() {
 }
 
 #[test]
+fn official_files_have_short_lengths_zeros_and_blocked_ends() {
+    let run =
+        check(&ROOMS, &["0 1 1 2 1.41", "0 0 5 0 0", "1 0 0 0 0", "0 0 1 0 0.00", "1 0 0 0 1"]);
+    assert_eq!((run.value("lengths matched"), run.value("no route")), ("4 of 5", "4"));
+    assert!(run.value("route").starts_with("[0, 1] to [1, 2]"));
+    assert_eq!(check(&ROOMS, &["0 0 5 0 0"]).value("no route"), "1");
+}
+
+#[test]
 fn routes_cross_seams_and_the_corners_where_grids_meet() {
     let row = "G".repeat(70);
     let run = check(&[&*row; 40], &["31 31 32 32 1.41421", "0 0 69 39 85.15433"]);
@@ -36,7 +45,8 @@ fn routes_cross_seams_and_the_corners_where_grids_meet() {
     "1 of 2 lengths differ; line 3 gives 4.002, but the shortest is 4.0"
 )]
 #[case::cut_off("0 0 5 0 5", "line 3 gives 5, but there is no route")]
-#[case::blocked("1 0 0 0 1", "line 3: tile [1, 0] is blocked")]
+#[case::two_decimals("0 1 1 2 1.42", "line 3 gives 1.42, but the shortest is 1.41421")]
+#[case::zero_with_a_route("0 0 2 0 0", "line 3 gives 0, but the shortest is 4.0")]
 #[case::outside("0 0 -1 0 1", "line 3: tile [-1, 0] is off the map")]
 #[case::nan("0 0 0 1 NaN", "line 3: the length \"NaN\" is not a finite number")]
 #[case::word("0 0 x 1 1", "line 3: \"x\" is not a whole number")]

@@ -1,11 +1,12 @@
-//! The values of one partition type: for each grid, which voxels have one, and then the values.
+//! The values of one partition type: for each grid which voxels have one, and then all the values.
 
 use gridforge_core::internal::{GridIdParts, GridLookup, MAX_BULK_VOXELS};
 use gridforge_partition::internal::{Numbering, ProviderPersistence};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Decoder, Encoder, version_1};
+use super::version_1;
+use crate::snapshot::{Decoder, Encoder, values};
 use crate::{Grid, GridWorld, PartitionProvider, SnapshotError, VoxelPartition};
 
 /// The voxels of a grid that have a value.
@@ -25,69 +26,71 @@ pub(in crate::snapshot) fn encode_column<T: VoxelPartition + Serialize>(
     let view = partitions.view::<T>(grids);
     let in_use: Vec<_> =
         grids.grids().filter(|grid| view.in_grid(grid.id()).next().is_some()).collect();
-    out.put_count(in_use.len())?;
-    for grid in in_use {
-        out.put(&(grid.id().slot() as u32))?;
-        if let Some(values) = view.as_slice(grid.id()) {
-            out.put(&Holders::Filled)?;
-            values.iter().try_for_each(|value| out.put_value(value))?;
+    out.put_count(in_use.len());
+    for grid in &in_use {
+        out.put(&(grid.id().slot() as u32));
+        if view.as_slice(grid.id()).is_some() {
+            out.put(&Holders::Filled);
             continue;
         }
-        let (numbering, mut runs, mut end) = (Numbering::of(grid), Vec::<[u64; 2]>::new(), 0);
-        for number in view.in_grid(grid.id()).filter_map(|(voxel, _)| numbering.number(voxel)) {
+        let (mut runs, mut end) = (Vec::<[u64; 2]>::new(), 0);
+        for number in partitions.numbers::<T>(grid) {
             match runs.last_mut() {
                 Some([_, len]) if number == end => *len += 1,
                 _ => runs.push([number - end, 1]),
             }
             end = number + 1;
         }
-        out.put(&Holders::Runs(runs))?;
-        view.in_grid(grid.id()).try_for_each(|(_, value)| out.put_value(value))?;
+        out.put(&Holders::Runs(runs));
     }
-    Ok(())
+    values::write(out, || in_use.iter().flat_map(|grid| partitions.values::<T>(grid)))
 }
 
 pub(in crate::snapshot) fn decode_column<T: VoxelPartition + DeserializeOwned>(
     grids: &GridWorld,
     partitions: &mut PartitionProvider,
-    input: &mut Decoder,
+    input: &Decoder,
 ) -> Result<(), SnapshotError> {
     if input.version == 1 {
         return version_1::decode_column::<T>(grids, partitions, input);
     }
-    input.each(|input| {
-        let grid = grid_in_slot(grids, input.take("a partition's grid")?)?;
+    let holders: Vec<(u32, Holders)> = input.take("a partition's voxels")?;
+    let mut reader = values::Reader::<T>::new(input)?;
+    for (slot, holders) in holders {
+        let grid = grid_in_slot(grids, slot)?;
         if partitions.view::<T>(grids).in_grid(grid.id()).next().is_some() {
             return Err(SnapshotError::invalid("a partition lists a grid twice"));
         }
         let (numbering, mut end) = (Numbering::of(grid), 0u64);
-        let Holders::Runs(runs) = input.take("a partition's voxels")? else {
+        let Holders::Runs(runs) = holders else {
             if grid.is_sparse() || numbering.count() > MAX_BULK_VOXELS {
                 return Err(SnapshotError::invalid(
                     "a partition fills a grid that cannot be filled",
                 ));
             }
-            let values = (0..numbering.count()).map(|_| input.take_value::<T>());
+            let values = (0..numbering.count()).map(|_| reader.next());
             let mut values = values.collect::<Result<Vec<_>, _>>()?;
             values.shrink_to_fit();
             partitions.restore_all(grid, values);
-            return Ok(());
+            continue;
         };
-        for [gap, len] in runs {
-            let start = end.saturating_add(gap);
-            end = start.saturating_add(len);
+        let mut values = Vec::new();
+        for &[gap, len] in &runs {
+            end = end.saturating_add(gap).saturating_add(len);
             if end > numbering.count() {
                 return Err(SnapshotError::invalid("a partition is outside its grid"));
             }
-            for number in start..end {
-                let value = input.take_value::<T>()?;
-                partitions
-                    .restore(grids, numbering.voxel(number), value)
-                    .map_err(SnapshotError::invalid)?;
-            }
+            (0..len).try_for_each(|_| reader.next().map(|value| values.push(value)))?;
         }
-        Ok(())
-    })
+        let numbers = runs.into_iter().scan(0, |end, [gap, len]| {
+            *end += gap + len;
+            Some(*end - len..*end)
+        });
+        partitions
+            .restore_some(grid, numbers.flatten().zip(values))
+            .map_err(SnapshotError::invalid)?;
+    }
+    reader.finish()
 }
 
 pub(super) fn grid_in_slot(grids: &GridWorld, slot: u32) -> Result<&Grid, SnapshotError> {

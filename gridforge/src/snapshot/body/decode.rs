@@ -1,53 +1,17 @@
-//! No count is trusted for allocation: lists grow as their items are read, and each item takes at
-//! least a byte, so memory and time follow the size of the file.
-
-use std::any::type_name;
 use std::fmt::Display;
 
 use gridforge_core::internal::{SavedObstacles, WorldPersistence, WorldState};
-use gridforge_scan::internal::{ManagerPersistence, ManagerState};
+use gridforge_scan::internal::{Indexed, ManagerPersistence, ManagerState};
 use gridforge_trace::internal::BlockersPersistence;
 use serde::de::DeserializeOwned;
 
+use super::records::Extra;
 use super::{Kind, claims, records, version_1};
+use crate::snapshot::{Decoder, values};
 use crate::{
-    Aabb, Blockers, Body, GridWorld, ObstacleMask, OccupantManager, PartitionProvider,
-    SnapshotError, SnapshotSchema, VoxelOccupant, VoxelWorld,
+    Aabb, Blockers, GridWorld, ObstacleMask, OccupantManager, PartitionProvider, SnapshotError,
+    SnapshotSchema, VoxelOccupant, VoxelWorld,
 };
-
-pub(in crate::snapshot) struct Decoder<'a> {
-    rest: &'a [u8],
-    pub(super) version: u32,
-}
-
-impl Decoder<'_> {
-    pub(super) fn take<T: DeserializeOwned>(&mut self, what: &str) -> Result<T, SnapshotError> {
-        let (value, rest) = postcard::take_from_bytes(self.rest).map_err(|cause| {
-            SnapshotError::invalid(format_args!(
-                "could not read {what}; do the types and their fields match those saved? ({cause})"
-            ))
-        })?;
-        self.rest = rest;
-        Ok(value)
-    }
-
-    /// Reads what `Encoder::put_value` wrote.
-    pub(super) fn take_value<T: DeserializeOwned>(&mut self) -> Result<T, SnapshotError> {
-        let before = self.rest.len();
-        let value = self.take(type_name::<T>())?;
-        if self.rest.len() == before {
-            self.take::<u8>(type_name::<T>())?;
-        }
-        Ok(value)
-    }
-
-    pub(super) fn each(
-        &mut self,
-        mut item: impl FnMut(&mut Self) -> Result<(), SnapshotError>,
-    ) -> Result<(), SnapshotError> {
-        (0..self.take::<u64>("a count")?).try_for_each(|_| item(self))
-    }
-}
 
 pub(in crate::snapshot) fn decode<O: VoxelOccupant + DeserializeOwned>(
     version: u32,
@@ -56,7 +20,7 @@ pub(in crate::snapshot) fn decode<O: VoxelOccupant + DeserializeOwned>(
     schema: &SnapshotSchema,
 ) -> Result<VoxelWorld<O>, SnapshotError> {
     schema.check()?;
-    let mut input = Decoder { rest: body, version };
+    let input = &Decoder::new(version, body, schema);
     match if version == 1 { Kind::World } else { input.take("the kind of snapshot")? } {
         found if found == kind => {}
         Kind::World => {
@@ -66,56 +30,71 @@ pub(in crate::snapshot) fn decode<O: VoxelOccupant + DeserializeOwned>(
             return Err(SnapshotError::invalid("it is of one grid, not of a whole world"));
         }
     }
+    let extras: Vec<Extra> = if version == 1 { Vec::new() } else { input.take("the extras")? };
     let (grids, blockers, tickets_issued) = if version == 1 {
-        restore_grids(input.take::<version_1::World>("the grids")?, kind)?
+        restore_grids(input, input.take::<version_1::World>("the grids")?, kind)?
     } else {
-        restore_grids(input.take::<records::World>("the grids")?, kind)?
-    };
-    let mut index = ManagerState {
-        tickets_issued,
-        occupants: Vec::new(),
-        registrations: Vec::new(),
-        root_levels: Vec::new(),
-        splits: Vec::new(),
+        restore_grids(input, input.take::<records::World>("the grids")?, kind)?
     };
 
-    let mut values = Vec::new();
-    input.each(|input| {
-        let indexed: Option<records::Override> = input.take(type_name::<O>())?;
-        let occupant: O = input.take(type_name::<O>())?;
-        index.occupants.push(indexed.map_or_else(|| claims(&occupant), Into::into));
-        values.push(occupant);
+    let (values, occupants) =
+        if version == 1 { version_1::decode_occupants(input)? } else { occupants(input, extras)? };
+    let mut registrations = Vec::with_capacity(values.len());
+    input.each(|| {
+        registrations.push(input.take::<records::Registration>("a registration")?.into());
         Ok(())
     })?;
-    input.each(|input| {
-        index.registrations.push(input.take::<records::Registration>("a registration")?.into());
-        Ok(())
-    })?;
-    if version >= 2 {
-        (index.root_levels, index.splits) = input.take("the shape of the index")?;
-        for (ordinal, mask) in input.take::<Vec<(u32, u32)>>("the bodies")? {
-            let occupant = index.occupants.get_mut(ordinal as usize);
-            let occupant =
-                occupant.ok_or_else(|| SnapshotError::invalid("a body has no occupant"))?;
-            occupant.body = Body::POINT.stopped_by(ObstacleMask::from_bits(mask));
-        }
-    }
+    let (root_levels, splits) =
+        if version == 1 { Default::default() } else { input.take("the shape of the index")? };
+    let index = ManagerState { tickets_issued, occupants, registrations, root_levels, splits };
     let occupants =
         OccupantManager::from_state(&grids, values, index).map_err(SnapshotError::invalid)?;
 
     let mut partitions = PartitionProvider::new();
-    input.each(|input| {
+    input.each(|| {
         let codec = schema.by_name(&input.take::<String>("a partition's name")?)?;
         (codec.decode)(&grids, &mut partitions, input)
     })?;
-    if !input.rest.is_empty() {
+    if input.left() > 0 {
         return Err(SnapshotError::invalid("bytes are left over; do the types match those saved?"));
     }
     Ok(VoxelWorld { grids, blockers, occupants, partitions })
 }
 
+/// The occupants, and what the index is to hold of each.
+fn occupants<O: VoxelOccupant + DeserializeOwned>(
+    input: &Decoder,
+    extras: Vec<Extra>,
+) -> Result<(Vec<O>, Vec<Indexed>), SnapshotError> {
+    let count: u64 = input.take("a count")?;
+    let mut reader = values::Reader::<O>::new(input)?;
+    // Each has a registration still to come, of seven bytes or more.
+    let mut values = Vec::with_capacity(count.min(input.left() as u64 / 8) as usize);
+    (0..count).try_for_each(|_| reader.next().map(|value| values.push(value)))?;
+    reader.finish()?;
+
+    let mut indexed: Vec<_> = values.iter().map(claims).collect();
+    let mut change = |ordinal: u32, change: &dyn Fn(Indexed) -> Indexed| {
+        let occupant = indexed.get_mut(ordinal as usize).map(|it| *it = change(*it));
+        occupant.ok_or_else(|| SnapshotError::invalid("it names an occupant that is not there"))
+    };
+    for extra in extras {
+        match extra {
+            Extra::Overrides(all) => all.into_iter().try_for_each(|(ordinal, record)| {
+                change(ordinal, &|it| Indexed { body: it.body, ..record.into() })
+            })?,
+            Extra::Masks(all) => all.into_iter().try_for_each(|(ordinal, bits)| {
+                let mask = ObstacleMask::from_bits(bits);
+                change(ordinal, &|it| Indexed { body: it.body.stopped_by(mask), ..it })
+            })?,
+        }
+    }
+    Ok((values, indexed))
+}
+
 /// Also returns how many tickets have been issued.
 fn restore_grids<T: TryInto<SavedObstacles, Error: Display>, M: Into<u32>>(
+    input: &Decoder,
     world: records::World<T, M>,
     kind: Kind,
 ) -> Result<(GridWorld, Blockers, u32), SnapshotError> {
@@ -141,8 +120,9 @@ fn restore_grids<T: TryInto<SavedObstacles, Error: Display>, M: Into<u32>>(
         tokens_reserved: world.blockers_added,
         slots: slots.collect::<Result<_, _>>().map_err(SnapshotError::invalid)?,
     };
+    let allowance = &input.allowance;
     let (grids, blockers) =
-        GridWorld::from_state(state, |grids| Blockers::from_state(grids, blockers))
-            .map_err(SnapshotError::invalid)?;
+        GridWorld::from_state(state, allowance, |it| Blockers::from_state(it, blockers, allowance))
+            .map_err(|error| input.explain(error))?;
     Ok((grids, blockers, world.tickets_issued))
 }

@@ -1,40 +1,13 @@
-use std::any::type_name;
-
 use gridforge_core::internal::WorldPersistence;
 use gridforge_partition::internal::ProviderPersistence;
 use gridforge_scan::internal::{Indexed, ManagerPersistence};
 use gridforge_trace::internal::BlockersPersistence;
 use serde::Serialize;
 
+use super::records::Extra;
 use super::{Kind, claims, records};
-use crate::{Aabb, Body, ObstacleMask, SnapshotError, SnapshotSchema, VoxelOccupant, VoxelWorld};
-
-pub(in crate::snapshot) struct Encoder(Vec<u8>);
-
-impl Encoder {
-    pub(super) fn put<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), SnapshotError> {
-        match postcard::to_io(value, &mut self.0) {
-            Ok(_) => Ok(()),
-            Err(cause) => Err(SnapshotError::Unserializable {
-                what: type_name::<T>().into(),
-                cause: cause.to_string(),
-            }),
-        }
-    }
-
-    /// A value that takes no bytes is followed by one, so that no count can ask for more work than the
-    /// snapshot is long.
-    pub(super) fn put_value<T: Serialize>(&mut self, value: &T) -> Result<(), SnapshotError> {
-        let before = self.0.len();
-        self.put(value)?;
-        self.0.resize(self.0.len().max(before + 1), 0);
-        Ok(())
-    }
-
-    pub(super) fn put_count(&mut self, count: usize) -> Result<(), SnapshotError> {
-        self.put(&(count as u64))
-    }
-}
+use crate::snapshot::{Encoder, values};
+use crate::{Aabb, ObstacleMask, SnapshotError, SnapshotSchema, VoxelOccupant, VoxelWorld};
 
 pub(in crate::snapshot) fn encode<O: VoxelOccupant + Serialize>(
     world: &VoxelWorld<O>,
@@ -53,8 +26,19 @@ pub(in crate::snapshot) fn encode<O: VoxelOccupant + Serialize>(
         passes: !mask.bits(),
     };
 
-    let mut out = Encoder(Vec::new());
-    out.put(&kind)?;
+    let numbered = || (0u32..).zip(&index.occupants);
+    let masks = numbered().map(|(ordinal, it)| (ordinal, it.body.mask()));
+    let masks = masks.filter(|it| it.1 != ObstacleMask::ALL).map(|(at, mask)| (at, mask.bits()));
+    let bits = |it: Indexed| (it.id, it.position.to_array().map(f32::to_bits), it.group);
+    let overrides = numbered()
+        .zip(world.occupants())
+        .filter(|&((_, &indexed), occupant)| bits(claims(occupant)) != bits(indexed))
+        .map(|((ordinal, &indexed), _)| (ordinal, indexed.into()));
+    let mut extras = vec![Extra::Overrides(overrides.collect()), Extra::Masks(masks.collect())];
+    extras.retain(|extra| !extra.is_empty());
+
+    let mut out = Encoder { bytes: Vec::new(), max_depth: schema.max_depth };
+    out.put(&(kind, extras));
     out.put::<records::World>(&records::World {
         identity: grids.identity,
         grids_added: grids.grids_added,
@@ -66,28 +50,20 @@ pub(in crate::snapshot) fn encode<O: VoxelOccupant + Serialize>(
             .map(|slot| slot.map(|grid| Box::new((*grid).into())))
             .collect(),
         blockers: world.blockers.to_state().into_iter().map(blocker).collect(),
-    })?;
+    });
 
-    out.put_count(index.occupants.len())?;
-    for (occupant, indexed) in world.occupants().zip(index.occupants.iter().copied()) {
-        let bits = |it: Indexed| (it.id, it.position.to_array().map(f32::to_bits), it.group);
-        out.put(
-            &(bits(claims(occupant)) != bits(indexed)).then(|| records::Override::from(indexed)),
-        )?;
-        out.put(occupant)?;
-    }
-    out.put_count(index.registrations.len())?;
+    out.put_count(index.occupants.len());
+    values::write(&mut out, || world.occupants())?;
+    out.put_count(index.registrations.len());
     for registration in index.registrations {
-        out.put(&records::Registration::from(registration))?;
+        out.put(&records::Registration::from(registration));
     }
-    out.put(&(index.root_levels, index.splits))?;
-    let bodies = (0u32..).zip(&index.occupants).filter(|(_, it)| it.body != Body::POINT);
-    out.put(&bodies.map(|(ordinal, it)| (ordinal, it.body.mask().bits())).collect::<Vec<_>>())?;
+    out.put(&(index.root_levels, index.splits));
 
-    out.put_count(codecs.len())?;
+    out.put_count(codecs.len());
     for codec in codecs {
-        out.put(&codec.name)?;
+        out.put(&codec.name);
         (codec.encode)(&world.grids, &world.partitions, &mut out)?;
     }
-    Ok(out.0)
+    Ok(out.bytes)
 }

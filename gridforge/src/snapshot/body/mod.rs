@@ -9,8 +9,8 @@ mod version_1;
 use gridforge_scan::internal::Indexed;
 
 pub(super) use columns::{decode_column, encode_column};
-pub(super) use decode::{Decoder, decode};
-pub(super) use encode::{Encoder, encode};
+pub(super) use decode::decode;
+pub(super) use encode::encode;
 pub(super) use records::Kind;
 
 use crate::{Body, VoxelOccupant};

@@ -14,6 +14,23 @@ pub(in crate::snapshot) enum Kind {
     Grid,
 }
 
+/// What only some worlds have. A new kind of state is a new variant, so that a world without it keeps
+/// its bytes. The numbers are places in the list of occupants.
+#[derive(Serialize, Deserialize)]
+pub(super) enum Extra {
+    Overrides(Vec<(u32, Override)>),
+    Masks(Vec<(u32, u32)>),
+}
+
+impl Extra {
+    pub fn is_empty(&self) -> bool {
+        match self {
+            Self::Overrides(all) => all.is_empty(),
+            Self::Masks(all) => all.is_empty(),
+        }
+    }
+}
+
 /// `T` is how a grid's obstacles are stored, and `M` a blocker's mask.
 #[derive(Serialize, Deserialize)]
 pub(super) struct World<T = Tiles, M = u32> {
@@ -128,7 +145,7 @@ pub(super) struct Blocker<M> {
 }
 
 /// What the index holds of an occupant, where the occupant itself says otherwise.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Override {
     id: u64,
     position: [f32; 3],

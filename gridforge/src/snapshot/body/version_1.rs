@@ -1,15 +1,16 @@
 //! What version 1 stores in another way.
 
-use std::any::type_name;
-
 use gridforge_core::internal::SavedObstacles;
 use gridforge_partition::internal::ProviderPersistence;
+use gridforge_scan::internal::Indexed;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::columns::grid_in_slot;
-use super::{Decoder, records};
-use crate::{GridWorld, PartitionProvider, SnapshotError, VoxelPartition, WorldVoxelIndex};
+use super::{claims, records};
+use crate::snapshot::{Decoder, values};
+use crate::{GridWorld, PartitionProvider, SnapshotError};
+use crate::{VoxelOccupant, VoxelPartition, WorldVoxelIndex};
 
 pub(super) type World = records::World<Obstacles, NoMask>;
 
@@ -33,17 +34,32 @@ impl From<NoMask> for u32 {
     }
 }
 
+/// Each comes after its override, if it has one.
+pub(super) fn decode_occupants<O: VoxelOccupant + DeserializeOwned>(
+    input: &Decoder,
+) -> Result<(Vec<O>, Vec<Indexed>), SnapshotError> {
+    let (mut occupants, mut indexed) = (Vec::new(), Vec::new());
+    input.each(|| {
+        let record: Option<records::Override> = input.take(std::any::type_name::<O>())?;
+        let occupant: O = values::read_version_1(input)?;
+        indexed.push(record.map_or_else(|| claims(&occupant), Into::into));
+        occupants.push(occupant);
+        Ok(())
+    })?;
+    Ok((occupants, indexed))
+}
+
 /// Each value comes with its grid's slot and its index.
 pub(super) fn decode_column<T: VoxelPartition + DeserializeOwned>(
     grids: &GridWorld,
     partitions: &mut PartitionProvider,
-    input: &mut Decoder,
+    input: &Decoder,
 ) -> Result<(), SnapshotError> {
-    input.each(|input| {
+    input.each(|| {
         let (slot, index): (u32, [i32; 3]) = input.take("a partition's voxel")?;
         let voxel = WorldVoxelIndex::new(grid_in_slot(grids, slot)?.id(), index.into());
         partitions
-            .restore(grids, voxel, input.take::<T>(type_name::<T>())?)
+            .restore(grids, voxel, values::read_version_1::<T>(input)?)
             .map_err(SnapshotError::invalid)
     })
 }
