@@ -139,17 +139,19 @@ fn absurd_nesting_is_refused() {
     for error in [
         version_1::<Chain>(plain(), &deep),
         version_1::<Tree>(plain(), &deep),
-        version_1::<Chain<[[u64; 32]; 32]>>(plain(), &deep),
+        version_1::<Chain<[[u64; 32]; 4]>>(plain(), &deep),
+        // Each level claims a long list.
+        version_1::<Tree>(plain(), &[&[1][..], &varint(100_000)].concat().repeat(100_000)),
         version_2::<Value>(&nested(&[LIST], 100_000), &[], "", &deep),
         version_2::<u8>(&nested(&[NEWTYPE, 0], 100_000), &[], "", &deep),
         // A plain number can pass for `Some` of itself, for ever.
         version_2::<Endless>(&nested(&[], 1), &[], "", &deep),
     ] {
-        assert!(matches!(error, SnapshotError::TooDeep { limit: 512 }), "{error}");
+        assert!(matches!(error, SnapshotError::TooDeep { limit: 4096 }), "{error}");
     }
     // Just within the limit, these are read to the bottom.
     for kind in [&[LIST][..], &[SOME]] {
-        let error = version_2::<Value>(&nested(kind, 512), &[], "", &deep[..600]);
+        let error = version_2::<Value>(&nested(kind, 4096), &[], "", &deep[..5000]);
         assert!(matches!(error, SnapshotError::Invalid { .. }), "{error}");
     }
 }
@@ -173,9 +175,9 @@ fn what_is_saved_can_be_loaded_and_the_depth_can_be_raised() {
         world.save(schema, &mut bytes)?;
         Ok(VoxelWorld::<Bare<Chain>>::load(schema, &bytes[..]).unwrap().occupants().len())
     };
-    assert_eq!(round_trip(256, &SnapshotSchema::new()).unwrap(), 1);
-    assert!(matches!(round_trip(257, &SnapshotSchema::new()), Err(SnapshotError::TooDeep { .. })));
-    assert_eq!(round_trip(300, &SnapshotSchema::new().with_max_depth(600)).unwrap(), 1);
+    assert_eq!(round_trip(2048, &SnapshotSchema::new()).unwrap(), 1);
+    assert!(matches!(round_trip(2049, &SnapshotSchema::new()), Err(SnapshotError::TooDeep { .. })));
+    assert_eq!(round_trip(2500, &SnapshotSchema::new().with_max_depth(5000)).unwrap(), 1);
 }
 
 #[test]

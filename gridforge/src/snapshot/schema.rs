@@ -42,7 +42,7 @@ pub struct SnapshotSchema {
 
 impl Default for SnapshotSchema {
     fn default() -> Self {
-        Self { columns: Vec::new(), max_depth: 512, max_expansion: 1 << 30 }
+        Self { columns: Vec::new(), max_depth: 4096, max_expansion: 1 << 30 }
     }
 }
 
@@ -75,11 +75,10 @@ impl SnapshotSchema {
         self
     }
 
-    /// Sets how deeply your values may be nested, 512 levels by default, so that loading cannot overflow
-    /// the stack. Each struct, variant, option and collection is a level. In a recursive type, a value
-    /// counts as one more for every 64 bytes of its size.
+    /// Sets how deeply your values may be nested, 4,096 levels by default. Each struct, variant, option
+    /// and collection is a level.
     ///
-    /// If you raise it, save and load on a thread with a larger stack.
+    /// Saving and loading get the stack that they need. Dropping or cloning a value is up to yours.
     pub fn with_max_depth(mut self, levels: u32) -> Self {
         self.max_depth = levels;
         self

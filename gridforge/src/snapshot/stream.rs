@@ -68,6 +68,8 @@ pub(super) struct Decoder<'a> {
     pub version: u32,
     pub max_depth: u32,
     pub allowance: Allowance,
+    /// How deep the layout that is being followed goes.
+    pub layout_depth: Cell<u32>,
     max_expansion: u64,
     body: &'a [u8],
     at: Cell<usize>,
@@ -83,6 +85,7 @@ impl<'a> Decoder<'a> {
             version,
             max_depth,
             allowance: Allowance::new(max_expansion),
+            layout_depth: Cell::new(0),
             max_expansion,
             body,
             at: Cell::new(0),

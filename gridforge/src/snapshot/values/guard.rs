@@ -17,8 +17,11 @@ pub(super) trait Rules: Copy {
     /// Whether the deserializer has names and types, with each variant as a map of one entry.
     const HAS_NAMES: bool;
 
-    /// Called before a `T` with parts is read. Gives the rules for those.
-    fn descend<T>(self) -> Result<Self>;
+    /// Reads a value that has parts, with the rules for those.
+    fn descend<T>(self, read: impl FnOnce(Self) -> Result<T>) -> Result<T>;
+
+    /// Whether this is far down in a recursive type, where room for every claimed length would add up.
+    fn is_deep(self) -> bool;
 
     /// Gives the rules for a list or a map, or for a tuple of some length.
     fn begin(self, _len: Option<usize>) -> Self {
@@ -162,8 +165,7 @@ macro_rules! forward_wrappers {
     ($($method:ident($trait:ident))*) => {$(
         #[inline]
         fn $method<A: $trait<'de>>(self, inner: A) -> Passed<Self::Value, A::Error> {
-            let rules = self.rules.descend::<V::Value>();
-            Ok(rules.and_then(|rules| self.inner.$method(Guarded { rules, inner })))
+            Ok(self.rules.descend(|rules| self.inner.$method(Guarded { rules, inner })))
         }
     )*};
 }
@@ -174,7 +176,7 @@ macro_rules! forward_collections {
     ($($method:ident($items:ident: $trait:ident) until $is_spent:expr;)*) => {$(
         #[inline]
         fn $method<A: $trait<'de>>(self, mut $items: A) -> Passed<Self::Value, A::Error> {
-            Ok(self.rules.descend::<V::Value>().and_then(|rules| {
+            Ok(self.rules.descend(|rules| {
                 let value = self.inner.$method(Guarded::new(rules, &mut $items))?;
                 if R::HAS_NAMES && !$is_spent {
                     return Err(de::Error::custom("a saved value has more parts than its type"));
@@ -218,7 +220,7 @@ impl<'de, R: Rules, A: SeqAccess<'de>> SeqAccess<'de> for Guarded<R, A> {
     }
 
     fn size_hint(&self) -> Option<usize> {
-        self.inner.size_hint()
+        self.inner.size_hint().filter(|_| !self.rules.is_deep())
     }
 }
 
@@ -239,7 +241,7 @@ impl<'de, R: Rules, A: MapAccess<'de>> MapAccess<'de> for Guarded<R, A> {
     }
 
     fn size_hint(&self) -> Option<usize> {
-        self.inner.size_hint()
+        self.inner.size_hint().filter(|_| !self.rules.is_deep())
     }
 }
 

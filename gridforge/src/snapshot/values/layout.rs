@@ -74,8 +74,9 @@ impl Layout {
         recast(schema)
     }
 
-    /// Makes sure that following it ends, within `max_depth` levels. A node may only name earlier ones.
-    pub fn check(&self, max_depth: u32) -> Result<(), SnapshotError> {
+    /// Makes sure that following it ends, within `max_depth` levels, and returns how many it has. A node
+    /// may only name earlier ones.
+    pub fn check(&self, max_depth: u32) -> Result<u32, SnapshotError> {
         let mut depths = vec![0u32];
         let mut list_depths = vec![None; self.node_lists.len() + 1];
         for &node in &self.nodes {
@@ -106,10 +107,8 @@ impl Layout {
         }
         self.check_choices()?;
         // The list of all values is a level too, and not theirs.
-        if depths.into_iter().any(|depth| depth.saturating_sub(1) > max_depth) {
-            return Err(SnapshotError::TooDeep { limit: max_depth });
-        }
-        Ok(())
+        let depth = depths.into_iter().max().unwrap_or(0).saturating_sub(1);
+        if depth > max_depth { Err(SnapshotError::TooDeep { limit: max_depth }) } else { Ok(depth) }
     }
 
     /// A choice adds no level, so it must not lead straight to another.

@@ -13,6 +13,7 @@ mod guard;
 mod layout;
 mod read;
 mod rules;
+mod stack;
 mod write;
 
 pub(super) use read::{Reader, read_version_1};

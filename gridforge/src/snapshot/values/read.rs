@@ -7,6 +7,7 @@ use serde_describe::Schema;
 use super::guard::Guarded;
 use super::layout::Layout;
 use super::rules::{Bytes, Names};
+use super::stack::with_stack;
 use crate::snapshot::{Decoder, SnapshotError};
 
 /// The values that [`write`](super::write()) wrote, one at a time.
@@ -20,7 +21,7 @@ pub(in crate::snapshot) struct Reader<'a, T> {
 impl<'a, T: DeserializeOwned> Reader<'a, T> {
     pub fn new(input: &'a Decoder<'a>) -> Result<Self, SnapshotError> {
         let layout: Layout = input.take("the layout of a type")?;
-        layout.check(input.max_depth)?;
+        input.layout_depth.set(layout.check(input.max_depth)?);
         let names = Names::new(input, layout.most_absent_fields());
         Ok(Self { input, names, schema: layout.into_schema()?, batch: Vec::new().into_iter() })
     }
@@ -49,7 +50,8 @@ impl<'a, T: DeserializeOwned> Reader<'a, T> {
     fn read_batch(&self) -> Result<Vec<T>, SnapshotError> {
         let seed = self.schema.describe_seed(Guarded::new(self.names, PhantomData));
         self.input.read(type_name::<T>(), |bytes| {
-            seed.deserialize(Guarded::new(Bytes::padded(self.input), bytes))?.0
+            let bytes = Guarded::new(Bytes::padded(self.input), bytes);
+            with_stack(self.input.layout_depth.get(), 0, || seed.deserialize(bytes))?.0
         })
     }
 }

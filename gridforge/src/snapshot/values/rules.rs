@@ -4,25 +4,37 @@ use serde::de::Error as _;
 use serde::de::value::Error;
 
 use super::guard::{Result, Rules};
+use super::stack::with_stack;
 use crate::SnapshotError;
 use crate::snapshot::Decoder;
 
-/// How many levels are left.
+/// How many levels have been entered.
 #[derive(Clone, Copy)]
 struct Depth(u32);
 
-/// Only a recursive type gets deeper than this.
-const PLAIN_LEVELS: u32 = 16;
-/// Below those, a value counts as one more level for so many bytes, since it is copied on the stack.
-const BYTES_PER_LEVEL: usize = 64;
-
 impl Depth {
+    /// Only a recursive type gets this far.
     #[inline]
-    fn descend<T>(self, input: &Decoder) -> Result<Self> {
-        let is_recursive = input.max_depth.saturating_sub(self.0) >= PLAIN_LEVELS;
-        let levels = 1 + if is_recursive { size_of::<T>() / BYTES_PER_LEVEL } else { 0 };
-        let left = u32::try_from(levels).ok().and_then(|levels| self.0.checked_sub(levels));
-        left.map(Self).ok_or_else(|| input.stop(SnapshotError::TooDeep { limit: input.max_depth }))
+    fn is_deep(self) -> bool {
+        self.0 >= 12
+    }
+
+    #[inline]
+    fn descend<T>(
+        self,
+        input: &Decoder,
+        limit: u32,
+        read: impl FnOnce(Self) -> Result<T>,
+    ) -> Result<T> {
+        if self.0 >= limit {
+            return Err(input.stop(SnapshotError::TooDeep { limit: input.max_depth }));
+        }
+        let read = || read(Self(self.0 + 1));
+        if !self.is_deep() {
+            return read();
+        }
+        // An unoptimised build copies the value many times on its way up.
+        with_stack(input.layout_depth.get(), 64 * size_of::<T>(), read)
     }
 }
 
@@ -45,7 +57,7 @@ impl<'a> Bytes<'a, true> {
 impl<'a> Bytes<'a, false> {
     /// For version 1.
     pub fn bare(input: &'a Decoder<'a>) -> Self {
-        Self { input, depth: Depth(input.max_depth), is_single: false }
+        Self { input, depth: Depth(0), is_single: false }
     }
 }
 
@@ -56,11 +68,16 @@ impl<const IS_PADDED: bool> Rules for Bytes<'_, IS_PADDED> {
     const HAS_NAMES: bool = false;
 
     #[inline]
-    fn descend<T>(self) -> Result<Self> {
+    fn descend<T>(self, read: impl FnOnce(Self) -> Result<T>) -> Result<T> {
         if IS_PADDED {
-            return Ok(self);
+            return read(self);
         }
-        Ok(Self { depth: self.depth.descend::<T>(self.input)?, ..self })
+        self.depth.descend(self.input, self.input.max_depth, |depth| read(Self { depth, ..self }))
+    }
+
+    #[inline]
+    fn is_deep(self) -> bool {
+        self.depth.is_deep()
     }
 
     #[inline]
@@ -98,9 +115,7 @@ const PER_STEP: u64 = 16;
 
 impl<'a> Names<'a> {
     pub fn new(input: &'a Decoder<'a>, most_absent_fields: u64) -> Self {
-        // One more, for the list of all values.
-        let depth = Depth(input.max_depth.saturating_add(1));
-        Self { input, depth, absent: (most_absent_fields / PER_STEP) as u32 }
+        Self { input, depth: Depth(0), absent: (most_absent_fields / PER_STEP) as u32 }
     }
 }
 
@@ -108,9 +123,16 @@ impl Rules for Names<'_> {
     const HAS_NAMES: bool = true;
 
     #[inline]
-    fn descend<T>(self) -> Result<Self> {
+    fn descend<T>(self, read: impl FnOnce(Self) -> Result<T>) -> Result<T> {
         self.input.take_steps(self.absent.into())?;
-        Ok(Self { depth: self.depth.descend::<T>(self.input)?, ..self })
+        // One more, for the list of all values.
+        let limit = self.input.max_depth.saturating_add(1);
+        self.depth.descend(self.input, limit, |depth| read(Self { depth, ..self }))
+    }
+
+    #[inline]
+    fn is_deep(self) -> bool {
+        self.depth.is_deep()
     }
 
     #[inline]

@@ -5,6 +5,7 @@ use serde_describe::{SchemaBuilder, TraceError};
 
 use super::bare::Writer;
 use super::layout::Layout;
+use super::stack::with_stack;
 use crate::snapshot::{Encoder, SnapshotError};
 
 /// How many values are read at a time.
@@ -19,6 +20,13 @@ pub(in crate::snapshot) fn write<'a, T: Serialize + 'a, I: Iterator<Item = &'a T
     out: &mut Encoder,
     values: impl Fn() -> I,
 ) -> Result<(), SnapshotError> {
+    with_stack(out.max_depth, 0, || write_here(out, values))
+}
+
+fn write_here<'a, T: Serialize + 'a, I: Iterator<Item = &'a T>>(
+    out: &mut Encoder,
+    values: impl Fn() -> I,
+) -> Result<(), SnapshotError> {
     let failure = |cause| SnapshotError::Unserializable { what: type_name::<T>().into(), cause };
     let untraceable = |error| match error {
         TraceError::Custom(message) => failure(message.into()),
@@ -27,7 +35,7 @@ pub(in crate::snapshot) fn write<'a, T: Serialize + 'a, I: Iterator<Item = &'a T
     let (start, max_depth) = (out.bytes.len(), out.max_depth);
     let layout_of = |builder: &SchemaBuilder| {
         let layout = Layout::of(&builder.clone().build().map_err(untraceable)?)?;
-        layout.check(max_depth).map(|()| layout)
+        layout.check(max_depth).map(|_| layout)
     };
     let (mut builder, mut batch) = (SchemaBuilder::new(), Vec::from_iter(values().take(BATCH)));
     drop(builder.trace(&batch).map_err(untraceable)?);
