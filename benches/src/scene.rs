@@ -1,5 +1,6 @@
 use std::f32::consts::TAU;
 
+use gridforge::Wrap;
 use gridforge::prelude::*;
 
 /// A world whose occupants carry their velocity.
@@ -16,6 +17,8 @@ pub struct Scene {
     pub bounds: Aabb,
     /// The side of each grid, or `None` for one grid.
     pub tile: Option<f32>,
+    /// Whether moves wrap around the bounds on x and z, in place of being clamped.
+    pub wraps: bool,
     /// The side of a voxel.
     pub voxel_size: f32,
     /// The side of a scan cell, in voxels.
@@ -29,7 +32,15 @@ impl Scene {
         let reach = bounds.size().min(Vec3::splat(speed));
         let velocities =
             positions.iter().map(|_| (unit_cube(&mut rng) * 2.0 - 1.0) * reach).collect();
-        Self { positions, velocities, bounds, tile: None, voxel_size: 1.0, scan_cell_size: 8 }
+        Self {
+            positions,
+            velocities,
+            bounds,
+            tile: None,
+            wraps: false,
+            voxel_size: 1.0,
+            scan_cell_size: 8,
+        }
     }
 
     /// Occupants spread evenly from the origin to `size`.
@@ -90,6 +101,11 @@ impl Scene {
     /// The grids, with nobody on them.
     pub fn empty_world<O>(&self) -> VoxelWorld<O> {
         let (mut world, Aabb { min, max }) = (VoxelWorld::new(), self.bounds);
+        if self.wraps {
+            world
+                .set_wrap(Wrap::new().x(min.x, max.x).z(min.z, max.z))
+                .expect("the bounds are valid");
+        }
         let size = self.tile.map_or(self.bounds.size(), |side| Vec3::new(side, 0.0, side));
         let tiles = ((max.x - min.x) / size.x).ceil().max(1.0) as u32;
         for nth in 0..tiles * tiles {
@@ -115,11 +131,12 @@ impl Scene {
     /// Moves everyone in `world` by a tick.
     pub fn advance(&self, world: &mut Walkers) {
         let bounds = self.bounds;
-        assert!(
-            world
-                .update_all(|it| it.position = bounds.closest_point(it.position + it.data))
-                .is_empty()
-        );
+        let refused = if self.wraps {
+            world.update_all(|it| it.position += it.data)
+        } else {
+            world.update_all(|it| it.position = bounds.closest_point(it.position + it.data))
+        };
+        assert!(refused.is_empty());
     }
 }
 

@@ -108,4 +108,45 @@ pub enum GridError {
         /// How many voxels it has.
         voxels: u64,
     },
+    /// A period is empty or not finite.
+    #[error("the period along {axis} must be finite and not empty, but is from {min} to {max}")]
+    InvalidPeriod {
+        /// `'x'`, `'y'` or `'z'`.
+        axis: char,
+        /// The minimum given.
+        min: f32,
+        /// The maximum given.
+        max: f32,
+    },
+    /// The wrap was set after a grid was added.
+    #[error("the wrap must be set before the first grid, but the world has {grid}")]
+    WrapTooLate {
+        /// One of the world's grids.
+        grid: GridId,
+    },
+    /// The grid's voxels do not divide the period.
+    #[error("the period of {period} along {axis} is not a whole number of voxels of {voxel_size}")]
+    PeriodNotWhole {
+        /// `'x'`, `'y'` or `'z'`.
+        axis: char,
+        /// The period's length, in world units.
+        period: f32,
+        /// The voxels' size along that axis.
+        voxel_size: f32,
+    },
+    /// The grid does not lie within the period.
+    #[error(
+        "the grid, snapped to whole voxels, sticks out of the period from {min} to {max} along {axis}"
+    )]
+    OutsidePeriod {
+        /// `'x'`, `'y'` or `'z'`.
+        axis: char,
+        /// Where the period starts.
+        min: f32,
+        /// Where it ends.
+        max: f32,
+    },
+    /// A world that wraps takes only grids of boxes.
+    #[error("a world that wraps cannot have a hex grid")]
+    WrappedHexes,
 }

@@ -6,6 +6,7 @@
 //! | --- | --- | --- |
 //! | [`GridIndexing`] | `Grid` | its geometry, and its voxels by plain index |
 //! | [`GridLookup`] | `GridWorld` | the grids at a point or in a box |
+//! | [`GridWrapping`] | `GridWorld` | its periods, and the grids under an area that crosses their edges |
 //! | [`GridEditing`] | `GridWorld` | changes in steps, so that a layer can still refuse one |
 //! | [`WorldPersistence`] | `GridWorld` | checksums and snapshots |
 //! | [`GridIdParts`] | `GridId` | its slot and its world |
@@ -26,7 +27,8 @@ pub use crate::terrain::{
     Bits, MapReader, ObstacleRecord, Planes, TileBits, TileView, Tiling, reserved_token,
 };
 pub use crate::world::{
-    Allowance, Closest, GridEditing, GridLookup, GridState, GridsNear, RestoreError,
+    Allowance, Closest, GridEditing, GridLookup, GridState, GridWrapping, GridsNear, RestoreError,
     SavedObstacles, WorldPersistence, WorldState, steps,
 };
+pub use crate::wrap::{Cycle, Periods, Pieces};
 pub use crate::{impl_rejection, impl_reusing_clone};

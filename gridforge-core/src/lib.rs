@@ -14,6 +14,7 @@ mod macros;
 mod space;
 mod terrain;
 mod world;
+mod wrap;
 
 pub use error::GridError;
 pub use events::{GridEvent, Subscription};
@@ -22,3 +23,4 @@ pub use grid::{Grid, GridConfiguration, GridId, Voxel, WorldVoxelIndex};
 pub use space::{Aabb, CellKey, HexLayout, VoxelDirection, VoxelIndex, VoxelPlace};
 pub use terrain::{ObstacleMask, ObstacleToken};
 pub use world::GridWorld;
+pub use wrap::Wrap;

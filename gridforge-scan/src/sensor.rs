@@ -1,3 +1,6 @@
+use gridforge_core::internal::GridWrapping;
+
+use crate::query::IndexFilter;
 use crate::{GlobalId, Scan, ScanFilter, ScanRegion};
 
 /// Remembers who a scan found last time, and reports who has entered and left since.
@@ -110,15 +113,18 @@ fn nearly_finds<O, R: ScanRegion, F: ScanFilter<O>>(
         return false;
     };
     let (blocks, min_range) = (store.lanes.blocks(), filter.min_range);
-    let (position, is_live) =
-        (blocks.position(home.lane), scan.world.grid(store.voxel_of(home).grid()).is_some());
+    let is_live = scan.world.grid(store.voxel_of(home).grid()).is_some();
+    let hit =
+        scan.manager.hit_source().wrapping(scan.world.periods()).hit(home.lane, filter.origin);
+    let keep = |filter: &IndexFilter, margin| {
+        region.keep(hit, margin).filter(|hit| filter.allows(blocks, home.lane, hit))
+    };
     // Anyone in range was refused by a filter, which must not be asked again.
-    let was_asked =
-        region.keeps(position, 0.0) && filter.allows(blocks, home.lane) && region.voxel().is_none();
+    let was_asked = keep(filter, 0.0).is_some() && region.voxel().is_none();
     filter.min_range = if min_range <= margin { 0.0 } else { min_range - margin };
-    let is_near = region.keeps(position, margin) && filter.allows(blocks, home.lane);
+    let near = keep(filter, margin);
     filter.min_range = min_range;
-    is_live && is_near && !was_asked && scan.select(home.lane).is_some()
+    is_live && !was_asked && near.and_then(|hit| scan.select(hit)).is_some()
 }
 
 /// Fills `out` with the ids in `these` that are not in `those`. All three are sorted.

@@ -1,8 +1,8 @@
 use glam::{DVec3, IVec3, Vec3};
-use gridforge_core::internal::{GridIndexing, GridLookup, IndexBox, Lattice};
+use gridforge_core::internal::{GridIndexing, GridLookup, GridWrapping, IndexBox, Lattice};
 use gridforge_core::{GridWorld, ObstacleMask, Voxel, WorldVoxelIndex};
 
-use crate::line::{Segment, first_blocked};
+use crate::line::{Segment, first_blocked, max_travel, travel, warn_of_cut};
 
 /// Where a ray met a blocked voxel.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,6 +25,7 @@ pub(crate) fn cast(
     range: f32,
     mask: ObstacleMask,
 ) -> Option<RayHit> {
+    let origin = world.wrapped(origin);
     let (start, unit) = (origin.as_dvec3(), direction.as_dvec3() / direction.as_dvec3().length());
     if unit.is_nan() || range.is_nan() || range < 0.0 {
         tracing::warn!(%direction, range, "a ray needs a direction and a range of 0 or more");
@@ -32,8 +33,19 @@ pub(crate) fn cast(
     }
     let hull = world.hull()?;
     let farthest = (hull.min.as_dvec3() - start).abs().max((hull.max.as_dvec3() - start).abs());
+    let (length, cut) = match world.periods().filter(|periods| travel(periods, unit) > 0.0) {
+        None => (farthest.length().min(range.into()), None),
+        Some(periods) => {
+            // Only the other axes lead out of the world.
+            let exits = DVec3::select(periods.axes(), DVec3::INFINITY, farthest / unit.abs());
+            let (length, limit) =
+                (exits.min_element().min(range.into()), max_travel(world, periods));
+            let longest = limit / travel(periods, unit);
+            (length.min(longest), (length > longest).then_some(limit))
+        }
+    };
     // The slack covers the rounding of the distance, and of an end that is close to a plane.
-    let end = start + unit * farthest.length().min(range.into()) * 1.000_01;
+    let end = start + unit * length * 1.000_01;
     let end = end.as_vec3().map(|v| v.clamp(f32::MIN, f32::MAX));
     let end = Vec3::select(
         direction.cmpgt(Vec3::ZERO) & end.cmplt(Vec3::MAX),
@@ -46,12 +58,16 @@ pub(crate) fn cast(
         end,
     );
     let ray = Segment { from: origin, to: end, direction: Some(direction) };
-    let voxel = first_blocked(world, ray, mask, |voxel| !is_leaving_hex(voxel, start, unit))?;
+    let found = first_blocked(world, ray, mask, |voxel| !is_leaving_hex(voxel, start, unit));
+    let Some((voxel, place)) = found else {
+        cut.into_iter().for_each(warn_of_cut);
+        return None;
+    };
 
     // A ray is inside a convex shape once it is past the last of the faces that it meets head-on.
-    let (lattice, place) = place_of(&voxel);
+    let (lattice, walked) = (voxel.grid().geometry().lattice(), IndexBox::around(place, place));
     let (distance, normal) = lattice
-        .prism(place)
+        .prism(walked)
         .faces()
         .filter(|(normal, _)| normal.dot(unit) < 0.0)
         .map(|(normal, on_face)| ((on_face - start).dot(normal) / normal.dot(unit), normal))
@@ -59,13 +75,16 @@ pub(crate) fn cast(
         .filter(|&(distance, _)| distance >= 0.0)
         .unwrap_or((0.0, DVec3::ZERO));
     // Adding zero turns -0.0 into 0.0.
-    let (bounds, normal) = (lattice.bounds(place), normal.as_vec3() + 0.0);
+    let (bounds, normal) = (lattice.bounds(place_of(&voxel).1), normal.as_vec3() + 0.0);
+    let back = world.periods().map_or(DVec3::ZERO, |periods| {
+        periods.span(periods.laps((lattice.center(place) - bounds.center()).as_dvec3()))
+    });
     // Exactly on the face, so that a ray from there leaves it.
-    let point = bounds.closest_point((start + unit * distance).as_vec3());
+    let point = bounds.closest_point((start + unit * distance - back).as_vec3());
     let point = Vec3::select(normal.cmpeq(Vec3::NEG_ONE), bounds.min, point);
     let point = Vec3::select(normal.cmpeq(Vec3::ONE), bounds.max, point);
     let (distance, point) =
-        ((distance as f32).abs(), if normal == Vec3::ZERO { origin } else { point });
+        ((distance as f32).abs(), if normal == Vec3::ZERO { origin } else { world.wrapped(point) });
     (distance <= range).then(|| RayHit { voxel: voxel.world_index(), distance, point, normal })
 }
 

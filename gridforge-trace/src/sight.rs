@@ -1,7 +1,7 @@
 //! Sight between voxels.
 
 use glam::{DVec3, Vec3};
-use gridforge_core::internal::{GridIndexing, GridLookup};
+use gridforge_core::internal::{GridIndexing, GridLookup, GridWrapping};
 use gridforge_core::{GridWorld, ObstacleMask, Voxel};
 
 use crate::line::{Segment, Track, first_blocked};
@@ -18,7 +18,9 @@ pub(crate) fn is_clear_between(world: &GridWorld, ends: [Voxel; 2], mask: Obstac
     let is_clear = |track: &mut Track| {
         !std::iter::from_fn(|| track.next_blocked(mask)).any(|it| is_between(&it))
     };
-    let is_alone = world.has_one_lattice() || grid.id() == other.id() && !grid.geometry().is_hex();
+    let is_inside =
+        grid.id() == other.id() && !grid.geometry().is_hex() && world.periods().is_none();
+    let is_alone = world.has_one_lattice() || is_inside;
     Track::all_between(world, ends, is_clear)
         && (is_alone
             || is_clear_beside(world, ends, mask, |it| it.grid().geometry().lattice() != lattice))
@@ -33,8 +35,10 @@ fn is_clear_beside(
     counts: impl Fn(&Voxel) -> bool,
 ) -> bool {
     let [from, to] = ends.map(|end| end.center());
+    let to = world.periods().map_or(to, |periods| periods.image_near(from, to));
     let [own, other] = ends.map(|end| {
-        let error = end.grid().geometry().rounding_error(end.center());
+        let far = if world.periods().is_some() { from.abs().max(to.abs()) } else { end.center() };
+        let error = end.grid().geometry().rounding_error(far);
         Vec3::splat(error.x.max(error.z)).with_y(error.y)
     });
     // The end that is further out has the larger error, but the nudge must stay inside both.

@@ -1,4 +1,7 @@
+use std::collections::BTreeSet;
+
 use glam::Vec3;
+use gridforge_core::internal::GridWrapping;
 use gridforge_core::{CellKey, GridId, GridWorld, ObstacleMask, WorldVoxelIndex};
 
 use crate::coverage::{Coverable, patches};
@@ -92,7 +95,10 @@ impl<'w> GridTracer<'w> {
         self,
         shape: C,
     ) -> impl Iterator<Item = (GridId, CellKey)> + use<'w, C> {
-        patches(self.world, shape.volume()).flat_map(|patch| patch.scan_cells())
+        // Both ends of a shape that wraps around can be in one cell.
+        let mut seen = self.world.periods().map(|_| BTreeSet::new());
+        let cells = patches(self.world, shape.volume()).flat_map(|patch| patch.scan_cells());
+        cells.filter(move |&cell| seen.as_mut().is_none_or(|seen| seen.insert(cell)))
     }
 
     /// Every voxel that holds a point of the segment, in order from `from` to `to`.
@@ -101,6 +107,9 @@ impl<'w> GridTracer<'w> {
     /// there are included too. Only axes that it moves along can cross, so a line along a floor
     /// stays above it. The reverse line covers the same voxels. It does not allocate, unless it meets
     /// many kinds of grid.
+    ///
+    /// Where the world wraps it goes as given, so it crosses an edge when an end lies beyond that, and
+    /// can pass a voxel again. Like a ray, it ends after 64 periods and logs that.
     #[inline]
     pub fn line<A: Into<Vec3>, B: Into<Vec3>>(
         self,
@@ -119,7 +128,7 @@ impl<'w> GridTracer<'w> {
 
     /// Whether no blocked voxel lies between two voxels, for games played tile by tile.
     ///
-    /// It looks from centre to centre. The ends may be blocked, so a wall can be seen. A line that
+    /// It looks from centre to centre, the short way round. The ends may be blocked, so a wall can be seen. A line that
     /// grazes a blocked voxel is stopped, wherever on the board it is; with
     /// [`line_of_sight`](Self::line_of_sight) between hex centres, their rounding would decide.
     /// A voxel that does not exist sees nothing and is not seen.

@@ -57,7 +57,7 @@ pub use glam;
 pub use gridforge_core::{
     self, Aabb, CellKey, Grid, GridConfiguration, GridError, GridEvent, GridId, GridWorld,
     HexLayout, ObstacleMask, ObstacleToken, Subscription, Vec3, Voxel, VoxelDirection, VoxelIndex,
-    VoxelPlace, WorldVoxelIndex,
+    VoxelPlace, WorldVoxelIndex, Wrap,
 };
 pub use gridforge_partition::{
     self, CallbackError, PartitionError, PartitionProvider, PartitionRejected, PartitionView,

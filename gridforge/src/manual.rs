@@ -14,6 +14,7 @@ pages! {
     partitions: "../../docs/partitions.md",
     terrain: "../../docs/terrain.md",
     coverage: "../../docs/coverage.md",
+    wrapping: "../../docs/wrapping.md",
     determinism: "../../docs/determinism.md",
     #[cfg(feature = "serde")] saving: "../../docs/saving.md",
     #[cfg(feature = "bevy_0_20")] bevy: "../../docs/bevy.md",

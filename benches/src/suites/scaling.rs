@@ -3,7 +3,7 @@
 use gridforge::prelude::*;
 use gridforge_benches::{Game, GameWorld, Scene, Unit, Walkers};
 
-use super::{BATCH, CROWD};
+use super::{BATCH, CROWD, TICK};
 use crate::contenders::ours;
 use crate::race::{Answer, Entrant, Report, timed, versus};
 
@@ -15,6 +15,12 @@ pub fn scaling(report: &mut Report) -> anyhow::Result<()> {
     versus(report, "batch tick, 1M against 100k", 9, || {
         both.map(|(count, scene)| (count, ours(scene, BATCH)))
     })?;
+    let wrapped = Scene { wraps: true, ..small.clone() };
+    for (kind, work) in [("tick", TICK), ("batch", BATCH)] {
+        versus(report, &format!("{kind}, wrapped plane 100k against the plain one"), 21, || {
+            [&wrapped, &small].map(|scene| (CROWD, ours(scene, work)))
+        })?;
+    }
     versus(report, "tick after 1,000 ticks against a fresh world", 21, || {
         [1000, 0].map(|age| (CROWD, tick_from_age(&small, age)))
     })?;

@@ -17,6 +17,7 @@ use crate::digest::Digest;
 use crate::space::{Geometry, Overlay};
 use crate::terrain::Obstacles;
 use crate::world::Seams;
+use crate::wrap::Periods;
 use crate::{Aabb, GridError, HexLayout, VoxelIndex};
 
 const MAX_DENSE_VOXELS: u64 = 1 << 32;
@@ -62,8 +63,10 @@ impl Grid {
         id: GridId,
         config: GridConfiguration,
         anchors: impl Iterator<Item = [f32; 2]>,
+        periods: Option<&Periods>,
     ) -> Result<Self, GridError> {
         let geometry = config.geometry(anchors)?;
+        let geometry = periods.map_or(Ok(geometry), |periods| geometry.within(periods))?;
         let voxels = geometry.indices().volume();
         if config.sparse_voxels.is_none() && voxels > MAX_DENSE_VOXELS {
             return Err(GridError::TooManyVoxels { voxels });
@@ -78,7 +81,7 @@ impl Grid {
             dense_size: geometry.dimensions() * i32::from(config.sparse_voxels.is_none()),
             sparse: None,
             obstacles: Obstacles::new(geometry.dimensions()),
-            seams: Seams::default(),
+            seams: Seams::new(geometry.cycle()),
             version: 0,
             voxel_sum: 0,
         };

@@ -6,6 +6,7 @@ use super::slabs::{REACH, Slabs, rounding_error};
 use super::{Aabb, AabbMath, Contact, HexLattice, IndexBox, Lattice, Prism};
 use crate::GridError;
 use crate::digest::Digest;
+use crate::wrap::{Cycle, Periods};
 
 /// The shape of a grid: a box of voxels, or layers of a parallelogram of hexagons.
 #[derive(Clone, Copy, Debug)]
@@ -24,6 +25,7 @@ pub struct Geometry {
     slabs: Slabs,
     lattice: Lattice,
     hex: Option<HexLattice>,
+    cycle: Cycle,
 }
 
 impl Geometry {
@@ -49,6 +51,7 @@ impl Geometry {
             dimensions,
             is_hex: false,
             hex: None,
+            cycle: Cycle::default(),
         })
     }
 
@@ -68,6 +71,7 @@ impl Geometry {
             dimensions,
             is_hex: true,
             hex: Some(hex),
+            cycle: Cycle::default(),
         };
         let Aabb { min, max } = geometry.prism_of(geometry.indices()).bounds();
         if let Some(corner) = [min, max].into_iter().find(|c| c.abs().cmpgt(size * REACH).any()) {
@@ -77,6 +81,41 @@ impl Geometry {
         // The top of a stack that starts far below zero carries the error of its floor.
         geometry.sure_max = (max - rounding_error(geometry.bounds().magnitude(), size)).into();
         Ok(geometry)
+    }
+
+    /// The same grid in a world that wraps. A face within rounding of the period's is put exactly
+    /// there, so that every wrapped point is in the grid, and every point surely in it is wrapped.
+    pub(crate) fn within(mut self, periods: &Periods) -> Result<Self, GridError> {
+        if self.is_hex {
+            return Err(GridError::WrappedHexes);
+        }
+        let size = self.voxel_size();
+        self.cycle = Cycle::new(periods, size)?;
+        self.cycle.check(periods, size, self.indices().shifted(self.first))?;
+        let (own, period) = (self.bounds(), periods.bounds());
+        let error = rounding_error(own.magnitude(), size).min(size / 16.0) * 2.0;
+        self.min = Vec3::select(own.min.cmple(period.min + error), period.min, own.min).into();
+        self.max = Vec3::select(own.max.cmpge(period.max - error), period.max, own.max).into();
+        self.sure_max = self.sure_max.min(self.max);
+        Ok(self)
+    }
+
+    /// How its lattice repeats, in a world that wraps.
+    #[inline]
+    pub fn cycle(&self) -> &Cycle {
+        &self.cycle
+    }
+
+    /// The index that a place, or its image in the period, has here. It may be outside the grid.
+    #[inline]
+    pub fn index_at(&self, place: IVec3) -> IVec3 {
+        let index = place.wrapping_sub(self.first);
+        if self.has_index(index) { index } else { self.index_of_image(place) }
+    }
+
+    #[inline(never)]
+    fn index_of_image(&self, place: IVec3) -> IVec3 {
+        self.cycle.wrapped(place).wrapping_sub(self.first)
     }
 
     /// The box around all voxels.

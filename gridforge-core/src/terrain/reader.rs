@@ -5,7 +5,8 @@ use crate::space::{IndexBox, Lattice};
 use crate::world::GridLookup;
 use crate::{Grid, GridWorld};
 
-/// Reads all grids of one lattice as one map, by place. Its user never sees a seam.
+/// Reads all grids of one lattice as one map, by place. Its user never sees a seam, and
+/// where the world wraps, places count on past the edge.
 ///
 /// It remembers the last grid, so a place near the last one takes no search. What is blocked there
 /// is in that grid's [`planes`](GridIndexing::planes), and its
@@ -14,19 +15,27 @@ use crate::{Grid, GridWorld};
 pub struct MapReader<'w> {
     world: &'w GridWorld,
     last: &'w Grid,
+    /// The place of that grid's first voxel, in the period where it was last read.
+    first: IVec3,
 }
 
 impl<'w> MapReader<'w> {
     /// A reader of the lattice that `grid` is on.
     #[inline]
     pub fn new(world: &'w GridWorld, grid: &'w Grid) -> Self {
-        Self { world, last: grid }
+        Self { world, last: grid, first: grid.geometry().first() }
     }
 
     /// The world that it reads.
     #[inline]
     pub fn world(&self) -> &'w GridWorld {
         self.world
+    }
+
+    /// The grid that it last found, and the place that its first voxel had then.
+    #[inline]
+    pub fn last(&self) -> (&'w Grid, IVec3) {
+        (self.last, self.first)
     }
 
     /// The lattice that it reads.
@@ -38,16 +47,20 @@ impl<'w> MapReader<'w> {
     /// The grid around a place, and its index there, which in a sparse grid may be a gap.
     #[inline(always)]
     pub fn grid_at(&mut self, place: IVec3) -> Option<(&'w Grid, IVec3)> {
-        let index = place.wrapping_sub(self.last.geometry().first());
+        let index = place.wrapping_sub(self.first);
         if self.last.geometry().has_index(index) {
             return Some((self.last, index));
         }
         let found = self.world.grid_beside(self.last, index);
-        found.inspect(|&(grid, _)| self.last = grid)
+        found.inspect(|&(grid, index)| (self.last, self.first) = (grid, place.wrapping_sub(index)))
     }
 
     /// Whether no voxel exists in a range of places.
     pub fn is_void(&self, range: IndexBox) -> bool {
+        self.last.geometry().cycle().pieces(range).all(|(piece, _)| self.is_piece_void(piece))
+    }
+
+    fn is_piece_void(&self, range: IndexBox) -> bool {
         let mut grids = self.world.grids_touching(self.lattice().bounds(range));
         !grids.any(|grid| {
             let own =

@@ -53,6 +53,16 @@ const LEAVING: [u32; 64] = {
     table
 };
 
+/// The steps to leave out so that each neighbour comes once, where periods have so many voxels.
+pub(super) fn repeated_steps(period: IVec3) -> u32 {
+    let repeats = |(len, (stride, still)): (i32, (u32, u32))| match len {
+        1 => still >> stride | still << stride,
+        2 => still >> stride,
+        _ => 0,
+    };
+    period.to_array().into_iter().zip(AXES).map(repeats).fold(0, |all, steps| all | steps)
+}
+
 /// The positions of the set bits of a word, lowest first.
 #[inline]
 fn bits(mut word: u32) -> impl Iterator<Item = u32> {
@@ -69,7 +79,7 @@ struct Center<'w> {
     world: &'w GridWorld,
     grid: &'w Grid,
     index: IVec3,
-    /// The steps that leave the grid, and those of them that cannot lead to another.
+    /// The steps that leave the grid, and those that cannot lead to a new voxel.
     leaving: u32,
     hopeless: u32,
 }
@@ -86,7 +96,7 @@ impl<'w> Center<'w> {
             grid,
             index,
             leaving: leaving(edges),
-            hopeless: leaving(edges & !grid.seams.open_faces),
+            hopeless: leaving(edges & !grid.seams.open_faces) | grid.seams.repeats,
         })
     }
 

@@ -6,11 +6,12 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use glam::{DVec3, IVec3, Vec3};
+use glam::{BVec3, DVec3, IVec3, Vec3};
 
-use super::GridLookup;
+use super::{GridLookup, GridWrapping};
 use crate::grid::GridIndexing;
 use crate::space::{AabbMath, IndexBox};
+use crate::wrap::Periods;
 use crate::{Aabb, Grid, GridId, GridWorld, Voxel, WorldVoxelIndex};
 
 impl GridWorld {
@@ -106,7 +107,7 @@ type Candidate = Reverse<(u64, u64, u32, [i32; 3], [i32; 3])>;
 
 struct Search<'w> {
     world: &'w GridWorld,
-    ruler: Ruler,
+    ruler: Ruler<'w>,
     limit: f64,
     open: BinaryHeap<Candidate>,
     /// The grids that touch this box around the ruler's point have been opened.
@@ -121,7 +122,7 @@ impl<'w> Search<'w> {
             tracing::warn!(%position, "no voxel is closest to a position that is not finite");
             return None;
         }
-        let ruler = Ruler::new(position, world.hull()?);
+        let ruler = Ruler::new(world.wrapped(position), world.hull()?, world.periods());
         let (limit, open) = (ruler.reading_at(max_distance), BinaryHeap::new());
         Some(Self { world, ruler, limit, open, opened: None, horizon: -1.0 })
     }
@@ -140,8 +141,9 @@ impl<'w> Search<'w> {
         let area = Aabb { min: center, max: center }.grown(Vec3::splat(reach as f32 * 1.001));
         let area = Aabb { min: area.min.map(f32::next_down), max: area.max.map(f32::next_up) };
         let before = self.opened.replace(area);
+        let before = before.map(|before| world.pieces_of(before));
         let is_new = |grid: &&Grid| before.is_none_or(|before| !before.intersects(&grid.bounds()));
-        for grid in world.grids_touching(area).filter(is_new) {
+        for grid in world.grids_under(area).filter(is_new) {
             self.push(grid, grid.geometry().indices());
         }
         let has_all = area.contains(hull.min) && area.contains(hull.max);
@@ -174,14 +176,18 @@ impl<'w> Search<'w> {
 }
 
 /// Measures squared distance less that to the world's hull, which stays precise from far away.
-struct Ruler {
+struct Ruler<'w> {
     position: Vec3,
     on_hull: DVec3,
+    periods: Option<&'w Periods>,
 }
 
-impl Ruler {
-    fn new(position: Vec3, hull: Aabb) -> Self {
-        Self { position, on_hull: hull.closest_point(position).as_dvec3() }
+impl<'w> Ruler<'w> {
+    /// Along an axis that wraps, the hull has no end.
+    fn new(position: Vec3, hull: Aabb, periods: Option<&'w Periods>) -> Self {
+        let wraps = periods.map_or(BVec3::FALSE, Periods::axes);
+        let on_hull = Vec3::select(wraps, position, hull.closest_point(position)).as_dvec3();
+        Self { position, on_hull, periods }
     }
 
     /// What [`measure`](Self::measure) gives for something `distance` away.
@@ -192,7 +198,11 @@ impl Ruler {
 
     /// Exact for one voxel, a lower bound for more. Never negative, so its bits sort as it does.
     fn measure(&self, grid: &Grid, range: IndexBox) -> f64 {
-        let closest = if range.min == range.max {
+        let closest = if let Some(periods) = self.periods {
+            let (bounds, point) = (grid.geometry().bounds_of(range), self.position.as_dvec3());
+            let shift = periods.span(periods.laps(point - bounds.center().as_dvec3()));
+            point.clamp(bounds.min.as_dvec3() + shift, bounds.max.as_dvec3() + shift)
+        } else if range.min == range.max {
             grid.geometry().closest_point(range.min, self.position)
         } else {
             grid.geometry().bounds_of(range).closest_point(self.position).as_dvec3()

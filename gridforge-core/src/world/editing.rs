@@ -40,7 +40,7 @@ pub trait GridEditing {
 impl GridEditing for GridWorld {
     fn plan_grid(&self, config: GridConfiguration) -> Result<Grid, GridError> {
         let anchors = self.anchors_for(config.extent);
-        let grid = Grid::new(self.next_id(), config, anchors)?;
+        let grid = Grid::new(self.next_id(), config, anchors, self.periods.as_ref())?;
         self.check_clear(&grid).map(|()| grid)
     }
 
@@ -48,7 +48,7 @@ impl GridEditing for GridWorld {
         let own = state.hex_anchor;
         let is_known = self.anchors_for(state.extent).any(|anchor| Some(anchor) == own);
         let others = self.anchors_for(state.extent).filter(|_| !is_known);
-        let grid = state.build(self.next_id(), others.chain(own))?;
+        let grid = state.build(self.next_id(), others.chain(own), self.periods.as_ref())?;
         self.check_clear(&grid).map(|()| grid)
     }
 

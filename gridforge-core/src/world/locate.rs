@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::GridsNear;
 use crate::grid::{GridIdParts, GridIndexing};
 use crate::space::{Lattice, WideBox, widen};
+use crate::wrap::Cycle;
 use crate::{Aabb, Grid, GridWorld, WorldVoxelIndex};
 
 impl GridWorld {
@@ -25,9 +26,15 @@ impl GridWorld {
         near.find_map(|grid| Some((grid, grid.geometry().sure_index(point)?)))
     }
 
+    #[cold]
+    fn doubtful_owner(&self, point: Vec3) -> Option<(&Grid, IVec3)> {
+        let wrapped = self.wrapped(point);
+        let sure = if wrapped == point { None } else { self.sure_owner(wrapped) };
+        sure.or_else(|| self.settle_claims(wrapped))
+    }
+
     /// Chooses among the grids that have `point` on their rim. It goes by their shapes and places,
     /// so the order they were added in does not matter.
-    #[cold]
     fn settle_claims(&self, point: Vec3) -> Option<(&Grid, IVec3)> {
         let near = self.grids_touching(Aabb { min: point, max: point });
         let claims: SmallVec<[_; 8]> =
@@ -45,7 +52,8 @@ pub trait GridLookup {
     /// The grid that `point` belongs to and its index there, which in a sparse grid may be a gap.
     fn owner(&self, point: Vec3) -> Option<(&Grid, IVec3)>;
 
-    /// The [`owner`](Self::owner), unless `point` is on a rim where another grid could have a claim.
+    /// The [`owner`](Self::owner), unless `point` is on a rim where another grid could have a claim,
+    /// or has yet to be wrapped.
     fn sure_owner(&self, point: Vec3) -> Option<(&Grid, IVec3)>;
 
     /// The grid of a lattice that is around a place, and the index there.
@@ -70,7 +78,7 @@ pub trait GridLookup {
 impl GridLookup for GridWorld {
     #[inline]
     fn owner(&self, point: Vec3) -> Option<(&Grid, IVec3)> {
-        self.sure_owner(point).or_else(|| self.settle_claims(point))
+        self.sure_owner(point).or_else(|| self.doubtful_owner(point))
     }
 
     #[inline(always)]
@@ -82,6 +90,8 @@ impl GridLookup for GridWorld {
 
     #[inline(never)]
     fn grid_around(&self, lattice: &Lattice, place: IVec3) -> Option<(&Grid, IVec3)> {
+        let cycle = self.periods.as_ref().map(|periods| Cycle::new(periods, lattice.size()));
+        let place = cycle.transpose().ok()?.map_or(place, |cycle| cycle.wrapped(place));
         let reach = IVec3::splat(1 << 23);
         let center = lattice.center(place.clamp(-reach, reach));
         let index_in = |grid: &Grid| place.wrapping_sub(grid.geometry().first());

@@ -12,6 +12,7 @@ mod neighbors;
 mod seams;
 mod state;
 mod strangers;
+mod wrapping;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -26,10 +27,12 @@ pub use editing::GridEditing;
 pub use locate::GridLookup;
 pub(crate) use seams::Seams;
 pub use state::{GridState, SavedObstacles, WorldPersistence, WorldState};
+pub use wrapping::GridWrapping;
 
 use crate::events::Channel;
 use crate::grid::{GridIdParts, GridIndexing};
 use crate::space::Lattice;
+use crate::wrap::Periods;
 use crate::{Grid, GridConfiguration, GridError, GridEvent, GridId, Subscription};
 use crate::{Voxel, WorldVoxelIndex};
 use directory::Directory;
@@ -56,6 +59,7 @@ pub struct GridWorld {
     grids_added: u32,
     /// How many obstacle tokens have been [reserved](GridEditing::reserve_token).
     tokens_reserved: u64,
+    periods: Option<Periods>,
     directory: Directory,
     /// How many grids each lattice has.
     lattices: HashMap<Lattice, u32>,
@@ -77,6 +81,7 @@ impl GridWorld {
             free_slots: BinaryHeap::new(),
             grids_added: 0,
             tokens_reserved: 0,
+            periods: None,
             directory: Directory::default(),
             lattices: HashMap::new(),
             events: Channel::default(),
@@ -179,6 +184,7 @@ impl Clone for GridWorld {
         self.free_slots.clone_from(&source.free_slots);
         self.grids_added = source.grids_added;
         self.tokens_reserved = source.tokens_reserved;
+        self.periods = source.periods;
         self.directory.clone_from(&source.directory);
         self.lattices.clone_from(&source.lattices);
         self.events.broadcast(GridEvent::Replaced);

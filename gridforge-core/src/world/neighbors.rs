@@ -10,9 +10,9 @@ use crate::{Grid, GridWorld, VoxelDirection, VoxelPlace, WorldVoxelIndex};
 
 impl GridWorld {
     /// Every voxel that touches this one, even at a corner: 26 inside a box grid, 20 inside a hex
-    /// grid. It crosses seams between grids of any kind, and includes blocked voxels.
+    /// grid. It crosses seams between grids of any kind and wrapped edges, and includes blocked voxels.
     ///
-    /// The relation is symmetric. A voxel that does not exist has no neighbours.
+    /// The relation is symmetric. A voxel that does not exist has no neighbours, and none is its own.
     #[inline(always)]
     pub fn neighbors(&self, voxel: WorldVoxelIndex) -> impl Iterator<Item = WorldVoxelIndex> {
         Around::existing(self, voxel, ALL, Contact::Touch, None)
@@ -36,7 +36,12 @@ impl GridWorld {
         direction: VoxelDirection,
     ) -> impl Iterator<Item = WorldVoxelIndex> {
         let step = direction.offset();
-        let steps = ALL.map(|all| all & 1 << (step.dot(IVec3::new(1, 3, 9)) + 13));
+        // In a period of one voxel a step goes nowhere, and in one of two both ways are the same.
+        let period =
+            self.grid(voxel.grid()).map_or(IVec3::ZERO, |it| it.geometry().cycle().period());
+        let same = IVec3::select(period.cmpeq(IVec3::splat(2)), step.abs(), step);
+        let same = IVec3::select(period.cmpeq(IVec3::ONE), IVec3::ZERO, same);
+        let steps = ALL.map(|all| all & 1 << (same.dot(IVec3::new(1, 3, 9)) + 13));
         Around::existing(self, voxel, steps, Contact::Touch, Some(step))
     }
 
@@ -59,7 +64,8 @@ impl GridWorld {
         offset: impl Into<[i32; 3]>,
     ) -> Option<WorldVoxelIndex> {
         let grid = self.voxel(voxel)?.grid();
-        let index = IVec3::from(voxel.index()).checked_add(offset.into().into())?;
+        let index = IVec3::from(voxel.index())
+            .checked_add(grid.geometry().cycle().shortest(offset.into().into()))?;
         let (grid, index) = self.grid_in_or_beside(grid, index)?;
         grid.has_voxel(index).then(|| grid.handle(index))
     }

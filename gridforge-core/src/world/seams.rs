@@ -2,13 +2,15 @@
 //!
 //! A grid has 26 sides: its faces, edges and corners. For each it counts the grids of its own lattice
 //! that lie against it there, and among chunks that is one or none. Grids of other lattices are
-//! only counted as a whole.
+//! only counted as a whole. Where the world wraps, the images of grids count too, its own included.
 
 use glam::IVec3;
 
-use super::GridLookup;
+use super::around::repeated_steps;
+use super::{GridLookup, GridWrapping};
 use crate::grid::GridIndexing;
 use crate::space::{AabbMath, IndexBox};
+use crate::wrap::Cycle;
 use crate::{Aabb, Grid, GridId, GridWorld};
 
 /// The grids against one side.
@@ -24,6 +26,8 @@ struct Side {
 pub(crate) struct Seams {
     /// A bit for each of -x, -y, -z, +x, +y and +z toward which some side has a grid.
     pub open_faces: u32,
+    /// The steps that lead where another does, or nowhere, in a period of one or two voxels.
+    pub repeats: u32,
     /// How many grids of other lattices may touch it.
     pub strangers: u32,
     sides: [Side; 27],
@@ -53,21 +57,27 @@ fn surroundings(grid: &Grid) -> Aabb {
     grid.bounds().grown(grid.geometry().seam_tolerance(&grid.bounds()) * 2.0)
 }
 
-/// It is `None` both ways round or neither.
-fn relation(grid: &Grid, other: &Grid) -> Option<Relation> {
+/// What the image of `other` is that lies `shift` places on. Of a stranger all images count as one, at
+/// no shift. It is `None` both ways round or neither.
+fn relation(world: &GridWorld, grid: &Grid, other: &Grid, shift: IVec3) -> Option<Relation> {
     let (own, theirs) = (grid.geometry(), other.geometry());
     if own.lattice() != theirs.lattice() {
-        let reaches = |a, b: &Grid| surroundings(a).intersects(&b.bounds());
-        return (reaches(grid, other) && reaches(other, grid)).then_some(Relation::Stranger);
+        let reaches = |a, b: &Grid| world.pieces_of(surroundings(a)).intersects(&b.bounds());
+        let is_near = shift == IVec3::ZERO && reaches(grid, other) && reaches(other, grid);
+        return is_near.then_some(Relation::Stranger);
     }
     let rim = IndexBox { min: IVec3::NEG_ONE, max: own.dimensions() };
     let IndexBox { min, max } =
-        theirs.indices().shifted(theirs.first() - own.first()).intersection(rim)?;
+        theirs.indices().shifted(theirs.first() + shift - own.first()).intersection(rim)?;
     let [min, max] = [min, max].map(|index| side_of(index, own.dimensions()));
     Some(Relation::Against(IndexBox { min, max }))
 }
 
 impl Seams {
+    pub fn new(cycle: &Cycle) -> Self {
+        Self { repeats: repeated_steps(cycle.period()), ..Self::default() }
+    }
+
     fn count(&mut self, relation: &Relation, other: GridId, change: i32) {
         let Relation::Against(sides) = relation else {
             return self.strangers = self.strangers.wrapping_add_signed(change);
@@ -90,7 +100,7 @@ impl GridWorld {
     /// The grids that may touch one.
     pub(super) fn grids_around(&self, grid: &Grid) -> impl Iterator<Item = &Grid> {
         // Hexes that are a step apart along both `q` and `r` do not touch, but are counted.
-        self.grids_touching(surroundings(grid).grown(match grid.hex_layout() {
+        self.grids_under(surroundings(grid).grown(match grid.hex_layout() {
             Some(_) => grid.geometry().voxel_size().with_y(0.0) * 2.0,
             None => glam::Vec3::ZERO,
         }))
@@ -100,11 +110,19 @@ impl GridWorld {
     /// gone (-1).
     pub(super) fn count_seams(&mut self, grid: &mut Grid, change: i32) {
         let near: Vec<_> = self.grids_around(grid).map(Grid::id).collect();
-        for id in near {
-            let other = self.grid_mut(id).expect("it was just found");
-            if let Some((there, back)) = relation(grid, other).zip(relation(other, grid)) {
-                grid.seams.count(&there, id, change);
-                other.seams.count(&back, grid.id, change);
+        for shift in grid.geometry().cycle().shifts() {
+            for &id in &near {
+                let other = self.grid(id).expect("it was just found");
+                let both =
+                    relation(self, grid, other, shift).zip(relation(self, other, grid, -shift));
+                if let Some(((there, back), other)) = both.zip(self.grid_mut(id)) {
+                    grid.seams.count(&there, id, change);
+                    other.seams.count(&back, grid.id, change);
+                }
+            }
+            if let Some(itself) = relation(self, grid, grid, shift).filter(|_| shift != IVec3::ZERO)
+            {
+                grid.seams.count(&itself, grid.id, change);
             }
         }
     }
@@ -114,7 +132,7 @@ impl GridWorld {
     #[inline(always)]
     pub(crate) fn grid_beside(&self, grid: &Grid, index: IVec3) -> Option<(&Grid, IVec3)> {
         let other = self.find_beside(grid, index.x, index.y, index.z)?;
-        Some((other, index.wrapping_add(grid.geometry().first() - other.geometry().first())))
+        Some((other, other.geometry().index_at(index.wrapping_add(grid.geometry().first()))))
     }
 
     /// All that goes in and out fits in registers.
@@ -126,7 +144,7 @@ impl GridWorld {
         let place = index.wrapping_add(geometry.first());
         if side.count == 1 {
             let other = self.grid_in_slot(side.slots as usize)?;
-            if other.geometry().has_index(place.wrapping_sub(other.geometry().first())) {
+            if other.geometry().has_index(other.geometry().index_at(place)) {
                 return Some(other);
             }
         }

@@ -7,8 +7,10 @@ use super::{Allowance, RestoreError, identity};
 use crate::digest::Digest;
 use crate::grid::{Extent, GridIndexing};
 use crate::terrain::{Bits, Edit, ObstacleRecord, TileBits};
+use crate::wrap::Periods;
 use crate::{
     Grid, GridConfiguration, GridError, GridId, GridWorld, ObstacleMask, ObstacleToken, VoxelIndex,
+    Wrap,
 };
 
 /// Everything that decides how a world behaves from here on, but for blockers.
@@ -18,6 +20,8 @@ pub struct WorldState {
     pub identity: u32,
     pub grids_added: u32,
     pub tokens_reserved: u64,
+    /// The minimum and maximum of each axis that wraps.
+    pub wrap: [Option<[f32; 2]>; 3],
     pub slots: Vec<Option<Box<GridState>>>,
 }
 
@@ -64,11 +68,12 @@ impl GridState {
         &self,
         id: GridId,
         anchors: impl Iterator<Item = [f32; 2]>,
+        periods: Option<&Periods>,
     ) -> Result<Grid, GridError> {
         let &Self { extent, scan_cell_size, voxel_capacity, .. } = self;
         let sparse_voxels = self.sparse_voxels.clone();
         let config = GridConfiguration { extent, scan_cell_size, voxel_capacity, sparse_voxels };
-        let mut grid = Grid::new(id, config, anchors)?;
+        let mut grid = Grid::new(id, config, anchors, periods)?;
         let mut records = match &self.obstacles {
             SavedObstacles::Tiles(records) => records.clone(),
             SavedObstacles::Voxels(voxels) => tile_up(&grid, voxels)?,
@@ -130,7 +135,7 @@ fn restore_obstacles(grid: &mut Grid, record: &ObstacleRecord) -> Result<(), Gri
 
 /// Checksums and snapshots of the grids.
 pub trait WorldPersistence: Sized {
-    /// Covers the grids, their voxels and the obstacles that callers placed.
+    /// Covers the wrap, the grids, their voxels and the obstacles that callers placed.
     fn checksum(&self) -> u64;
 
     /// The world as plain data.
@@ -147,14 +152,15 @@ pub trait WorldPersistence: Sized {
 
 impl WorldPersistence for GridWorld {
     fn checksum(&self) -> u64 {
-        Digest::sum(self.grids().map(|grid| {
+        let grids = self.grids().map(|grid| {
             grid.fingerprint()
                 .word(grid.scan_cell_size().into())
                 .word(grid.voxel_capacity().map_or(u64::MAX, u64::from))
                 .word(grid.is_sparse().into())
                 .word(grid.voxel_sum)
                 .word(grid.obstacles.checksum())
-        }))
+        });
+        Digest::sum(grids.chain(self.periods.as_ref().map(Periods::digest)))
     }
 
     fn to_state(&self) -> WorldState {
@@ -162,6 +168,7 @@ impl WorldPersistence for GridWorld {
             identity: self.identity,
             grids_added: self.grids_added,
             tokens_reserved: self.tokens_reserved,
+            wrap: self.periods.map_or(Wrap::new(), Periods::to_wrap).0,
             slots: self
                 .slots
                 .iter()
@@ -177,6 +184,7 @@ impl WorldPersistence for GridWorld {
     ) -> Result<(Self, T), RestoreError> {
         let mut world = Self::with_identity(state.identity);
         (world.grids_added, world.tokens_reserved) = (state.grids_added, state.tokens_reserved);
+        world.set_wrap(Wrap(state.wrap))?;
         let mut versions = Vec::new();
         for (slot, saved) in (0..).zip(state.slots) {
             world.slots.push(None);
@@ -207,7 +215,7 @@ impl GridWorld {
     ) -> Result<(), RestoreError> {
         allowance.spend(saved.cost_of_masks())?;
         let id = GridId { slot, serial: saved.serial, world: self.identity };
-        let grid = saved.build(id, saved.hex_anchor.into_iter())?;
+        let grid = saved.build(id, saved.hex_anchor.into_iter(), self.periods.as_ref())?;
         allowance.spend(self.grids_around(&grid).count() as u64 * Allowance::PAIR)?;
         self.check_clear(&grid)?;
         self.insert_grid(grid);

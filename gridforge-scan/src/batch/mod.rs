@@ -9,6 +9,7 @@
 //! | [`query`] | what a batch asks for |
 //! | [`patches`] | dividing the world into patches |
 //! | [`pass`] | finding the neighbours of a patch's subjects |
+//! | [`surroundings`] | packing their candidates, over wrapped edges too |
 //! | [`nearest`] | keeping only the nearest of those |
 //! | [`results`] | putting a value for each subject into the order of `occupants()` |
 //! | the others | the public builders |
@@ -21,6 +22,7 @@ mod pass;
 mod patches;
 mod query;
 mod results;
+mod surroundings;
 mod update;
 
 pub use hits::NearbyHits;

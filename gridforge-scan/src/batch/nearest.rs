@@ -4,10 +4,11 @@
 //! The few subjects for which it does not go on alone, with scans of growing radius.
 
 use glam::Vec3;
-use gridforge_core::internal::GridLookup;
+use gridforge_core::internal::{GridLookup, GridWrapping};
 use gridforge_trace::shape::Sphere;
 
 use super::pass::Pass;
+use super::surroundings::Surroundings;
 use crate::Neighbor;
 use crate::kernel::{Candidates, Subject};
 use crate::query::{Cursor, IndexFilter, Space, keep_nearest};
@@ -27,14 +28,14 @@ impl Ranking {
         self.position = None;
     }
 
-    /// The lanes of the `k` others nearest to `subject`, given its candidates for radius `trial`.
+    /// The lanes of the `k` others nearest to `subject`, given its candidates for a trial radius.
     pub fn nearest(
         &mut self,
         pass: &Pass,
         subject: &Subject,
         k: usize,
         candidates: &Candidates,
-        trial: f32,
+        trial: &Surroundings,
     ) -> impl Iterator<Item = Lane> {
         if self.position.replace(subject.position) != Some(subject.position) {
             self.rank(pass, subject.position, k.saturating_add(1), candidates, trial);
@@ -48,24 +49,20 @@ impl Ranking {
         position: Vec3,
         count: usize,
         candidates: &Candidates,
-        mut radius: f32,
+        trial: &Surroundings,
     ) {
         let (Pass { store, world, query, .. }, mut found) = (*pass, [0]);
         let nobody = Subject { position, lane: Lane::MAX, ordinal: 0 };
-        candidates.neighbors::<false>(
-            store.simd,
-            &[nobody],
-            radius * radius,
-            &mut self.lanes,
-            &mut found,
-        );
+        trial.neighbors::<false>(candidates, &[nobody], &mut self.lanes, &mut found);
+        let mut radius = trial.radius;
 
         let blocks = store.lanes.blocks();
+        let offset = |long| world.periods().map_or(long, |periods| periods.shorten(long));
         let describe = |lane| {
             (
                 Neighbor {
                     id: blocks.id(lane),
-                    distance_squared: blocks.position(lane).distance_squared(position),
+                    distance_squared: offset(blocks.position(lane) - position).length_squared(),
                 },
                 lane,
             )

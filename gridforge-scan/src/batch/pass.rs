@@ -6,19 +6,19 @@
 
 use std::ops::{ControlFlow, Range};
 
-use glam::{Vec3, Vec3A};
-use gridforge_core::internal::AabbMath;
+use glam::Vec3A;
+use gridforge_core::internal::GridWrapping;
 use gridforge_core::{Aabb, GridWorld};
-use gridforge_trace::shape::{Shape, Sphere};
 
 use super::nearest::Ranking;
 use super::patches::Patch;
 use super::query::Reach;
+use super::surroundings::Surroundings;
 use super::{BatchQuery, NearbyHits};
-use crate::kernel::{Candidates, Probe, Subject};
+use crate::kernel::{Candidates, Subject};
 use crate::query::HitSource;
 use crate::scratch::ScratchPool;
-use crate::store::{LISTED, Lane, Store, Walk};
+use crate::store::{Lane, Store};
 use crate::{Hit, OccupantManager};
 
 /// How many subjects are tested before any is visited, so that the visits' lengths are known early.
@@ -47,8 +47,7 @@ struct Part {
 #[derive(Debug, Default)]
 struct Scratch {
     subjects: Vec<Subject>,
-    /// The radius that the candidates were packed for.
-    radius: f32,
+    surroundings: Surroundings,
     candidates: Vec<Candidates>,
     parts: Vec<Part>,
     /// The neighbours of the current chunk, and where each subject's end.
@@ -113,10 +112,11 @@ impl<'w> Pass<'w> {
     fn each_chunk<O, B>(
         &self,
         mut patches: impl Iterator<Item = Patch>,
-        mut source: HitSource<'w, O>,
+        source: HitSource<'w, O>,
         mut f: impl FnMut(&mut Scratch, Range<usize>, HitSource<'w, O>) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
         let (mut scratch, mut flow) = (self.pool.take::<Scratch>(), ControlFlow::Continue(()));
+        let mut source = source.wrapping(self.world.periods());
         scratch.parts.clear();
         while flow.is_continue() {
             if let Some(chunk) = self.next_chunk(&mut scratch) {
@@ -188,25 +188,12 @@ impl<'w> Pass<'w> {
         let Some(first) = subjects.first() else { return &[] };
 
         let area = around(subjects);
-        scratch.radius = query.radius.map_or(0.0, |radius| match query.reach {
+        let radius = query.radius.map_or(0.0, |radius| match query.reach {
             Reach::Nearest(k) => self.trial_radius(first.position, k).min(radius),
             Reach::All | Reach::Ahead => radius,
         });
         candidates.resize_with(candidates.len().max(1), Candidates::default);
-        candidates[0].clear(blocks);
-        let (mut walk, mut list) = (self.walk(area, scratch.radius), [0; LISTED]);
-        while !walk.is_done() {
-            let len = walk.list(&mut list);
-            candidates[0].gather(
-                self.store.simd,
-                Probe::new(area, scratch.radius),
-                blocks,
-                &list[..len],
-            );
-        }
-        if !query.others.is_all() {
-            candidates[0].retain(|lane| query.others.contains(blocks.group(lane)));
-        }
+        scratch.surroundings = Surroundings::gather(self, area, radius, &mut candidates[0]);
         parts.push(Part {
             subjects: 0..subjects.len(),
             depth: 0,
@@ -215,38 +202,24 @@ impl<'w> Pass<'w> {
         candidates[0].ordinals()
     }
 
-    /// A walk over the blocks that can have a neighbour of anyone in `area`.
-    fn walk(&self, area: Aabb, radius: f32) -> Walk<'w> {
-        let mut bounds = area.grown(Sphere::new(Vec3::ZERO, radius).bounds().max);
-        if self.query.reach == Reach::Ahead {
-            bounds.min.z = area.min.z;
-        }
-        let groups = self.query.radius.map_or(0, |_| self.query.others.summary());
-        Walk::new(self.store, self.world, bounds.into(), groups)
-    }
-
     /// Finds the neighbours of the patch's next subjects, and returns which those are.
     #[inline(never)]
     fn next_chunk(&self, scratch: &mut Scratch) -> Option<Range<usize>> {
         let Part { subjects: mut chunk, depth, .. } = self.next_ready_part(scratch)?;
-        let Scratch { subjects, radius, candidates, parts, found, ends, ranking, .. } = scratch;
+        let Scratch { subjects, surroundings, candidates, parts, found, ends, ranking, .. } =
+            scratch;
         if chunk.len() > CHUNK {
             parts.push(Part { subjects: chunk.start + CHUNK..chunk.end, depth, is_ready: true });
             chunk.end = chunk.start + CHUNK;
         }
-        let (candidates, subjects, simd) =
-            (&candidates[depth], &subjects[chunk.clone()], self.store.simd);
+        let (candidates, subjects) = (&candidates[depth], &subjects[chunk.clone()]);
         match self.query.reach {
-            Reach::All => {
-                candidates.neighbors::<false>(simd, subjects, *radius * *radius, found, ends);
-            }
-            Reach::Ahead => {
-                candidates.neighbors::<true>(simd, subjects, *radius * *radius, found, ends);
-            }
+            Reach::All => surroundings.neighbors::<false>(candidates, subjects, found, ends),
+            Reach::Ahead => surroundings.neighbors::<true>(candidates, subjects, found, ends),
             Reach::Nearest(k) => {
                 found.clear();
                 for (subject, end) in subjects.iter().zip(ends) {
-                    found.extend(ranking.nearest(self, subject, k, candidates, *radius));
+                    found.extend(ranking.nearest(self, subject, k, candidates, surroundings));
                     *end = found.len();
                 }
             }
@@ -256,7 +229,7 @@ impl<'w> Pass<'w> {
 
     /// Halves the next part for as long as that makes its surroundings smaller.
     fn next_ready_part(&self, scratch: &mut Scratch) -> Option<Part> {
-        let Scratch { subjects, radius, candidates, parts, .. } = scratch;
+        let Scratch { subjects, surroundings, candidates, parts, .. } = scratch;
         loop {
             let part = parts.pop()?;
             if part.is_ready {
@@ -268,9 +241,9 @@ impl<'w> Pass<'w> {
                 candidates.resize_with(candidates.len().max(depth + 1), Candidates::default);
                 let [whole, half] =
                     candidates.get_disjoint_mut([depth - 1, depth]).expect("both exist");
-                half.gather_from(self.store.simd, Probe::new(area, *radius), whole);
+                surroundings.narrow(area, whole, half);
             }
-            if end - start <= CHUNK || area.size().max_element() <= *radius * 0.5 {
+            if end - start <= CHUNK || area.size().max_element() <= surroundings.radius * 0.5 {
                 if depth > 0 {
                     // Halving leaves them in an order that depends on the standard library.
                     subjects[start..end].sort_unstable_by_key(|subject| subject.ordinal);

@@ -3,7 +3,7 @@ use fearless_simd::{dispatch, f32x8, u32x8};
 use glam::Vec3;
 use gridforge_core::Aabb;
 
-use super::{Blocks, Field, LANES, Lane, Probe, SimdLevel};
+use super::{Blocks, Field, LANES, Lane, Probe, SimdLevel, Target};
 
 /// An occupant whose neighbours are wanted.
 #[derive(Clone, Copy, Debug)]
@@ -44,7 +44,13 @@ struct Packer<'a> {
 impl Packer<'_> {
     /// Adds those that `probe` accepts.
     #[inline(always)]
-    fn add<S: Simd>(&mut self, simd: S, probe: Probe<Aabb>, eight: Eight<S>, is_level: bool) {
+    fn add<S: Simd>(
+        &mut self,
+        simd: S,
+        probe: Probe<impl Target>,
+        eight: Eight<S>,
+        is_level: bool,
+    ) {
         let (accepted, next) = (probe.accepts(simd, eight.axes), self.len..self.len + LANES);
         eight.lanes.compress(accepted).store_slice(&mut self.lanes[next.clone()]);
         eight.ordinals.compress(accepted).store_slice(&mut self.ordinals[next.clone()]);
@@ -82,7 +88,7 @@ impl Candidates {
     }
 
     /// Replaces the candidates with those of `whole` that `probe` accepts, in order.
-    pub fn gather_from(&mut self, level: SimdLevel, probe: Probe<Aabb>, whole: &Self) {
+    pub fn gather_from(&mut self, level: SimdLevel, probe: Probe<impl Target>, whole: &Self) {
         (self.len, self.level) = (0, whole.level);
         self.reserve(whole.len + 2 * LANES);
         self.len = dispatch!(level.0, simd => {
@@ -112,15 +118,15 @@ impl Candidates {
         self.close();
     }
 
-    /// For each subject, lists the lanes of the other candidates within `limit` of it. With
+    /// For each subject, lists the lanes of the other candidates that its `probe` accepts. With
     /// `ONLY_AHEAD`, only those further along z, or as far and with a higher ordinal.
     ///
     /// The lists follow one another in `found`, which grows to fit, and `ends` gets where each ends.
-    pub fn neighbors<const ONLY_AHEAD: bool>(
+    pub fn neighbors<const ONLY_AHEAD: bool, T: Target>(
         &self,
         level: SimdLevel,
         subjects: &[Subject],
-        limit: f32,
+        probe: impl Fn(Vec3) -> Probe<T>,
         found: &mut Vec<Lane>,
         ends: &mut [usize],
     ) {
@@ -130,25 +136,25 @@ impl Candidates {
         }
         dispatch!(level.0, simd => {
             if self.level.is_some() {
-                self.list::<_, ONLY_AHEAD, true>(simd, subjects, limit, found, ends);
+                self.list::<_, ONLY_AHEAD, true, T>(simd, subjects, probe, found, ends);
             } else {
-                self.list::<_, ONLY_AHEAD, false>(simd, subjects, limit, found, ends);
+                self.list::<_, ONLY_AHEAD, false, T>(simd, subjects, probe, found, ends);
             }
         });
     }
 
     #[inline(always)]
-    fn list<S: Simd, const ONLY_AHEAD: bool, const IS_LEVEL: bool>(
+    fn list<S: Simd, const ONLY_AHEAD: bool, const IS_LEVEL: bool, T: Target>(
         &self,
         simd: S,
         subjects: &[Subject],
-        limit: f32,
+        probe: impl Fn(Vec3) -> Probe<T>,
         found: &mut [Lane],
         ends: &mut [usize],
     ) {
         let (columns, mut len) = (self.columns(), 0);
         for (&subject, end) in subjects.iter().zip(ends) {
-            let probe = Probe { target: subject.position, limit };
+            let probe = probe(subject.position);
             for nth in 0..columns.lanes.len() {
                 let Eight { axes, ordinals, lanes } = columns.eight(simd, nth, None);
                 let is_wanted = if ONLY_AHEAD {

@@ -33,7 +33,7 @@ pub(crate) use candidates::{Candidates, Subject};
 pub(crate) use compare::{count_smaller, matching_labels};
 pub use level::SimdLevel;
 pub(crate) use prefetch::{prefetch, prefetch_for};
-pub(crate) use probe::{Probe, Target};
+pub(crate) use probe::{Probe, Target, Wrapped};
 
 /// For each byte, the positions of its set bits, lowest first.
 static SET_BITS: [[u32; LANES]; 256] = {

@@ -5,22 +5,52 @@ use gridforge_core::Aabb;
 
 /// What distances are measured from.
 pub(crate) trait Target: Copy {
-    /// The target's closest coordinate to each of `values`, on one axis.
-    fn closest<S: Simd>(&self, simd: S, axis: usize, values: f32x8<S>) -> f32x8<S>;
+    /// How far each of `values` is from the target on one axis, with either sign. NaN gives NaN.
+    fn gap<S: Simd>(&self, simd: S, axis: usize, values: f32x8<S>) -> f32x8<S>;
 }
 
 impl Target for Vec3 {
     #[inline(always)]
-    fn closest<S: Simd>(&self, simd: S, axis: usize, _: f32x8<S>) -> f32x8<S> {
-        f32x8::splat(simd, self[axis])
+    fn gap<S: Simd>(&self, simd: S, axis: usize, values: f32x8<S>) -> f32x8<S> {
+        f32x8::splat(simd, self[axis]) - values
     }
 }
 
 impl Target for Aabb {
     /// Levels differ in how they clamp a NaN, but subtracting it gives NaN on all of them.
     #[inline(always)]
-    fn closest<S: Simd>(&self, _: S, axis: usize, values: f32x8<S>) -> f32x8<S> {
-        values.max(self.min[axis]).min(self.max[axis])
+    fn gap<S: Simd>(&self, _: S, axis: usize, values: f32x8<S>) -> f32x8<S> {
+        values.max(self.min[axis]).min(self.max[axis]) - values
+    }
+}
+
+/// A point or a box in the period, measured from the short way round.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Wrapped<T> {
+    pub target: T,
+    /// The length of the period on each axis, which may be infinite.
+    pub period: Vec3,
+}
+
+impl Target for Wrapped<Vec3> {
+    /// As `Periods::shorten`, to the bit: up to half a period, the other way is not the shorter.
+    #[inline(always)]
+    fn gap<S: Simd>(&self, simd: S, axis: usize, values: f32x8<S>) -> f32x8<S> {
+        let straight = self.target.gap(simd, axis, values).abs();
+        let around = f32x8::splat(simd, self.period[axis]) - straight;
+        around.simd_lt(straight).select(around, straight)
+    }
+}
+
+impl Target for Wrapped<Aabb> {
+    /// No more than the gap to any point of the box, since rounding keeps the order of differences.
+    #[inline(always)]
+    fn gap<S: Simd>(&self, simd: S, axis: usize, values: f32x8<S>) -> f32x8<S> {
+        let ends = [self.target.min, self.target.max];
+        let [a, b] = [ends[0].gap(simd, axis, values).abs(), ends[1].gap(simd, axis, values).abs()];
+        let around = f32x8::splat(simd, self.period[axis]) - a.simd_lt(b).select(b, a);
+        let straight = self.target.gap(simd, axis, values).abs();
+        around.simd_lt(straight).select(around, straight)
     }
 }
 
@@ -52,6 +82,6 @@ impl<T: Target> Probe<T> {
 
     #[inline(always)]
     fn gap<S: Simd>(&self, simd: S, values: f32x8<S>, axis: usize) -> f32x8<S> {
-        self.target.closest(simd, axis, values) - values
+        self.target.gap(simd, axis, values)
     }
 }

@@ -10,7 +10,7 @@ use glam::Vec3;
 use gridforge_core::internal::GridIndexing;
 use gridforge_core::{GridWorld, WorldVoxelIndex};
 
-use super::registry::{Spot, find_position};
+use super::registry::{Spot, find_position, wrap_position};
 use crate::{GlobalId, OccupantError, OccupantManager, UpdateRejected, VoxelOccupant};
 
 impl<O: VoxelOccupant> OccupantManager<O> {
@@ -29,7 +29,7 @@ impl<O: VoxelOccupant> OccupantManager<O> {
         id: impl Into<GlobalId>,
         position: impl Into<Vec3>,
     ) -> Result<WorldVoxelIndex, OccupantError> {
-        let (ordinal, position) = (self.ordinal(id.into())?, position.into());
+        let (ordinal, position) = (self.ordinal(id.into())?, world.wrapped(position));
         self.store.prefetch_lane(&self.store.entries.homes[ordinal]);
         let spot = self.destination(world, ordinal, position, None)?;
         self.guarded(world, &[ordinal], |this| {
@@ -157,7 +157,8 @@ impl<O: VoxelOccupant> OccupantManager<O> {
 
     /// Makes the index follow the occupant, or else puts the occupant back.
     fn reindex(&mut self, world: &GridWorld, ordinal: usize) -> Result<(), OccupantError> {
-        let (position, group) = (self.values[ordinal].position(), self.values[ordinal].group_id());
+        let position = wrap_position(world, &mut self.values[ordinal]);
+        let group = self.values[ordinal].group_id();
         let spot = self
             .destination(world, ordinal, position, None)
             .map_err(|reason| self.refuse(ordinal, reason))?;

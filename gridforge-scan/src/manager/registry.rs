@@ -3,7 +3,9 @@
 use std::fmt;
 
 use glam::{IVec3, Vec3};
-use gridforge_core::internal::{GridIdParts, GridIndexing, GridLookup, push_thriftily};
+use gridforge_core::internal::{
+    GridIdParts, GridIndexing, GridLookup, GridWrapping, push_thriftily,
+};
 use gridforge_core::{Grid, GridWorld, WorldVoxelIndex};
 
 use super::Indexed;
@@ -47,6 +49,18 @@ pub(super) fn find_position(world: &GridWorld, position: Vec3) -> Result<Spot<'_
     spot.ok_or(OccupantError::OutsideGrids { position })
 }
 
+/// An occupant's position, after telling it the wrapped one where that is another.
+#[inline]
+pub(super) fn wrap_position(world: &GridWorld, occupant: &mut impl VoxelOccupant) -> Vec3 {
+    let position = occupant.position();
+    let Some(periods) = world.periods().filter(|it| it.wrapped(position) != position) else {
+        return position;
+    };
+    occupant.set_position(periods.wrapped(position));
+    // It is free to clamp or round, or to keep counting on.
+    periods.wrapped(occupant.position())
+}
+
 pub(super) fn find_voxel(
     world: &GridWorld,
     voxel: WorldVoxelIndex,
@@ -80,7 +94,7 @@ impl<O: VoxelOccupant> OccupantManager<O> {
         occupant: O,
         body: Body,
     ) -> Result<Registration, Rejected<O>> {
-        self.admit(occupant, body, |position| find_position(world, position))
+        self.admit(world, occupant, body, |position| find_position(world, position))
     }
 
     /// Like [`register`](Self::register), but skips the search for the grid.
@@ -94,7 +108,7 @@ impl<O: VoxelOccupant> OccupantManager<O> {
         voxel: WorldVoxelIndex,
         occupant: O,
     ) -> Result<Registration, Rejected<O>> {
-        self.admit(occupant, Body::POINT, |position| {
+        self.admit(world, occupant, Body::POINT, |position| {
             let (grid, index) = find_voxel(world, voxel)?;
             let holds = grid.geometry().sure_index(position) == Some(index)
                 || world.locate(position) == Some(voxel);
@@ -109,12 +123,14 @@ impl<O: VoxelOccupant> OccupantManager<O> {
     #[inline]
     fn admit<'w>(
         &mut self,
-        occupant: O,
+        world: &GridWorld,
+        mut occupant: O,
         body: Body,
         find: impl FnOnce(Vec3) -> Result<Spot<'w>, OccupantError>,
     ) -> Result<Registration, Rejected<O>> {
-        let (id, position, group) =
-            (occupant.global_id(), occupant.position(), occupant.group_id());
+        let given = world.periods().map(|_| occupant.position());
+        let position = wrap_position(world, &mut occupant);
+        let (id, group) = (occupant.global_id(), occupant.group_id());
         let spot = match self.store.entries.ordinal(id) {
             Some(_) => Err(OccupantError::DuplicateId { id }),
             None => find(position).and_then(|(grid, index)| {
@@ -123,7 +139,10 @@ impl<O: VoxelOccupant> OccupantManager<O> {
         };
         match spot {
             Ok(spot) => Ok(self.insert(occupant, Indexed { id, position, group, body }, spot)),
-            Err(reason) => Err(Rejected { occupant, reason }),
+            Err(reason) => {
+                given.filter(|&given| given != position).inspect(|&it| occupant.set_position(it));
+                Err(Rejected { occupant, reason })
+            }
         }
     }
 }

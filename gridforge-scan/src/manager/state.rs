@@ -199,7 +199,9 @@ impl<O> ManagerPersistence<O> for OccupantManager<O> {
                 store.add_extra(ordinal, Entry { id, ..Entry::default() }, voxel)
             } else if std::mem::replace(&mut has_home[ordinal], true) {
                 return Err(format!("occupant {id} has two homes"));
-            } else if grid.geometry().index(position) != Some(index) {
+            } else if grid.geometry().index(position) != Some(index)
+                || world.wrapped(position) != position
+            {
                 return Err(format!("occupant {id} at {position} is outside its home, {voxel}"));
             } else {
                 Owner::home(ordinal)

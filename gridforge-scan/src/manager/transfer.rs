@@ -1,8 +1,8 @@
 //! Moving the occupants of a grid to another world's manager.
 
 use glam::{IVec3, Vec3};
-use gridforge_core::internal::GridIndexing;
-use gridforge_core::{Grid, GridId, WorldVoxelIndex};
+use gridforge_core::internal::{GridIndexing, GridWrapping, Periods};
+use gridforge_core::{Aabb, Grid, GridId, GridWorld, WorldVoxelIndex};
 
 use super::Indexed;
 use crate::store::{Owner, Tree};
@@ -17,9 +17,15 @@ pub trait ManagerTransfer {
     /// `new_grid`, vacancy or not. That must be a copy of it without occupants, and `to` must have none
     /// of their ids.
     ///
-    /// A copy of a hex grid can be off by rounding. Those whom that leaves outside their homes are
+    /// A copy can be off by rounding, and a wrapped edge is not part of it. Those whom that leaves outside their homes are
     /// indexed just inside, and returned with those positions for the caller to tell them.
-    fn hand_over(&mut self, grid: GridId, to: &mut Self, new_grid: &Grid) -> Vec<(GlobalId, Vec3)>;
+    fn hand_over(
+        &mut self,
+        grid: GridId,
+        to: &mut Self,
+        world: &GridWorld,
+        new_grid: &Grid,
+    ) -> Vec<(GlobalId, Vec3)>;
 }
 
 impl<O> ManagerTransfer for OccupantManager<O> {
@@ -38,7 +44,13 @@ impl<O> ManagerTransfer for OccupantManager<O> {
         residents
     }
 
-    fn hand_over(&mut self, grid: GridId, to: &mut Self, new_grid: &Grid) -> Vec<(GlobalId, Vec3)> {
+    fn hand_over(
+        &mut self,
+        grid: GridId,
+        to: &mut Self,
+        world: &GridWorld,
+        new_grid: &Grid,
+    ) -> Vec<(GlobalId, Vec3)> {
         let extras_of = |id: GlobalId| {
             let voxels = self.store.entries.extras.voxels_of(id).into_iter();
             voxels.filter(|voxel| voxel.grid() == grid).collect::<Vec<_>>()
@@ -50,7 +62,7 @@ impl<O> ManagerTransfer for OccupantManager<O> {
             self.evict_grid(grid).into_iter().zip(residents)
         {
             let (ordinal, position) =
-                (to.values.len(), within(new_grid, home.index().into(), indexed.position));
+                (to.values.len(), within(world, new_grid, home.index().into(), indexed.position));
             shifted.extend((position != indexed.position).then_some((indexed.id, position)));
             to.insert(occupant, Indexed { position, ..indexed }, (new_grid, home.index().into()));
             for voxel in extras {
@@ -62,8 +74,14 @@ impl<O> ManagerTransfer for OccupantManager<O> {
 }
 
 /// `position`, or else a point about as near to it as the voxel at `index` holds.
-fn within(grid: &Grid, index: IVec3, position: Vec3) -> Vec3 {
+fn within(world: &GridWorld, grid: &Grid, index: IVec3, position: Vec3) -> Vec3 {
     let geometry = grid.geometry();
+    if let Some(period) = world.periods().map(Periods::bounds) {
+        let bounds = Aabb { max: period.max.map(f32::next_down), ..period };
+        return bounds.closest_point(grid.bounds().closest_point(position));
+    } else if !geometry.is_hex() {
+        return grid.bounds().closest_point(position);
+    }
     let center = geometry.center(index).with_y(position.y);
     let nudges =
         (1..=24).rev().map(|halvings| position + (center - position) / (1 << halvings) as f32);

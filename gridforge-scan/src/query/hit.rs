@@ -1,6 +1,7 @@
 use std::fmt;
 
 use glam::Vec3;
+use gridforge_core::internal::Periods;
 
 use crate::kernel::prefetch_for;
 use crate::store::{Blocks, Lane};
@@ -24,12 +25,19 @@ pub(crate) struct HitSource<'w, T> {
     pub occupants: &'w [T],
     /// All ones, but 0 after `of_type`, when there is only one hit's occupant.
     ordinal_mask: usize,
+    /// Those of the world, if an offset may lead over an edge.
+    pub periods: Option<&'w Periods>,
 }
 
 impl<'w, T> HitSource<'w, T> {
     #[inline]
     pub fn new(blocks: Blocks<'w>, occupants: &'w [T]) -> Self {
-        Self { blocks, occupants, ordinal_mask: usize::MAX }
+        Self { blocks, occupants, ordinal_mask: usize::MAX, periods: None }
+    }
+
+    #[inline]
+    pub fn wrapping(self, periods: Option<&'w Periods>) -> Self {
+        Self { periods, ..self }
     }
 
     /// Starts loading some occupants, so that their cache misses overlap. Where no hit of the result
@@ -73,8 +81,20 @@ impl<'w, T> Hit<'w, T> {
             blocks: self.source.blocks,
             occupants: std::slice::from_ref(value),
             ordinal_mask: 0,
+            periods: self.source.periods,
         };
         source.hit(self.lane, self.origin)
+    }
+
+    #[inline]
+    pub(crate) fn periods(&self) -> Option<&'w Periods> {
+        self.source.periods
+    }
+
+    /// The same hit, measured straight from another origin.
+    #[inline]
+    pub(crate) fn straight_from(self, origin: Vec3) -> Self {
+        self.source.wrapping(None).hit(self.lane, origin)
     }
 
     /// Its place in `occupants()`, for looking into arrays of your own that are in that order.
@@ -118,10 +138,14 @@ impl<'w, T> Hit<'w, T> {
     }
 
     /// Its position minus that of the region's origin, of `me` in a neighbourhood, or of the other
-    /// in a pair.
+    /// in a pair. Where the world wraps that is the short way, or for a shape, to the nearest image
+    /// of the occupant that is inside it.
     #[inline]
     pub fn offset(&self) -> Vec3 {
-        self.position() - self.origin
+        match self.source.periods {
+            None => self.position() - self.origin,
+            Some(periods) => periods.offset(self.origin, self.position()),
+        }
     }
 
     /// The squared length of the [offset](Self::offset).

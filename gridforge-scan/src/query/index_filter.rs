@@ -2,12 +2,12 @@ use glam::Vec3;
 use smallvec::SmallVec;
 
 use super::GroupSet;
-use crate::GlobalId;
 use crate::store::{Blocks, Lane};
+use crate::{GlobalId, Hit};
 
 /// The filters that need only the index. They run before any user code does.
 #[derive(Debug)]
-pub(crate) struct IndexFilter {
+pub struct IndexFilter {
     /// Whether no filter was given.
     is_open: bool,
     groups: GroupSet,
@@ -19,7 +19,7 @@ pub(crate) struct IndexFilter {
 
 impl IndexFilter {
     #[inline]
-    pub fn new(origin: Vec3) -> Self {
+    pub(crate) fn new(origin: Vec3) -> Self {
         Self {
             is_open: true,
             groups: GroupSet::ALL,
@@ -30,31 +30,37 @@ impl IndexFilter {
     }
 
     #[inline]
-    pub fn groups(&self) -> GroupSet {
+    pub(crate) fn groups(&self) -> GroupSet {
         self.groups
     }
 
     #[inline]
-    pub fn set_groups(&mut self, groups: GroupSet) {
+    pub(crate) fn set_groups(&mut self, groups: GroupSet) {
         (self.is_open, self.groups) = (false, groups);
     }
 
     #[inline]
-    pub fn leave_out(&mut self, id: GlobalId) {
+    pub(crate) fn leave_out(&mut self, id: GlobalId) {
         self.is_open = false;
         self.except.push(id);
     }
 
     #[inline]
-    pub fn raise_min_range(&mut self, range: f32) {
+    pub(crate) fn raise_min_range(&mut self, range: f32) {
         if range.is_nan() || range > self.min_range {
             (self.is_open, self.min_range) = (false, range);
         }
     }
 
-    /// Moves the lanes that pass to the front, in order, and returns them.
+    /// Moves the lanes that pass to the front, in order, and returns them. Over a wrapped edge
+    /// distances are not known yet, so there the range is left to the caller.
     #[inline]
-    pub fn retain<'a>(&self, blocks: Blocks, mut lanes: &'a mut [Lane]) -> &'a [Lane] {
+    pub(crate) fn retain<'a>(
+        &self,
+        blocks: Blocks,
+        mut lanes: &'a mut [Lane],
+        wraps: bool,
+    ) -> &'a mut [Lane] {
         if self.is_open {
             return lanes;
         }
@@ -64,7 +70,7 @@ impl IndexFilter {
         for &id in &self.except {
             lanes = retain(lanes, |lane| blocks.id(lane) != id);
         }
-        if self.min_range != 0.0 {
+        if self.min_range != 0.0 && !wraps {
             let limit = self.min_range * self.min_range;
             lanes =
                 retain(lanes, |lane| blocks.position(lane).distance_squared(self.origin) >= limit);
@@ -72,16 +78,22 @@ impl IndexFilter {
         lanes
     }
 
-    /// [`retain`](Self::retain) for one lane.
     #[inline(always)]
-    pub fn allows(&self, blocks: Blocks, lane: Lane) -> bool {
-        self.is_open || !self.retain(blocks, &mut [lane]).is_empty()
+    pub(crate) fn is_far_enough<T>(&self, hit: &Hit<T>) -> bool {
+        self.min_range == 0.0 || hit.distance_squared() >= self.min_range * self.min_range
+    }
+
+    /// Whether the hit for a lane passes.
+    #[inline(always)]
+    pub(crate) fn allows<T>(&self, blocks: Blocks, lane: Lane, hit: &Hit<T>) -> bool {
+        self.is_open
+            || !self.retain(blocks, &mut [lane], true).is_empty() && self.is_far_enough(hit)
     }
 }
 
 /// Does not branch on `keep`, which is often a coin toss.
 #[inline]
-fn retain(lanes: &mut [Lane], keep: impl Fn(Lane) -> bool) -> &mut [Lane] {
+pub(super) fn retain(lanes: &mut [Lane], keep: impl Fn(Lane) -> bool) -> &mut [Lane] {
     let mut kept = 0;
     for at in 0..lanes.len() {
         let lane = lanes[at];

@@ -4,8 +4,10 @@ use std::fmt;
 use std::iter::FusedIterator;
 use std::ops::Range;
 
+use gridforge_core::internal::GridWrapping;
+
 use super::Cursor;
-use crate::store::{Lane, LanesIn};
+use crate::store::LanesIn;
 use crate::{Hit, Scan, ScanFilter, ScanRegion};
 
 /// The hits of a [`Scan`], in the order that [`Scan::for_each`] gives them. Filters run only as far
@@ -44,16 +46,22 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> IntoIterator for Scan<'w, O, R, F> 
 
 impl<'w, O, R: ScanRegion, F> ScanIter<'w, O, R, F> {
     #[inline]
-    fn next_lane(&mut self) -> Option<Lane> {
-        let (store, filter) = (&self.scan.manager.store, &self.scan.index_filter);
+    fn next_candidate(&mut self) -> Option<Hit<'w, O>> {
+        let Scan { manager, world, index_filter: filter, .. } = &self.scan;
+        let (store, hits) = (&manager.store, manager.hit_source());
         match &mut self.source {
             Source::Nothing => None,
-            Source::Voxel(lanes) => lanes
-                .map(|lane| store.home_lane(lane))
-                .find(|&home| filter.allows(store.lanes.blocks(), home)),
+            Source::Voxel(lanes) => lanes.map(|lane| store.home_lane(lane)).find_map(|home| {
+                let hit = hits.wrapping(world.periods()).hit(home, filter.origin);
+                filter.allows(hits.blocks, home, &hit).then_some(hit)
+            }),
             Source::Space(cursor, portion) => loop {
                 match portion.next() {
-                    Some(nth) => return Some(cursor.lane(nth)),
+                    Some(nth) => {
+                        return Some(
+                            hits.wrapping(cursor.periods()).hit(cursor.lane(nth), filter.origin),
+                        );
+                    }
                     None if cursor.is_done() => return None,
                     None => *portion = 0..cursor.advance(filter).len(),
                 }
@@ -68,9 +76,9 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Iterator for ScanIter<'w, O, R, F> 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         loop {
-            let lane = self.next_lane()?;
-            if self.scan.region.confirms(|| self.scan.manager.store.lanes.blocks().position(lane))
-                && let Some(hit) = self.scan.select(lane)
+            let hit = self.next_candidate()?;
+            if let Some(hit) = self.scan.region.confirm(hit, &self.scan.index_filter)
+                && let Some(hit) = self.scan.select(hit)
             {
                 return Some(hit);
             }

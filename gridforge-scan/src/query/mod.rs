@@ -2,12 +2,14 @@
 //!
 //! A scan narrows in layers. The store's walk goes from a box to the blocks in it, [`cursor`] runs
 //! the kernel and the [`index_filter`] over those, [`region`] makes the exact test, and [`filter`]
-//! runs user code.
+//! runs user code. Over a wrapped edge the cursor takes the box piece by piece, and a shape is asked
+//! about the [`images`] of each candidate.
 
 mod cursor;
 mod filter;
 mod groups;
 mod hit;
+mod images;
 mod index_filter;
 mod iter;
 mod nearest;

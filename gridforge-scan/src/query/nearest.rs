@@ -1,7 +1,8 @@
 //! The nearest hits: radius scans in growing rings, until one has found enough.
 
+use glam::Vec3;
 use gridforge_core::Aabb;
-use gridforge_core::internal::{AabbMath, GridLookup};
+use gridforge_core::internal::{AabbMath, GridLookup, GridWrapping};
 use gridforge_trace::shape::{Shape, Sphere};
 
 use super::ranking::SHORT;
@@ -86,7 +87,11 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
 
     #[inline]
     fn search(&mut self, k: usize, best: &mut impl Shortlist<'w, F::Target>) {
-        if self.region.voxel().is_some() {
+        let space = self.region.space();
+        let periods = space.and_then(|space| self.world.periods_near(&space.bounds));
+        // A shape may hold a far image and not the near one, so rings are no guide to it.
+        if self.region.voxel().is_some() || periods.and(space).is_some_and(|it| it.sphere.is_none())
+        {
             return self.visit(|hit| {
                 let candidate = Neighbor::of(&hit);
                 if best.wants(&candidate) {
@@ -94,12 +99,25 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
                 }
             });
         }
-        let Some(Space { bounds, sphere }) = self.region.space() else { return };
+        let Some(Space { bounds, sphere }) = space else { return };
         let (bounds, reach) = (Aabb::from(bounds), sphere.map_or(f32::INFINITY, |it| it.radius()));
         let Self { manager, world, region, index_filter, filter } = self;
         let (store, world, source, origin) =
             (&manager.store, *world, manager.hit_source(), index_filter.origin);
-        let Some(hull) = world.hull().filter(|hull| hull.intersects(&bounds)) else { return };
+        let Some(mut hull) = world.hull() else { return };
+        let (origin, mut bounds) = (periods.map_or(origin, |it| it.wrapped(origin)), bounds);
+        index_filter.origin = origin;
+        if let Some(periods) = periods {
+            // No offset is longer than a period.
+            bounds = Sphere::new(origin, reach).bounds();
+            hull.min =
+                Vec3::select(periods.axes(), periods.bounds().min - periods.size(), hull.min);
+            hull.max =
+                Vec3::select(periods.axes(), periods.bounds().max + periods.size(), hull.max);
+        }
+        if !hull.intersects(&bounds) {
+            return;
+        }
         let bounds = bounds.clamped_to(&hull);
 
         let (start, width) = (bounds.closest_point(origin), bounds.min.distance(bounds.max));
@@ -112,19 +130,16 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
             let is_last = !(step < width && gap + step * 1.5 < reach && step > 0.0);
             let ring = Sphere::new(origin, if is_last { reach } else { gap + step });
             let (area, before) = (ring.bounds().clamped_to(&bounds), best.len());
-            Cursor::new(
-                store,
-                world,
-                Space { bounds: area.into(), sphere: Some(ring) },
-                index_filter,
-            )
-            .drain(index_filter, |lanes| {
+            let space = Space { bounds: area.into(), sphere: Some(ring) };
+            let mut cursor = Cursor::new(store, world, space, index_filter);
+            let source = source.wrapping(cursor.periods());
+            cursor.drain(index_filter, |lanes| {
                 for hit in lanes.iter().map(|&lane| source.hit(lane, origin)) {
                     let candidate = Neighbor::of(&hit);
                     if candidate.distance_squared > covered
                         && (sphere.is_some()
                             || bounds.contains(hit.position())
-                                && region.confirms(|| hit.position()))
+                                && region.confirm(hit, index_filter).is_some())
                         && best.wants(&candidate)
                         && let Some(hit) = filter.select(world, hit)
                     {

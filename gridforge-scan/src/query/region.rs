@@ -1,8 +1,12 @@
 use glam::Vec3;
-use gridforge_core::Voxel;
-use gridforge_core::internal::WideBox;
+use gridforge_core::internal::{AabbMath, WideBox};
+use gridforge_core::{Aabb, Voxel};
 use gridforge_trace::internal::SphereBounds;
 use gridforge_trace::shape::{Shape, Sphere};
+
+use super::IndexFilter;
+use super::images::{Image, nearest_image};
+use crate::Hit;
 
 /// Where a [`Scan`](crate::Scan) looks: any [`Shape`], or a voxel. Name it to pass scans to your
 /// own functions. This trait is sealed; for a region of your own, implement [`Shape`].
@@ -37,13 +41,29 @@ pub trait Region {
     /// The point that hits are measured from.
     fn measured_from(&self) -> Vec3;
 
-    /// The exact test, for a candidate from the region's space. A sphere need not read its position.
-    fn confirms(&self, position: impl FnOnce() -> Vec3) -> bool
+    /// The exact test, for a candidate from the region's space. It gives the hit as the region has it.
+    fn confirm<'w, T>(&self, hit: Hit<'w, T>, filter: &IndexFilter) -> Option<Hit<'w, T>>
     where
         Self: Sized;
 
-    /// Whether a sensor may keep someone at `position` who was in the region before.
-    fn keeps(&self, position: Vec3, margin: f32) -> bool;
+    /// The same for a sensor, which may keep someone who was in the region before.
+    fn keep<'w, T>(&self, hit: Hit<'w, T>, margin: f32) -> Option<Hit<'w, T>>
+    where
+        Self: Sized;
+}
+
+/// The hit for the nearest image that `holds` agrees to, if there is one.
+#[inline(always)]
+fn held<'w, T>(
+    hit: Hit<'w, T>,
+    origin_and_bounds: impl FnOnce() -> (Vec3, Aabb),
+    holds: impl Fn(Vec3) -> bool,
+) -> Option<Hit<'w, T>> {
+    let Some(periods) = hit.periods() else { return holds(hit.position()).then_some(hit) };
+    match nearest_image(periods, origin_and_bounds(), hit.position(), &holds)? {
+        Image::Nearest => Some(hit),
+        Image::From(origin) => Some(hit.straight_from(origin)),
+    }
 }
 
 impl<S: Shape> Region for S {
@@ -68,12 +88,23 @@ impl<S: Shape> Region for S {
     }
 
     #[inline]
-    fn confirms(&self, position: impl FnOnce() -> Vec3) -> bool {
-        self.as_sphere().is_some() || self.contains(position())
+    fn confirm<'w, T>(&self, hit: Hit<'w, T>, filter: &IndexFilter) -> Option<Hit<'w, T>> {
+        if self.as_sphere().is_some() {
+            return Some(hit);
+        }
+        let found = held(hit, || (self.origin(), self.bounds()), |point| self.contains(point));
+        found.filter(|found| hit.periods().is_none() || filter.is_far_enough(found))
     }
 
-    fn keeps(&self, position: Vec3, margin: f32) -> bool {
-        self.flaw().is_none() && self.is_near(position, margin)
+    fn keep<'w, T>(&self, hit: Hit<'w, T>, margin: f32) -> Option<Hit<'w, T>> {
+        let hit = self.flaw().is_none().then_some(hit)?;
+        if let Some(sphere) = self.as_sphere() {
+            return Sphere::new(Vec3::ZERO, sphere.radius())
+                .is_near(hit.offset(), margin)
+                .then_some(hit);
+        }
+        let bounds = || self.bounds().grown(Vec3::splat(margin * 1.001));
+        held(hit, || (self.origin(), bounds()), |point| self.is_near(point, margin))
     }
 }
 
@@ -103,11 +134,11 @@ impl Region for InVoxel<'_> {
     }
 
     #[inline]
-    fn confirms(&self, _: impl FnOnce() -> Vec3) -> bool {
-        true
+    fn confirm<'w, T>(&self, hit: Hit<'w, T>, _: &IndexFilter) -> Option<Hit<'w, T>> {
+        Some(hit)
     }
 
-    fn keeps(&self, position: Vec3, margin: f32) -> bool {
-        self.0.is_some_and(|voxel| voxel.bounds().is_near(position, margin))
+    fn keep<'w, T>(&self, hit: Hit<'w, T>, margin: f32) -> Option<Hit<'w, T>> {
+        self.0?.bounds().keep(hit, margin).and(Some(hit))
     }
 }

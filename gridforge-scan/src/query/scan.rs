@@ -4,13 +4,13 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use glam::Vec3;
+use gridforge_core::internal::GridWrapping;
 use gridforge_core::{GridWorld, ObstacleMask};
 use gridforge_trace::GridTracer;
 use gridforge_trace::shape::Sphere;
 
 use super::filter::{Keep, OfType, Unfiltered};
 use super::{Cursor, IndexFilter, warn_unusable};
-use crate::store::Lane;
 use crate::{GlobalId, GroupId, Hit, OccupantManager, ScanFilter, ScanRegion, VoxelOccupant};
 
 /// A query in the making: a region, any filters, and then one ending.
@@ -110,7 +110,7 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
     /// Keeps the occupants whose position has [line of sight](GridTracer::line_of_sight) from `eye`.
     ///
     /// It walks a line for each candidate, so put it after cheaper filters. An eye that is not
-    /// finite sees nobody.
+    /// finite sees nobody. Where the world wraps, it looks the short way.
     #[inline]
     pub fn visible_from<E: Into<Vec3>>(
         self,
@@ -130,9 +130,11 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
         if !eye.is_finite() {
             warn_unusable("the eye is not finite");
         }
+        let eye = self.world.wrapped(eye);
         self.keep(move |world, hit| {
-            eye.is_finite()
-                && GridTracer::new(world).stopped_by(mask).line_of_sight(eye, hit.position())
+            let target =
+                world.periods().map_or(hit.position(), |it| it.image_near(eye, hit.position()));
+            eye.is_finite() && GridTracer::new(world).stopped_by(mask).line_of_sight(eye, target)
         })
     }
 
@@ -187,15 +189,18 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
         if let Some(voxel) = region.voxel() {
             for lane in store.lanes_in(voxel.grid(), voxel.index().into()) {
                 let home = store.home_lane(lane);
-                if index_filter.allows(source.blocks, home) {
-                    offer(source.hit(home, origin));
+                let hit = source.wrapping(world.periods()).hit(home, origin);
+                if index_filter.allows(source.blocks, home, &hit) {
+                    offer(hit);
                 }
             }
         } else if let Some(space) = region.space() {
-            Cursor::new(store, world, space, index_filter).drain(index_filter, |lanes| {
+            let mut cursor = Cursor::new(store, world, space, index_filter);
+            let source = source.wrapping(cursor.periods());
+            cursor.drain(index_filter, |lanes| {
                 let source = source.loading(source.blocks.owners(lanes));
-                for hit in lanes.iter().map(|&lane| source.hit(lane, origin)) {
-                    if region.confirms(|| hit.position()) {
+                for &lane in lanes {
+                    if let Some(hit) = region.confirm(source.hit(lane, origin), index_filter) {
                         offer(hit);
                     }
                 }
@@ -203,11 +208,10 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
         }
     }
 
-    /// The hit for a home lane, if it passes the filters that run user code.
+    /// The hit, if it passes the filters that run user code.
     #[inline]
-    pub(crate) fn select(&mut self, lane: Lane) -> Option<Hit<'w, F::Target>> {
-        self.filter
-            .select(self.world, self.manager.hit_source().hit(lane, self.index_filter.origin))
+    pub(crate) fn select(&mut self, hit: Hit<'w, O>) -> Option<Hit<'w, F::Target>> {
+        self.filter.select(self.world, hit)
     }
 
     #[inline]

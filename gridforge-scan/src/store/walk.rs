@@ -46,6 +46,11 @@ impl<'w> Walk<'w> {
         Self { store, world, grids, groups, tree, parent, rows, row, run, is_done }
     }
 
+    /// Starts again, on another box.
+    pub fn restart(&mut self, area: WideBox) {
+        *self = Self::new(self.store, self.world, area, self.groups);
+    }
+
     #[inline]
     pub fn area(&self) -> &WideBox {
         self.grids.area()

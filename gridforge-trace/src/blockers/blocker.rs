@@ -1,4 +1,6 @@
-use gridforge_core::internal::{Digest, GridEditing, GridLookup, SortKey, reserved_token};
+use gridforge_core::internal::{
+    Digest, GridEditing, GridLookup, GridWrapping, SortKey, TileBits, reserved_token,
+};
 use gridforge_core::{Aabb, Grid, GridId, GridWorld, ObstacleMask, ObstacleToken};
 
 use super::Load;
@@ -35,8 +37,8 @@ pub(super) struct Blocker {
 }
 
 impl Blocker {
-    pub fn sort_key(&self) -> SortKey {
-        SortKey { point: self.region.center(), tie: self.id.serial }
+    pub fn sort_key(&self, world: &GridWorld) -> SortKey {
+        SortKey { point: self.footprint(world).center(), tie: self.id.serial }
     }
 
     /// Its part of the checksum. That leaves out its id, which depends on history.
@@ -49,31 +51,50 @@ impl Blocker {
             .get()
     }
 
-    pub fn patch<'w>(&self, world: &'w GridWorld, grid: &'w Grid) -> Option<Patch<'w>> {
-        let is_near = self.region.intersects(&grid.bounds());
-        is_near.then(|| Patch::new(world, grid, Volume::Box(self.region)))?
+    pub fn patches<'w>(
+        &self,
+        world: &'w GridWorld,
+        grid: &'w Grid,
+    ) -> impl Iterator<Item = Patch<'w>> + use<'w> {
+        Volume::Box(self.region).patches_in(world, grid)
+    }
+
+    /// A box around all that it can cover.
+    pub fn footprint(&self, world: &GridWorld) -> Aabb {
+        world.pieces_of(self.region).hull()
     }
 
     /// Puts the token on exactly the covered voxels of a grid, or with `on` false, on none.
     pub fn stamp(&self, world: &mut GridWorld, grid: GridId, on: bool) {
-        let patch = world.grid(grid).and_then(|grid| self.patch(world, grid));
-        let tiles = patch.map(|patch| patch.tiles(on)).unwrap_or_default();
+        let patches = world.grid(grid).into_iter().flat_map(|grid| self.patches(world, grid));
+        let tiles = patches.map(|patch| patch.tiles(on)).reduce(merged).unwrap_or_default();
         world.stamp(grid, self.id.token(), self.mask, &tiles);
     }
 
     pub fn stamp_everywhere(&self, world: &mut GridWorld, on: bool) {
-        let grids: Vec<_> = world.grids_touching(self.region).map(Grid::id).collect();
+        let grids: Vec<_> = world.grids_under(self.region).map(Grid::id).collect();
         grids.into_iter().for_each(|grid| self.stamp(world, grid, on));
     }
 
     /// A flat blocker on a maximum face changes sides when a grid beyond it comes or goes.
     pub fn restamp_faces(&self, world: &mut GridWorld, around: Aabb) {
-        if self.region.intersects(&around) {
-            let is_contested =
-                |grid: &&Grid| self.patch(world, grid).is_some_and(|p| p.is_contested());
+        if world.pieces_of(self.region).intersects(&around) {
+            let is_contested = |grid: &&Grid| self.patches(world, grid).any(|p| p.is_contested());
             let grids: Vec<_> =
                 world.grids_touching(around).filter(is_contested).map(Grid::id).collect();
             grids.into_iter().for_each(|grid| self.stamp(world, grid, true));
         }
     }
+}
+
+/// Both ends of a blocker that wraps around can be in one tile.
+fn merged(mut tiles: Vec<TileBits>, more: Vec<TileBits>) -> Vec<TileBits> {
+    tiles.extend(more);
+    tiles.sort_by_key(|it| it.tile);
+    tiles.dedup_by(|later, kept| {
+        let is_same = later.tile == kept.tile;
+        kept.bits |= if is_same { later.bits } else { kept.bits };
+        is_same
+    });
+    tiles
 }

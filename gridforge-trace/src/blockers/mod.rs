@@ -6,7 +6,7 @@ mod load;
 use std::collections::BTreeSet;
 
 use gridforge_core::internal::{Allowance, BoxTree, GridEditing, GridIndexing};
-use gridforge_core::internal::{GridLookup, RestoreError};
+use gridforge_core::internal::{GridWrapping, Periods, RestoreError};
 use gridforge_core::{Aabb, Grid, GridConfiguration, GridError, GridId, GridWorld};
 use gridforge_core::{ObstacleMask, WorldVoxelIndex};
 
@@ -39,6 +39,8 @@ pub struct Blockers {
     blockers: Vec<Blocker>,
     /// Their serials, by where they are.
     tree: BoxTree<u64>,
+    /// Those of the world when the tree was made. They can change while it has no grid.
+    periods: Option<Periods>,
     /// The sums of their loads and of their digests.
     load: Load,
     checksum: u64,
@@ -73,7 +75,7 @@ impl Blockers {
     ) -> Result<BlockerId, GridError> {
         let (region, load) = self.admit(world, region, mask)?;
         let id = BlockerId { serial: world.reserve_token(), world: world.identity() };
-        self.insert(Blocker { id, region, mask, load }).stamp_everywhere(world, true);
+        self.insert(world, Blocker { id, region, mask, load }).stamp_everywhere(world, true);
         Ok(id)
     }
 
@@ -81,8 +83,9 @@ impl Blockers {
     pub fn remove(&mut self, world: &mut GridWorld, id: BlockerId) -> bool {
         let found = self.blockers.binary_search_by_key(&id, |blocker| blocker.id);
         let Some(at) = found.ok().filter(|_| id.world == world.identity()) else { return false };
+        self.follow_wrap(world);
         let blocker = self.blockers.remove(at);
-        self.tree.remove(blocker.sort_key());
+        self.tree.remove(blocker.sort_key(world));
         (self.load, self.checksum) =
             (self.load - blocker.load, self.checksum.wrapping_sub(blocker.digest()));
         blocker.stamp_everywhere(world, false);
@@ -113,7 +116,9 @@ impl Blockers {
     pub fn remove_grid(&mut self, world: &mut GridWorld, grid: GridId) -> bool {
         let Some(bounds) = world.grid(grid).map(Grid::bounds) else { return false };
         world.remove_grid(grid);
-        self.near(bounds).into_iter().for_each(|at| self.blockers[at].restamp_faces(world, bounds));
+        self.near(world, bounds)
+            .into_iter()
+            .for_each(|at| self.blockers[at].restamp_faces(world, bounds));
         true
     }
 
@@ -133,8 +138,8 @@ impl Blockers {
             return Ok(false);
         }
         let (mut gains, mut covering) = (Vec::new(), Vec::new());
-        for at in self.near(grid.geometry().voxel_bounds(index)) {
-            if let Some(patch) = self.blockers[at].patch(world, grid) {
+        for at in self.near(world, grid.geometry().voxel_bounds(index)) {
+            for patch in self.blockers[at].patches(world, grid) {
                 gains.extend(patch.uncontested().covers(index).then_some((at, Load::ONE_VOXEL)));
                 covering.extend(patch.covers(index).then_some(self.blockers[at]));
             }
@@ -148,13 +153,23 @@ impl Blockers {
     }
 
     /// The places in the list of the blockers that touch `area`, in ascending order.
-    fn near(&self, area: Aabb) -> Vec<usize> {
+    fn near(&mut self, world: &GridWorld, area: Aabb) -> Vec<usize> {
+        self.follow_wrap(world);
         let (mut leaves, area) = (self.tree.leaves(), area.into());
         let serials = std::iter::from_fn(|| leaves.next_touching(&self.tree, &area));
         let place = |serial| self.blockers.binary_search_by_key(serial, |it| it.id.serial).ok();
         let mut near: Vec<_> = serials.filter_map(place).collect();
         near.sort_unstable();
         near
+    }
+
+    fn follow_wrap(&mut self, world: &GridWorld) {
+        if self.periods.as_ref() != world.periods() {
+            (self.periods, self.tree) = (world.periods().copied(), BoxTree::default());
+            for it in &self.blockers {
+                self.tree.insert(it.sort_key(world), it.footprint(world).into(), it.id.serial);
+            }
+        }
     }
 
     /// Checks a new blocker, and returns its region with the corners in order, and its load.
@@ -177,9 +192,14 @@ impl Blockers {
         Ok((region, load))
     }
 
-    fn insert(&mut self, blocker: Blocker) -> Blocker {
+    fn insert(&mut self, world: &GridWorld, blocker: Blocker) -> Blocker {
+        self.follow_wrap(world);
         self.blockers.insert(self.blockers.partition_point(|other| other.id < blocker.id), blocker);
-        self.tree.insert(blocker.sort_key(), blocker.region.into(), blocker.id.serial);
+        self.tree.insert(
+            blocker.sort_key(world),
+            blocker.footprint(world).into(),
+            blocker.id.serial,
+        );
         (self.load, self.checksum) =
             (self.load + blocker.load, self.checksum.wrapping_add(blocker.digest()));
         blocker
@@ -253,24 +273,23 @@ impl BlockersPersistence for Blockers {
         for (serial, region, mask) in state {
             let (region, load) = all.admit(world, region, mask)?;
             masks.insert(mask);
-            let grids = world.grids_touching(region).count() as u64;
+            let grids = world.grids_under(region).count() as u64;
             allowance.spend(grids * Allowance::PAIR + load.cost(masks.len() as u64))?;
-            all.insert(Blocker {
-                id: BlockerId { serial, world: world.identity() },
-                region,
-                mask,
-                load,
-            });
+            all.insert(
+                world,
+                Blocker { id: BlockerId { serial, world: world.identity() }, region, mask, load },
+            );
         }
         all.blockers.iter().for_each(|blocker| blocker.stamp_everywhere(world, true));
         Ok(all)
     }
 
     fn add_planned(&mut self, world: &mut GridWorld, grid: Grid) -> Result<GridId, GridError> {
-        let (bounds, near) = (grid.bounds(), self.near(grid.bounds()));
-        let gain =
-            |&at: &usize| Some((at, Load::of_patch(&self.blockers[at].patch(world, &grid)?)));
-        let gains: Vec<_> = near.iter().filter_map(gain).collect();
+        let (bounds, near) = (grid.bounds(), self.near(world, grid.bounds()));
+        let gain = |&at: &usize| {
+            (at, self.blockers[at].patches(world, &grid).map(|it| Load::of_patch(&it)).sum())
+        };
+        let gains: Vec<_> = near.iter().map(gain).collect();
         self.grow(world, &gains)?;
         let id = world.commit_grid(grid);
         for at in near {
@@ -281,4 +300,4 @@ impl BlockersPersistence for Blockers {
     }
 }
 
-gridforge_core::impl_reusing_clone!(Blockers { blockers, tree, load, checksum });
+gridforge_core::impl_reusing_clone!(Blockers { blockers, tree, periods, load, checksum });

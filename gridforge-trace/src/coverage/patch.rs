@@ -1,56 +1,17 @@
-//! The voxels that a box or a sphere covers, one grid at a time.
+//! What a shape covers of one grid.
 
 use std::collections::BTreeSet;
 
 use either::Either;
 use glam::{BVec3, DVec3, IVec3, Vec3, Vec3Swizzles};
-use gridforge_core::internal::{AabbMath, Bits, GridIndexing, GridLookup, IndexBox, TileBits};
+use gridforge_core::internal::{
+    AabbMath, Bits, GridIndexing, GridLookup, IndexBox, Lattice, TileBits,
+};
 use gridforge_core::{Aabb, CellKey, Grid, GridId, GridWorld, WorldVoxelIndex};
 
+use super::Volume;
 use crate::faces::Face;
 use crate::shape::{Shape, Sphere};
-
-/// A shape whose voxels can be listed: an [`Aabb`] or a [`Sphere`]. This trait is sealed.
-pub trait Coverable {
-    #[doc(hidden)]
-    fn volume(self) -> Volume;
-}
-
-/// Cannot be named outside the crate, which seals [`Coverable`].
-#[derive(Clone, Copy, Debug)]
-pub enum Volume {
-    Box(Aabb),
-    Sphere(Sphere),
-}
-
-impl Coverable for Aabb {
-    fn volume(self) -> Volume {
-        Volume::Box(self)
-    }
-}
-
-impl Coverable for Sphere {
-    fn volume(self) -> Volume {
-        let center = self.origin();
-        if self.radius() == 0.0 {
-            Volume::Box(Aabb::new(center, center))
-        } else {
-            Volume::Sphere(self)
-        }
-    }
-}
-
-/// The part of `volume` in each grid.
-pub(crate) fn patches(world: &GridWorld, volume: Volume) -> impl Iterator<Item = Patch<'_>> {
-    let shape: &dyn Shape = match &volume {
-        Volume::Box(aabb) => aabb,
-        Volume::Sphere(sphere) => sphere,
-    };
-    let flaw =
-        shape.flaw().inspect(|flaw| tracing::warn!(?volume, "the shape covers nothing: {flaw}"));
-    let grids = flaw.is_none().then(|| world.grids_touching(shape.bounds()));
-    grids.into_iter().flatten().filter_map(move |grid| Patch::new(world, grid, volume))
-}
 
 /// The part of a shape that lies in one grid.
 #[derive(Clone, Copy, Debug)]
@@ -68,16 +29,12 @@ pub(crate) struct Patch<'w> {
 }
 
 impl<'w> Patch<'w> {
-    pub fn new(world: &'w GridWorld, grid: &'w Grid, volume: Volume) -> Option<Self> {
+    pub(super) fn new(world: &'w GridWorld, grid: &'w Grid, volume: Volume) -> Option<Self> {
         let (geometry, bounds) = (grid.geometry(), grid.bounds());
         let (sphere, area, flat) = match volume {
             Volume::Sphere(sphere) => (Some(sphere), around_overlap(sphere, bounds)?, BVec3::FALSE),
-            Volume::Box(Aabb { min, max }) => {
-                let error = |corner| geometry.lattice().rounding_error(corner);
-                let (low, high) = (min + error(min), max - error(max));
-                let flat = !low.cmplt(high);
-                let area =
-                    Aabb { min: Vec3::select(flat, min, low), max: Vec3::select(flat, min, high) };
+            Volume::Box(area) => {
+                let (area, flat) = without_rounding(geometry.lattice(), area);
                 (None, area, flat)
             }
         };
@@ -91,6 +48,11 @@ impl<'w> Patch<'w> {
         });
         let range = IndexBox { min, max }.intersection(geometry.indices())?;
         Some(Self { world, grid, sphere, area: part, range, flat, is_contested })
+    }
+
+    /// The part of it in a range of indices.
+    pub(super) fn cut_to(self, range: IndexBox) -> Option<Self> {
+        Some(Self { range: self.range.intersection(range)?, ..self })
     }
 
     /// Whether every index in the range is covered.
@@ -214,6 +176,13 @@ impl<'w> Patch<'w> {
         holds_a_point()
             || geometry.prism(index).floor_overlaps(&self.area.into(), geometry.voxel_size() * 1e-9)
     }
+}
+
+/// A box less the rounding error on its thick axes, and the others, on which it is at its minimum.
+pub(super) fn without_rounding(lattice: &Lattice, Aabb { min, max }: Aabb) -> (Aabb, BVec3) {
+    let (low, high) = (min + lattice.rounding_error(min), max - lattice.rounding_error(max));
+    let flat = !low.cmplt(high);
+    (Aabb { min: Vec3::select(flat, min, low), max: Vec3::select(flat, min, high) }, flat)
 }
 
 fn reaches(sphere: Sphere, point: DVec3) -> bool {

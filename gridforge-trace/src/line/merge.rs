@@ -1,5 +1,5 @@
 use glam::IVec3;
-use gridforge_core::internal::{GridIndexing, Lattice};
+use gridforge_core::internal::{GridIndexing, GridWrapping, Lattice};
 use gridforge_core::{GridWorld, Voxel};
 use smallvec::SmallVec;
 
@@ -20,10 +20,13 @@ pub(crate) struct Merge<'w> {
     started: SmallVec<[&'w Lattice; 32]>,
 }
 
+/// A voxel, and the place that the walk had for it.
+type Found<'w> = (Voxel<'w>, IVec3);
+
 /// A track, its next voxel, and when the segment enters and leaves that.
 struct Pending<'w> {
     track: Track<'w>,
-    voxel: Voxel<'w>,
+    found: Found<'w>,
     stay: [f64; 2],
 }
 
@@ -43,16 +46,16 @@ impl<'w> Merge<'w> {
     }
 }
 
-fn next_of<'w>(track: &mut Track<'w>, timeline: &Timeline) -> Option<(Voxel<'w>, [f64; 2])> {
+fn next_of<'w>(track: &mut Track<'w>, timeline: &Timeline) -> Option<(Found<'w>, [f64; 2])> {
     let voxel = track.next()?;
-    let place = voxel.grid().geometry().first() + IVec3::from(voxel.index());
-    Some((voxel, timeline.stay(track.lattice(), place)))
+    let place = track.place_of_last(&voxel);
+    Some(((voxel, place), timeline.stay(track.lattice(), place)))
 }
 
 impl<'w> Iterator for Merge<'w> {
-    type Item = Voxel<'w>;
+    type Item = Found<'w>;
 
-    fn next(&mut self) -> Option<Voxel<'w>> {
+    fn next(&mut self) -> Option<Found<'w>> {
         let earliest = loop {
             let stays = self.tracks.iter().map(|it| it.stay).enumerate();
             let earliest = stays.reduce(|a, b| if b.1 < a.1 { b } else { a });
@@ -64,18 +67,20 @@ impl<'w> Iterator for Merge<'w> {
                 let owners =
                     self.owners.map(|it| it.filter(|it| it.0.geometry().lattice() == lattice));
                 let mut track = Track::new(self.world, grid, self.segment, owners);
-                track.approach(grid);
-                if let Some((voxel, stay)) = next_of(&mut track, &self.timeline) {
-                    self.tracks.push(Pending { track, voxel, stay });
+                if self.world.periods().is_none() {
+                    track.approach(grid);
+                }
+                if let Some((found, stay)) = next_of(&mut track, &self.timeline) {
+                    self.tracks.push(Pending { track, found, stay });
                 }
             }
         };
         let pending = &mut self.tracks[earliest];
-        let voxel = pending.voxel;
+        let found = pending.found;
         match next_of(&mut pending.track, &self.timeline) {
-            Some(next) => (pending.voxel, pending.stay) = next,
+            Some(next) => (pending.found, pending.stay) = next,
             None => _ = self.tracks.remove(earliest),
         }
-        Some(voxel)
+        Some(found)
     }
 }

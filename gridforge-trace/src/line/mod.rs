@@ -6,6 +6,7 @@
 //! | File | Job |
 //! | --- | --- |
 //! | [`segment`] | what is asked |
+//! | [`laps`] | how far it may go, where the world wraps |
 //! | [`course`] | which of two planes it crosses first, exactly |
 //! | [`stepper`] | the same, quickly, wherever rounding cannot matter |
 //! | [`walk`], [`hexes`] | the places that it passes, from those two |
@@ -16,6 +17,7 @@
 mod blocked;
 mod course;
 mod hexes;
+mod laps;
 mod merge;
 mod route;
 mod segment;
@@ -24,10 +26,11 @@ mod timeline;
 mod track;
 mod walk;
 
-use gridforge_core::internal::GridIndexing;
+use gridforge_core::internal::{GridIndexing, MapReader};
 use gridforge_core::{GridWorld, WorldVoxelIndex};
 
 pub(crate) use blocked::{first_blocked, is_clear};
+pub(crate) use laps::{max_travel, travel, warn_of_cut};
 use merge::Merge;
 pub(crate) use segment::Segment;
 pub(crate) use track::Track;
@@ -49,7 +52,7 @@ impl<'w> Line<'w> {
                 return self.start(world, Segment::between(from, to));
             }
             Self::OneLattice(track) => track.next(),
-            Self::Several(merge) => merge.next(),
+            Self::Several(merge) => merge.next().map(|(voxel, _)| voxel),
         };
         voxel.map(|voxel| voxel.world_index())
     }
@@ -61,7 +64,7 @@ impl<'w> Line<'w> {
         };
         let mut walk = Walk::new(segment, slabs, grid.geometry().voxel_size());
         walk.wind();
-        *self = Self::OneLattice(Track::inside(world, grid, walk));
+        *self = Self::OneLattice(Track::inside(MapReader::new(world, grid), walk));
         Some(grid.handle(slabs[0] - grid.geometry().first()))
     }
 
@@ -71,7 +74,8 @@ impl<'w> Line<'w> {
         world: &'w GridWorld,
         segment: Segment,
     ) -> Option<WorldVoxelIndex> {
-        *self = Track::only(world, segment.checked()?)
+        let segment = segment.checked(world)?;
+        *self = Track::only(world, segment)
             .map_or_else(|| Self::Several(Merge::new(world, segment)), Self::OneLattice);
         self.next_slowly()
     }

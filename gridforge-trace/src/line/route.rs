@@ -1,24 +1,31 @@
-use gridforge_core::internal::GridLookup;
+use gridforge_core::internal::{GridLookup, GridWrapping};
 use gridforge_core::{Grid, GridId, GridWorld};
 
 use super::timeline::Timeline;
 
 /// Finds the grids that a segment meets, in the order it enters them, without allocating.
 ///
-/// It looks ahead through a window of time, which doubles while it finds nothing.
+/// It looks ahead through a window of time, which doubles while it finds nothing. Where the world
+/// wraps it takes a plainer way, and gives all grids under the segment's box at the start.
 pub(super) struct Route<'w> {
     world: &'w GridWorld,
     /// The next grid, and when it is entered.
     upcoming: Option<(f64, &'w Grid)>,
     /// When the segment ends or leaves the world.
     end: f64,
+    /// Those still to give, where the world wraps.
+    at_once: Vec<&'w Grid>,
 }
 
 impl<'w> Route<'w> {
     /// `first` is the grid that the segment starts in.
     pub fn new(world: &'w GridWorld, timeline: &Timeline, first: Option<&Grid>) -> Self {
-        let mut route = Self { world, upcoming: None, end: timeline.horizon };
-        if let Some([start, end]) = world.hull().and_then(|hull| timeline.clip(&hull)) {
+        let mut route = Self { world, upcoming: None, end: timeline.horizon, at_once: Vec::new() };
+        if world.periods().is_some() {
+            let area = timeline.bounds_between([timeline.span[0], timeline.horizon]);
+            route.at_once.extend(world.grids_under(area));
+            route.at_once.sort_unstable_by_key(|grid| grid.id());
+        } else if let Some([start, end]) = world.hull().and_then(|hull| timeline.clip(&hull)) {
             route.end = route.end.min(end).max(start);
             let window =
                 first.map_or((end - start) / 64.0, |grid| shortest_crossing(timeline, grid));
@@ -30,7 +37,9 @@ impl<'w> Route<'w> {
     /// The next grid, if it is entered by `due`.
     #[inline]
     pub fn enter_by(&mut self, timeline: &Timeline, due: f64) -> Option<&'w Grid> {
-        let (time, grid) = self.upcoming.take_if(|&mut (time, _)| time <= due)?;
+        let Some((time, grid)) = self.upcoming.take_if(|&mut (time, _)| time <= due) else {
+            return self.at_once.pop();
+        };
         self.look_ahead(timeline, time, Some(grid.id()), shortest_crossing(timeline, grid));
         Some(grid)
     }

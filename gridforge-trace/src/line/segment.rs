@@ -1,5 +1,5 @@
 use glam::{BVec3, DVec3, IVec3, Vec3};
-use gridforge_core::internal::{GridIndexing, GridLookup};
+use gridforge_core::internal::{GridIndexing, GridLookup, GridWrapping};
 use gridforge_core::{Grid, GridWorld};
 
 /// The grid that each end belongs to, and its index there.
@@ -21,13 +21,14 @@ impl Segment {
         Self { from, to, direction: None }
     }
 
+    /// The segment to walk, unless an end is not finite.
     #[inline]
-    pub(super) fn checked(self) -> Option<Self> {
+    pub(super) fn checked(self, world: &GridWorld) -> Option<Self> {
         let is_finite = self.from.is_finite() & self.to.is_finite();
         if !is_finite {
             warn_not_finite(self.from, self.to);
         }
-        is_finite.then_some(self)
+        is_finite.then(|| world.periods().map_or(self, |it| self.near_the_period(world, it)))
     }
 
     /// The axes that it does not move along.

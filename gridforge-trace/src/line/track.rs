@@ -3,12 +3,15 @@
 //! Each end is in the voxel that `locate` gives. A segment that runs in a plane is in the voxels
 //! above it, or where there is no grid, in those whose [face](crate::faces) it lies in.
 
-use glam::{BVec3, IVec3, Vec3};
-use gridforge_core::internal::{GridIndexing, GridLookup, IndexBox, Lattice, MapReader};
+use glam::{BVec3, DVec3, IVec3, Vec3};
+use gridforge_core::internal::{
+    GridIndexing, GridLookup, GridWrapping, IndexBox, Lattice, MapReader,
+};
 use gridforge_core::{Grid, GridWorld, ObstacleMask, Voxel};
 
 use super::blocked::read_tiles;
 use super::hexes::Hexes;
+use super::laps::slabs_of;
 use super::segment::{Owners, Segment};
 use super::stepper::{Halt, Stepper};
 use super::timeline::Timeline;
@@ -27,6 +30,8 @@ pub(crate) struct Track<'w> {
     /// The axes on which the segment could lie in a face.
     still: BVec3,
     misses: i32,
+    /// From the period that has the grids to that of the last voxel, in places.
+    shift: IVec3,
 }
 
 /// Places that are known to be voxels of the line: those of the last grid, if it is dense.
@@ -40,13 +45,9 @@ struct Window<'w> {
 
 impl<'w> Window<'w> {
     #[inline]
-    fn on(grid: &'w Grid, is_open: bool) -> Self {
-        let geometry = grid.geometry();
-        Self {
-            grid,
-            first: geometry.first(),
-            size: if is_open { geometry.dimensions() } else { IVec3::ZERO },
-        }
+    fn on(reader: &MapReader<'w>, is_open: bool) -> Self {
+        let (grid, first) = reader.last();
+        Self { grid, first, size: if is_open { grid.geometry().dimensions() } else { IVec3::ZERO } }
     }
 
     #[inline]
@@ -77,13 +78,13 @@ impl<'w> Track<'w> {
         owners: Owners<'w>,
     ) -> Self {
         let (lattice, still) = (grid.geometry().lattice(), segment.still_axes());
-        let (mut from, to) =
-            (slabs_of(lattice, segment.from, owners[0]), slabs_of(lattice, segment.to, owners[1]));
+        let mut from = slabs_of(world, grid, segment.from, owners[0]);
+        let to = slabs_of(world, grid, segment.to, owners[1]);
         if let Some(direction) = segment.direction {
             from = IVec3::select(
                 still,
                 from,
-                first_slabs_of_ray(lattice, segment.from, direction, from),
+                first_slabs_of_ray(world, lattice, segment.from, direction, from),
             );
         }
         let slabs =
@@ -97,12 +98,12 @@ impl<'w> Track<'w> {
         Self { due, ..Self::of_walk(world, grid, walk, still & BVec3::new(false, true, false)) }
     }
 
-    /// The rest of a track whose walk is in a voxel of the line, in a dense grid of boxes.
+    /// The rest of a track whose walk is in a voxel of the line, in the reader's last grid. That is
+    /// dense and of boxes.
     #[inline(always)]
-    pub(super) fn inside(world: &'w GridWorld, grid: &'w Grid, walk: Walk<'w>) -> Self {
-        let (window, reader, still) =
-            (Window::on(grid, true), MapReader::new(world, grid), walk.segment.still_axes());
-        Self { walk, window, due: None, reader, still, misses: 0 }
+    pub(super) fn inside(reader: MapReader<'w>, walk: Walk<'w>) -> Self {
+        let (window, still) = (Window::on(&reader, true), walk.segment.still_axes());
+        Self { walk, window, due: None, reader, still, misses: 0, shift: IVec3::ZERO }
     }
 
     /// Whether `is_clear` holds for each track between the centres of two voxels of one lattice. They
@@ -113,7 +114,8 @@ impl<'w> Track<'w> {
         mut is_clear: impl FnMut(&mut Self) -> bool,
     ) -> bool {
         let grid = ends[0].grid();
-        let places = ends.map(|end| end.grid().geometry().first() + IVec3::from(end.index()));
+        let [from, to] = ends.map(|end| end.grid().geometry().first() + IVec3::from(end.index()));
+        let places = [from, from + grid.geometry().cycle().shorten(to - from)];
         let centers = Segment::between(places[0].as_vec3() + 0.5, places[1].as_vec3() + 0.5);
         let mut track =
             Self::of_walk(world, grid, Walk::new(centers, places, Vec3::ONE), BVec3::FALSE);
@@ -128,16 +130,15 @@ impl<'w> Track<'w> {
     }
 
     fn of_walk(world: &'w GridWorld, grid: &'w Grid, walk: Walk<'w>, still: BVec3) -> Self {
-        let window =
-            Window::on(grid, !grid.is_sparse() && holds_surely(grid, still, walk.segment.from));
-        Self {
-            due: Some(walk.stepper.at),
-            walk,
-            window,
-            reader: MapReader::new(world, grid),
-            still,
-            misses: 0,
-        }
+        let reader = MapReader::new(world, grid);
+        let is_open = !grid.is_sparse() && holds_surely(grid, still, walk.segment.from);
+        let (window, due) = (Window::on(&reader, is_open), Some(walk.stepper.at));
+        Self { walk, window, due, reader, still, misses: 0, shift: IVec3::ZERO }
+    }
+
+    /// The place that the walk had for the voxel that was yielded last.
+    pub(super) fn place_of_last(&self, voxel: &Voxel) -> IVec3 {
+        voxel.grid().geometry().first() + IVec3::from(voxel.index()) + self.shift
     }
 
     /// Skips from its start to just before the first grid of its lattice that it enters.
@@ -181,11 +182,12 @@ impl<'w> Track<'w> {
                 return Some(voxel);
             }
             if self.walk.is_plain() && self.window.index(self.walk.stepper.at).is_some() {
-                let (mut stepper, mut grid) = (self.walk.stepper, self.window.grid);
+                let (mut stepper, mut reader) = (self.walk.stepper, self.reader);
                 let is_sure = |grid: &Grid| holds_surely(grid, self.still, self.walk.segment.from);
-                let halt = read_tiles(self.reader.world(), &mut grid, &mut stepper, mask, is_sure);
-                (self.window, self.reader) =
-                    (Window::on(grid, true), MapReader::new(self.reader.world(), grid));
+                let halt = read_tiles(&mut reader, &mut stepper, mask, is_sure);
+                let (grid, first) = reader.last();
+                (self.window, self.reader) = (Window::on(&reader, true), reader);
+                self.shift = first - grid.geometry().first();
                 self.resume(stepper, halt);
                 if halt == Halt::Blocked {
                     return Some(grid.view(stepper.at - self.window.first));
@@ -197,9 +199,10 @@ impl<'w> Track<'w> {
     /// The voxel for a place outside the window.
     #[inline(never)]
     fn look_up(&mut self, place: IVec3) -> Option<Voxel<'w>> {
+        self.shift = place - self.window.grid.geometry().cycle().wrapped(place);
         let found = match self.reader.grid_at(place) {
             Some((grid, index)) if holds_surely(grid, self.still, self.walk.segment.from) => {
-                self.window = Window::on(grid, !grid.is_sparse());
+                self.window = Window::on(&self.reader, !grid.is_sparse());
                 Some((grid, index))
             }
             _ => {
@@ -229,13 +232,17 @@ impl<'w> Track<'w> {
         }
         let (world, lattice, Segment { from, to, direction }) =
             (self.reader.world(), self.lattice(), self.walk.segment);
+        let timeline = Timeline::new(&self.walk.segment);
+        let period = self.window.grid.geometry().cycle().period().max(IVec3::ONE);
+        let back =
+            world.periods().map_or(DVec3::ZERO, |it| it.span((self.shift / period).as_dvec3()));
+        let [a, b] = timeline.stay(lattice, place).map(|time| timeline.point(time) - back);
+        let place = place - self.shift;
         let is_here = |&(grid, index): &(&Grid, IVec3)| {
             let geometry = grid.geometry();
             geometry.lattice() == lattice
                 && ((geometry.first() + index).cmpeq(place) | self.still).all()
         };
-        let timeline = Timeline::new(&self.walk.segment);
-        let [a, b] = timeline.stay(lattice, place).map(|time| timeline.point(time));
         let face = Face { world, lattice, place, flat: self.walk.segment.still_axes() };
         let ends = [from, to]
             .into_iter()
@@ -248,7 +255,8 @@ impl<'w> Track<'w> {
     fn skip_void(&mut self) {
         let Some(hull) = self.reader.world().hull() else { return self.walk.finish() };
         let margin = IVec3::from(self.face_axes());
-        let bounds = self.lattice().places_near(&hull).grown(margin + 1);
+        let endless = IVec3::from(self.window.grid.geometry().cycle().axes()) << 28;
+        let bounds = self.lattice().places_near(&hull).grown(margin + 1 + endless);
         let meets = |range: IndexBox| range.intersection(bounds).is_some();
         if meets(self.walk.places_until(None)) {
             self.walk.approach(bounds);
@@ -289,13 +297,6 @@ impl<'w> Iterator for Track<'w> {
     }
 }
 
-fn slabs_of(lattice: &Lattice, point: Vec3, owner: Option<(&Grid, IVec3)>) -> IVec3 {
-    match owner {
-        Some((grid, index)) => grid.geometry().first() + index,
-        None => lattice.slabs(point),
-    }
-}
-
 /// Whether no other grid can have a claim to the coordinates of `point` on some axes.
 #[inline]
 pub(super) fn holds_surely(grid: &Grid, axes: BVec3, point: Vec3) -> bool {
@@ -305,8 +306,20 @@ pub(super) fn holds_surely(grid: &Grid, axes: BVec3, point: Vec3) -> bool {
 
 /// A ray that starts on a plane is already on the side that it goes to, so that it leaves a face
 /// that it has bounced off. `located` is where `locate` puts its origin.
-fn first_slabs_of_ray(lattice: &Lattice, origin: Vec3, direction: Vec3, located: IVec3) -> IVec3 {
+fn first_slabs_of_ray(
+    world: &GridWorld,
+    lattice: &Lattice,
+    origin: Vec3,
+    direction: Vec3,
+    located: IVec3,
+) -> IVec3 {
     let (slabs, falls) = (lattice.slabs(origin), direction.cmplt(Vec3::ZERO));
     let below = slabs - IVec3::from(lattice.planes(slabs).cmpeq(origin));
+    // A wrapped edge stands for the plane that it is within rounding of.
+    let is_near =
+        (lattice.planes(located) - origin).abs().cmple(lattice.rounding_error(origin) * 2.0);
+    let is_edge =
+        world.periods().map_or(BVec3::FALSE, |it| is_near & origin.cmpeq(it.bounds().min));
+    let below = IVec3::select(is_edge, located - 1, below);
     IVec3::select(falls, below.min(located), slabs.max(located))
 }

@@ -11,7 +11,7 @@ use crate::{VoxelOccupant, VoxelPartition, VoxelWorld};
 
 /// # Checksums
 impl<O> VoxelWorld<O> {
-    /// A hash of the grids, obstacles and blockers, and of each occupant's id, position bits, group,
+    /// A hash of the wrap, grids, obstacles and blockers, and of each occupant's id, position bits, group,
     /// body and voxels. Lockstep peers compare it to detect a desync.
     ///
     /// Equal contents give an equal checksum whatever history led there, on every platform and in

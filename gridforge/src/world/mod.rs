@@ -10,6 +10,7 @@ mod partitions;
 mod queries;
 mod streaming;
 mod voxels;
+mod wrapping;
 
 use std::fmt;
 
@@ -35,6 +36,7 @@ use crate::{Blockers, GridWorld, Occupant, OccupantManager, PartitionProvider};
 /// | queries | [`scan_radius`](Self::scan_radius), [`neighborhoods`](Self::neighborhoods), [`trace`](Self::trace) |
 /// | a whole tick | [`neighborhoods_mut`](Self::neighborhoods_mut) |
 /// | partitions | [`add_partition`](Self::add_partition), [`fill_partition`](Self::fill_partition), [`partition_view`](Self::partition_view) |
+/// | a torus | [`set_wrap`](Self::set_wrap), [`offset`](Self::offset) |
 /// | rollback | [`clone_from`](Clone::clone_from), [`checksum`](Self::checksum) |
 ///
 /// ```

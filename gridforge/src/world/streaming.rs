@@ -67,7 +67,7 @@ impl<O> fmt::Debug for GridContents<O> {
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum PutError {
-    /// Its place is taken, or it would take the world's blockers over a limit.
+    /// Its place is taken, it does not fit the world's wrap, or it would take the world's blockers over a limit.
     #[error(transparent)]
     Grid(#[from] GridError),
     /// The world has an occupant with the id of one in the grid.
@@ -110,11 +110,11 @@ impl<O> VoxelWorld<O> {
     /// blocked. Of the partitions' callbacks only `set_parent_index` runs, once all is in place.
     ///
     /// A hex grid lines up with this world's, which can shift it by a rounding error. An occupant on the
-    /// very edge of its hex is then moved as little, to stay in it.
+    /// very edge of its hex is then moved as little, to stay in it. So is one on a wrapped edge's maximum.
     ///
     /// # Errors
     ///
-    /// Hands the contents back if the grid overlaps another or would take the blockers over a limit,
+    /// Hands the contents back if the grid overlaps another, does not fit the wrap or would take the blockers over a limit,
     /// or an occupant's id is taken.
     pub fn put_grid(&mut self, mut contents: GridContents<O>) -> Result<GridId, GridRejected<O>>
     where
@@ -152,6 +152,7 @@ impl<O> VoxelWorld<O> {
         let shifted = self.occupants.hand_over(
             grid,
             &mut to.occupants,
+            &to.grids,
             to.grids.grid(new).expect("it was just added"),
         );
         self.partitions.hand_over(grid, &mut to.partitions, new);

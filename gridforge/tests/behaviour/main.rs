@@ -24,3 +24,4 @@ mod streaming;
 mod support;
 mod terrain;
 mod ticks;
+mod wrapping;

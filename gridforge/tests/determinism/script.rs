@@ -4,10 +4,10 @@ use std::fmt::Debug;
 
 use gridforge::prelude::*;
 use gridforge::shape::{Capsule, Cone, Cylinder, Sphere};
-use gridforge::{Body, ObstacleMask};
+use gridforge::{Body, ObstacleMask, Wrap};
 
 pub const TICKS: u64 = 600;
-pub const DIGEST: u64 = 0xe71a_fa98_77c0_a02c;
+pub const DIGEST: u64 = 0x9437_8eb0_f2b5_3770;
 
 pub type World = VoxelWorld<Occupant<[f32; 3]>>;
 
@@ -28,6 +28,8 @@ pub struct Script {
     pub world: World,
     /// Enough occupants that buckets split and merge as they gather and scatter.
     pub crowd: World,
+    /// Wraps on all axes, with two sizes of voxel and a period two voxels high.
+    pub torus: World,
     sensor: Sensor,
     random: u64,
     pub digest: u64,
@@ -79,11 +81,18 @@ impl Script {
         configs.into_iter().for_each(|config| assert!(world.add_grid(config).is_ok()));
         let mut crowd = World::with_identity(identity);
         crowd.add_grid(GridConfiguration::new([-200.0, 0.0, -200.0], [200.0, 0.0, 200.0])).unwrap();
-        Self { world, crowd, sensor: Sensor::new().with_margin(0.5), random: 1, digest: 0 }
+        let mut torus = World::with_identity(identity);
+        torus.set_wrap(Wrap::new().x(-7.0, 14.0).y(0.0, 1.4).z(0.0, 9.8)).unwrap();
+        for (min, max, size) in [(-7.0, 0.0, 0.7), (0.0, 7.0, 0.35), (7.0, 14.0, 0.7)] {
+            let config = GridConfiguration::new([min, 0.0, 0.0], [max, 1.4, 9.8]);
+            torus.add_grid(config.with_voxel_size([size; 3])).unwrap();
+        }
+        torus.add_blocker(Aabb::new([13.0, 0.0, -1.0], [15.0, 0.5, 1.0])).unwrap();
+        Self { world, crowd, torus, sensor: Sensor::new().with_margin(0.5), random: 1, digest: 0 }
     }
 
-    pub fn worlds(&mut self) -> [&mut World; 2] {
-        [&mut self.world, &mut self.crowd]
+    pub fn worlds(&mut self) -> [&mut World; 3] {
+        [&mut self.world, &mut self.crowd, &mut self.torus]
     }
 
     /// From -1 to 1. Written out, so that no dependency's update can change the script.
@@ -113,6 +122,7 @@ impl Script {
             if tick.is_multiple_of(10) {
                 self.herd(tick / 10);
                 self.reshape(tick / 10);
+                self.circle(tick / 10);
             }
             mix(&mut self.digest, self.world.checksum());
         }
@@ -253,6 +263,37 @@ impl Script {
         };
         pairs.into_iter().flatten().for_each(|hit| note_hit(digest, hit));
         mix(digest, crowd.checksum());
+    }
+
+    /// Uses no random number either.
+    fn circle(&mut self, round: u64) {
+        let Self { torus, digest, .. } = self;
+        let spot = |nth: u64| {
+            Vec3::from([1543, 769, 389].map(|prime| (nth * prime % 3989) as f32 / 70.0 - 28.0))
+        };
+        for id in round * 4..round * 4 + 4 {
+            note(
+                digest,
+                torus.register(Occupant::new(id, spot(id)).with_data((spot(id + 9) / 9.0).into())),
+            );
+        }
+        note(digest, torus.update_all(|it| it.position += Vec3::from(it.data)));
+        let (a, b, trace) = (spot(round + 500), spot(round + 900), torus.trace());
+        torus.scan_radius(a, 6.0).visible_from(a).for_each(|hit| note_hit(digest, hit));
+        torus.scan(Capsule::new(a, a.lerp(b, 0.2), 0.5)).for_each(|hit| note_hit(digest, hit));
+        torus.pairs(1.5).for_each(|a, b| [a, b].into_iter().for_each(|hit| note_hit(digest, hit)));
+        note(
+            digest,
+            torus
+                .neighborhoods(9.0)
+                .nearest(3)
+                .map(|_, hits| hits.map(|hit| hit.offset()).sum::<Vec3>()),
+        );
+        let around = torus.closest_vacant_voxel(a).into_iter().flat_map(|voxel| trace.steps(voxel));
+        let voxels =
+            trace.line(a, b).chain(trace.covered_voxels(Sphere::new(b, 1.0))).chain(around);
+        voxels.for_each(|voxel| note(digest, voxel));
+        note(digest, (trace.raycast(a, b, 90.0), torus.checksum()));
     }
 
     /// Works on a copy, so that the world's own checksum stays as it was released.

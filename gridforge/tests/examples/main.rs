@@ -3,6 +3,7 @@
 //! The ignored tests need public data sets, in the folder that `GRIDFORGE_DATA` names.
 
 mod contacts;
+mod flock;
 mod interest;
 mod pathfinding;
 mod program;

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::{env, fs, process};
 
-pub const EXAMPLES: [&str; 4] = ["contacts", "interest", "pathfinding", "skirmish"];
+pub const EXAMPLES: [&str; 5] = ["contacts", "flock", "interest", "pathfinding", "skirmish"];
 
 /// `cargo test --test examples` does not build the examples, so they could be stale or missing.
 static PROGRAMS: LazyLock<HashMap<String, PathBuf>> = LazyLock::new(|| {

@@ -31,10 +31,12 @@ pub(in crate::snapshot) fn decode<O: VoxelOccupant + DeserializeOwned>(
         }
     }
     let extras: Vec<Extra> = if version == 1 { Vec::new() } else { input.take("the extras")? };
+    let wrap =
+        extras.iter().find_map(|it| if let Extra::Wrap(axes) = *it { Some(axes) } else { None });
     let (grids, blockers, tickets_issued) = if version == 1 {
-        restore_grids(input, input.take::<version_1::World>("the grids")?, kind)?
+        restore_grids(input, input.take::<version_1::World>("the grids")?, kind, wrap)?
     } else {
-        restore_grids(input, input.take::<records::World>("the grids")?, kind)?
+        restore_grids(input, input.take::<records::World>("the grids")?, kind, wrap)?
     };
 
     let (values, occupants) =
@@ -83,6 +85,7 @@ fn occupants<O: VoxelOccupant + DeserializeOwned>(
             Extra::Overrides(all) => all.into_iter().try_for_each(|(ordinal, record)| {
                 change(ordinal, &|it| Indexed { body: it.body, ..record.into() })
             })?,
+            Extra::Wrap(_) => {}
             Extra::Masks(all) => all.into_iter().try_for_each(|(ordinal, bits)| {
                 let mask = ObstacleMask::from_bits(bits);
                 change(ordinal, &|it| Indexed { body: it.body.stopped_by(mask), ..it })
@@ -97,9 +100,11 @@ fn restore_grids<T: TryInto<SavedObstacles, Error: Display>, M: Into<u32>>(
     input: &Decoder,
     world: records::World<T, M>,
     kind: Kind,
+    wrap: Option<[Option<[f32; 2]>; 3]>,
 ) -> Result<(GridWorld, Blockers, u32), SnapshotError> {
-    if kind == Kind::Grid && !(matches!(world.slots[..], [Some(_)]) && world.blockers.is_empty()) {
-        return Err(SnapshotError::invalid("it should have one grid and no blockers"));
+    let is_bare = world.blockers.is_empty() && wrap.is_none();
+    if kind == Kind::Grid && !(matches!(world.slots[..], [Some(_)]) && is_bare) {
+        return Err(SnapshotError::invalid("it should have one grid, and no blockers or wrap"));
     }
     let serials = world.blockers.iter().map(|blocker| blocker.serial);
     // No world issues 2^63 blockers, and one that claimed to could overflow its counter.
@@ -118,6 +123,7 @@ fn restore_grids<T: TryInto<SavedObstacles, Error: Display>, M: Into<u32>>(
         identity: world.identity,
         grids_added: world.grids_added,
         tokens_reserved: world.blockers_added,
+        wrap: wrap.unwrap_or_default(),
         slots: slots.collect::<Result<_, _>>().map_err(SnapshotError::invalid)?,
     };
     let allowance = &input.allowance;

@@ -34,7 +34,11 @@ pub(in crate::snapshot) fn encode<O: VoxelOccupant + Serialize>(
         .zip(world.occupants())
         .filter(|&((_, &indexed), occupant)| bits(claims(occupant)) != bits(indexed))
         .map(|((ordinal, &indexed), _)| (ordinal, indexed.into()));
-    let mut extras = vec![Extra::Overrides(overrides.collect()), Extra::Masks(masks.collect())];
+    let mut extras = vec![
+        Extra::Overrides(overrides.collect()),
+        Extra::Masks(masks.collect()),
+        Extra::Wrap(grids.wrap),
+    ];
     extras.retain(|extra| !extra.is_empty());
 
     let mut out = Encoder { bytes: Vec::new(), max_depth: schema.max_depth };

@@ -20,6 +20,8 @@ pub(in crate::snapshot) enum Kind {
 pub(super) enum Extra {
     Overrides(Vec<(u32, Override)>),
     Masks(Vec<(u32, u32)>),
+    /// The minimum and maximum of each axis that wraps.
+    Wrap([Option<[f32; 2]>; 3]),
 }
 
 impl Extra {
@@ -27,6 +29,7 @@ impl Extra {
         match self {
             Self::Overrides(all) => all.is_empty(),
             Self::Masks(all) => all.is_empty(),
+            Self::Wrap(axes) => *axes == [None; 3],
         }
     }
 }

@@ -65,6 +65,7 @@ impl Harness<'_> {
         let (position, group) = (self.pick_position(), self.dice.pick(&[0, 1, 2, 65, 255]));
         let (occupant, home) =
             (Occupant::new(id, position).with_group(group), self.locate(position));
+        let position = self.wrapped(position);
         let target = self.dice.pick(&[None, None, None, home, Some(other_voxel)]);
         let body = target.map_or(Body::POINT.stopped_by(self.pick_mask()), |_| Body::POINT);
         let expected = match (target, home) {
@@ -94,6 +95,7 @@ impl Harness<'_> {
 
     fn model_move(&mut self, id: u64, position: Vec3) -> Result<WorldVoxelIndex, OccupantError> {
         let it = self.occupants.get(&id).ok_or(OccupantError::UnknownId { id: id.into() })?;
+        let position = self.wrapped(position);
         let home = if position == it.position { Some(it.home) } else { self.locate(position) };
         let home = home.ok_or(OccupantError::OutsideGrids { position })?;
         if !it.voxels().any(|voxel| voxel == home) {

@@ -14,8 +14,10 @@ impl Harness<'_> {
         let line: Vec<_> = trace.line(a, b).collect();
         let set: BTreeSet<_> = line.iter().copied().collect();
         assert!(line.iter().all(|&voxel| self.exists(voxel)));
-        assert_eq!(set.len(), line.len(), "{a} to {b}: {line:?}");
-        assert_eq!(set, trace.line(b, a).collect(), "{a} to {b}");
+        // Where the world wraps a line may come round again, and one that is too long or far is changed.
+        let is_as_given = !self.wraps.any() || a.abs().max(b.abs()).max_element() < 500.0;
+        assert!(set.len() == line.len() || self.wraps.any(), "{a} to {b}: {line:?}");
+        assert!(set == trace.line(b, a).collect() || !is_as_given, "{a} to {b}");
         let blocked = self.obstacle_counts(mask);
         assert_eq!(
             trace.line_of_sight(a, b),
@@ -35,6 +37,9 @@ impl Harness<'_> {
         if !(a.is_finite() && b.is_finite()) {
             return assert!(line.is_empty());
         }
+        if !is_as_given {
+            return;
+        }
         assert!(
             [a, b]
                 .into_iter()
@@ -42,7 +47,7 @@ impl Harness<'_> {
                 .all(|end| set.contains(&end)),
             "{a} to {b}"
         );
-        if a.abs().max(b.abs()).max_element() > 1e6 {
+        if a.abs().max(b.abs()).max_element() > 1e6 || self.wraps.any() {
             return;
         }
         // The share of the way at which the line is in a voxel that is `margin` larger.

@@ -7,10 +7,12 @@ mod lines;
 mod queries;
 mod space;
 mod terrain;
+mod wrap;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use dice::Dice;
+use gridforge::glam::BVec3;
 use gridforge::prelude::*;
 use gridforge::{Body, ObstacleMask};
 use space::ModelGrid;
@@ -39,6 +41,8 @@ impl ModelOccupant {
 pub struct Harness<'a> {
     dice: Dice<'a>,
     world: VoxelWorld,
+    /// The axes on which the world wraps, over [`wrap::PERIOD`].
+    wraps: BVec3,
     grids: Vec<ModelGrid>,
     occupants: BTreeMap<u64, ModelOccupant>,
     obstacles: BTreeMap<(WorldVoxelIndex, u64), ObstacleMask>,
@@ -58,6 +62,7 @@ impl<'a> Harness<'a> {
         let mut harness = Self {
             dice,
             world: VoxelWorld::new(),
+            wraps: BVec3::FALSE,
             grids: Vec::new(),
             occupants: BTreeMap::new(),
             obstacles: BTreeMap::new(),
@@ -69,6 +74,7 @@ impl<'a> Harness<'a> {
             sensor: Sensor::new(),
             sensed: BTreeSet::new(),
         };
+        harness.perhaps_wrap();
         while !harness.dice.is_spent() {
             harness.call();
             harness.check_invariants();

@@ -12,7 +12,9 @@ use super::space::FUZZ;
 impl Harness<'_> {
     pub(super) fn check_a_query(&mut self) {
         let (a, b, length) = (self.pick_position(), self.pick_position(), self.dice.length());
+        // Where the world wraps, the other shapes have tests of their own.
         match self.dice.below(12) {
+            2..=5 if self.wraps.any() => self.check_shape(&Sphere::new(a, length)),
             0 | 1 => self.check_shape(&Sphere::new(a, length)),
             2 => self.check_shape(&Aabb::new(a, b)),
             3 => self.check_shape(&Capsule::new(a, b, length)),
@@ -37,7 +39,7 @@ impl Harness<'_> {
             self.dice.pick(&[&[0, 1, 2, 65, 255][..], &[0, 1, 2, 65, 255], &[1], &[2, 65], &[]]);
         let (except, k) = (self.dice.below(48) as u64, self.dice.pick(&[0, 1, 3, 8, usize::MAX]));
         let (min_range, eye) = (self.dice.pick(&[0.0, 0.0, 1.0]), self.pick_position());
-        let is_blind = self.dice.one_in(2);
+        let is_blind = self.dice.one_in(2) || self.wraps.any();
         let world = &self.world;
         let scan = || {
             world
@@ -53,12 +55,18 @@ impl Harness<'_> {
                 groups.contains(&it.group)
                     && id != except
                     && id % 7 != 0
-                    && shape.contains(it.position)
+                    && match shape.as_sphere().filter(|_| self.wraps.any()) {
+                        Some(ball) => Sphere::new(Vec3::ZERO, ball.radius())
+                            .contains(self.offset(ball.center(), it.position)),
+                        None => shape.contains(it.position),
+                    }
             })
             .filter(|(_, it)| {
                 is_blind || eye.is_finite() && world.trace().line_of_sight(eye, it.position)
             })
-            .map(|(&id, it)| (it.position.distance_squared(shape.origin()), GlobalId::new(id)))
+            .map(|(&id, it)| {
+                (self.offset(shape.origin(), it.position).length_squared(), GlobalId::new(id))
+            })
             .filter(|&(distance, _)| distance >= min_range * min_range)
             .collect();
         expected.sort_by(|a, b| a.partial_cmp(b).unwrap());
@@ -78,17 +86,17 @@ impl Harness<'_> {
         let [first, second] =
             [(); 2].map(|()| self.dice.pick(&[&[0, 1, 2, 65, 255][..], &[0, 1], &[1, 65]]));
         let (firsts, seconds) = (first.iter().copied(), second.iter().copied());
+        let k = self.dice.pick(&[0, 1, 3, usize::MAX]);
         let near = |a: &Occupant, b: &Occupant| {
             a.global_id() != b.global_id()
                 && radius >= 0.0
-                && a.position.distance_squared(b.position) <= radius * radius
+                && self.offset(a.position, b.position).length_squared() <= radius * radius
         };
         let found = self
             .world
             .neighborhoods(radius)
             .groups(seconds.clone())
             .map(|_, hits| hits.map(|hit| hit.id()).collect::<Vec<_>>());
-        let k = self.dice.pick(&[0, 1, 3, usize::MAX]);
         let closest = self.world.neighborhoods(radius).nearest(k).groups(seconds.clone());
         let closest = closest.map(|_, hits| hits.map(|hit| hit.id()).collect::<Vec<_>>());
         let mut expected_pairs = BTreeSet::new();
@@ -100,8 +108,9 @@ impl Harness<'_> {
             let expected: BTreeSet<_> = others.map(Occupant::global_id).collect();
             found.sort();
             assert!(found.iter().eq(&expected));
-            let distance =
-                |id| self.world.occupant(id).unwrap().position.distance_squared(me.position);
+            let distance = |id| {
+                self.offset(me.position, self.world.occupant(id).unwrap().position).length_squared()
+            };
             found.sort_by(|&a, &b| distance(a).total_cmp(&distance(b)));
             assert_eq!(closest, found[..k.min(found.len())]);
             let pairs = expected
@@ -113,7 +122,7 @@ impl Harness<'_> {
             assert!(first.contains(&a.group()) && second.contains(&b.group()));
             assert_eq!(
                 (a.offset(), b.offset()),
-                (a.position() - b.position(), b.position() - a.position())
+                (self.offset(b.position(), a.position()), self.offset(a.position(), b.position()))
             );
             assert!(expected_pairs.remove(&(a.id().min(b.id()), a.id().max(b.id()))));
         });
@@ -141,6 +150,11 @@ impl Harness<'_> {
         {
             let bounds = self.world.voxel(voxel).unwrap().bounds();
             let is_in = ball.contains(&voxel);
+            let a = if self.wraps.any() {
+                bounds.center() - self.offset(a, bounds.center())
+            } else {
+                a
+            };
             assert!(
                 is_in
                     || layout.center(voxel.index()).distance(a.as_dvec3())
@@ -163,7 +177,12 @@ impl Harness<'_> {
             point.is_finite() && !self.grids.is_empty()
         );
         if let Some(found) = found.filter(|_| point.abs().max_element() < 100.0) {
-            let distance = |voxel| distance_to(&self.world.voxel(voxel).unwrap(), point);
+            let distance = |voxel| {
+                let images = self.shifts(point).map(|shift| point - shift.as_vec3());
+                images
+                    .map(|it| distance_to(&self.world.voxel(voxel).unwrap(), it))
+                    .fold(f32::MAX, f32::min)
+            };
             assert!(
                 vacant.contains(&found)
                     && vacant.iter().all(|&other| distance(other) > distance(found) - 1e-3)
@@ -190,14 +209,14 @@ impl Harness<'_> {
         assert!(faces.iter().all(|to| steps.contains(to) != blocked.contains_key(to)));
         let Some(view) = self.world.voxel(voxel) else { return assert!(all.is_empty()) };
         for (other, layout) in self.all_voxels().filter(|&(other, _)| other != voxel) {
-            let shares_a_corner =
-                view.corners().any(|corner| layout.depth(other.index(), corner.as_dvec3()) > -1e-7);
-            let is_near = self
-                .world
-                .voxel(other)
-                .unwrap()
-                .bounds()
-                .intersects(&Aabb::new(view.bounds().min - 1e-3, view.bounds().max + 1e-3));
+            let (own, theirs) = (view.bounds(), self.world.voxel(other).unwrap().bounds());
+            let shares_a_corner = self.shifts(Vec3::ZERO).any(|shift| {
+                view.corners()
+                    .any(|corner| layout.depth(other.index(), corner.as_dvec3() + shift) > -1e-7)
+            });
+            let is_near = self.shifts(Vec3::ZERO).map(|shift| shift.as_vec3()).any(|shift| {
+                theirs.intersects(&Aabb::new(own.min + shift - 1e-3, own.max + shift + 1e-3))
+            });
             assert!(
                 if all.contains(&other) { is_near } else { !shares_a_corner },
                 "{voxel} and {other}"

@@ -158,7 +158,7 @@ impl Harness<'_> {
 
     /// The world's answer, after checking it.
     pub(super) fn locate(&self, position: Vec3) -> Option<WorldVoxelIndex> {
-        let (found, point) = (self.world.locate(position), position.as_dvec3());
+        let (found, point) = (self.world.locate(position), self.wrapped(position).as_dvec3());
         let mut is_allowed = false;
         let mut must_find = false;
         for grid in &self.grids {
@@ -195,8 +195,18 @@ impl Harness<'_> {
         for (voxel, layout) in self.all_voxels() {
             let overlap = if area.min.is_nan() || area.max.is_nan() {
                 -1.0
-            } else {
+            } else if !self.wraps.any() {
                 layout.overlap(voxel.index(), area)
+            } else if area.min.abs().max(area.max.abs()).max_element() > 16.0 {
+                continue;
+            } else {
+                let moved = |shift: DVec3| Aabb {
+                    min: area.min - shift.as_vec3(),
+                    max: area.max - shift.as_vec3(),
+                };
+                let overlaps =
+                    self.shifts(area.center()).map(|it| layout.overlap(voxel.index(), moved(it)));
+                overlaps.fold(f64::MIN, f64::max)
             };
             if overlap.abs() > FUZZ
                 || overlap == 0.0 && is_thick && matches!(layout, Layout::Boxes { .. })

@@ -29,6 +29,14 @@ impl Harness<'_> {
                 all_indices(b.1).any(|outer| b.0.depth(outer, a.0.center(inner)) > FUZZ)
             })
         };
+        if self.is_misfit(layout, dimensions) {
+            use GridError::{OutsidePeriod, PeriodNotWhole, WrappedHexes};
+            let error = self.world.add_grid(config).unwrap_err();
+            return assert!(matches!(
+                error,
+                OutsidePeriod { .. } | PeriodNotWhole { .. } | WrappedHexes
+            ));
+        }
         match self.world.add_grid(config) {
             Ok(id) => {
                 assert!(!self.dead_grids.contains(&id));

@@ -1,0 +1,60 @@
+//! Worlds whose opposite edges meet.
+//!
+//! Everything is stored once, within the period. Whatever reaches over an edge is dealt with in one of
+//! two ways. An area splits into its [`pieces`], which are searched as any area is. Places count on past
+//! the edge, and a [`cycle`] brings them back when they are looked up, so to the map an edge is a seam.
+
+mod cycle;
+mod periods;
+mod pieces;
+
+pub use cycle::Cycle;
+pub use periods::Periods;
+pub use pieces::Pieces;
+
+/// The axes on which a world wraps around, and from where to where, in world units.
+///
+/// ```
+/// # use gridforge_core::*;
+/// let mut world = GridWorld::new();
+/// world.set_wrap(Wrap::new().x(0.0, 20.0).z(0.0, 20.0))?;
+/// world.add_grid(GridConfiguration::new([0.0; 3], [20.0, 0.0, 20.0]))?;
+///
+/// assert_eq!(world.locate([-0.5, 0.0, 43.0]), world.locate([19.5, 0.0, 3.0]));
+/// assert_eq!(world.offset([19.0, 0.0, 0.0], [1.0, 0.0, 0.0]).x, 2.0);
+/// assert_eq!(world.neighbors(world.voxel_at([0, 0, 0]).unwrap()).count(), 8);
+/// # Ok::<(), GridError>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[must_use]
+#[doc(alias = "torus", alias = "periodic")]
+pub struct Wrap(pub(crate) [Option<[f32; 2]>; 3]);
+
+impl Wrap {
+    /// No axis wraps.
+    pub const fn new() -> Self {
+        Self([None; 3])
+    }
+
+    /// Makes x wrap: `max` is `min` again.
+    pub const fn x(self, min: f32, max: f32) -> Self {
+        self.along(0, min, max)
+    }
+
+    /// Makes y wrap: `max` is `min` again.
+    pub const fn y(self, min: f32, max: f32) -> Self {
+        self.along(1, min, max)
+    }
+
+    /// Makes z wrap: `max` is `min` again.
+    pub const fn z(self, min: f32, max: f32) -> Self {
+        self.along(2, min, max)
+    }
+
+    const fn along(mut self, axis: usize, min: f32, max: f32) -> Self {
+        self.0[axis] = Some([min, max]);
+        self
+    }
+}
+
+const AXIS_NAMES: [char; 3] = ['x', 'y', 'z'];
