@@ -4,7 +4,7 @@ use crate::program::{Scratch, run};
 
 #[test]
 fn birds_come_to_fly_together_and_a_film_changes_nothing() {
-    let (film, args) = (Scratch::new(""), ["--birds", "400", "--ticks", "80"]);
+    let (film, args) = (Scratch::new(""), ["--birds", "400", "--ticks", "400"]);
     let [plain, filmed] =
         [run("flock", &args), run("flock", &[&args[..], &["--gif", &film.path]].concat())];
     assert_eq!(plain.value("checksum"), filmed.value("checksum"));
@@ -13,7 +13,7 @@ fn birds_come_to_fly_together_and_a_film_changes_nothing() {
     let frames = gif::Decoder::new(File::open(&film.path).unwrap()).unwrap().into_iter();
     let drawn: Vec<_> =
         frames.map(|it| it.unwrap().buffer.iter().filter(|&&pixel| pixel > 0).count()).collect();
-    assert!(drawn.len() == 20 && drawn.iter().all(|&pixels| pixels > 400), "{drawn:?}");
+    assert!(drawn.len() == 100 && drawn.iter().all(|&pixels| pixels > 400), "{drawn:?}");
 }
 
 #[test]
