@@ -6,7 +6,7 @@ mod suites;
 
 use clap::Parser;
 
-/// Compares GridForge with kiddo, rstar, flat_spatial and plain hand-written code.
+/// Compares GridForge with kiddo, rstar, flat_spatial, parry2d, broccoli and plain hand-written code.
 ///
 /// Set GRIDFORGE_DATA to a folder with points/room_scan1.xyz and maps/AR0011SR.map to include the
 /// rows on real data.
@@ -31,6 +31,7 @@ fn main() -> anyhow::Result<()> {
         suites::cliffs(&mut report)?;
         suites::lookups(&mut report)?;
         suites::terrain(&mut report)?;
+        suites::bodies(&mut report)?;
         suites::scaling(&mut report)?;
         suites::snapshots(&mut report)?;
         suites::costs(&mut report)?;

@@ -14,7 +14,7 @@
 //!
 //! To read the terrain across seams, use a [`MapReader`].
 
-pub use crate::collections::{BitTree, BoxTree, KeyTable, SortKey, push_thriftily};
+pub use crate::collections::{BitTree, BoxTree, KeyTable, Leaves, SortKey, push_thriftily};
 pub use crate::digest::Digest;
 pub use crate::events::{Audience, Channel};
 pub use crate::grid::{Extent, GridIdParts, GridIndexing, MAX_BULK_VOXELS};

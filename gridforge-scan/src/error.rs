@@ -77,6 +77,12 @@ pub enum OccupantError {
         /// What the occupant now says.
         new_id: GlobalId,
     },
+    /// A body's radius is negative or not finite.
+    #[error("a body's radius must be finite and 0 or more, not {radius}")]
+    InvalidRadius {
+        /// The radius given.
+        radius: f32,
+    },
 }
 
 /// A refused registration, with the occupant handed back.

@@ -5,6 +5,7 @@
 
 mod batch;
 mod body;
+mod cast;
 mod error;
 mod event;
 mod kernel;
@@ -17,6 +18,7 @@ mod store;
 
 pub use batch::{NearbyHits, Neighborhoods, NeighborhoodsMut, Pairs};
 pub use body::Body;
+pub use cast::{Cast, Impact, Impacts};
 pub use error::{OccupantError, Rejected, UpdateRejected};
 pub use event::OccupantEvent;
 pub use manager::{OccupantManager, Registration, ScanCell, Ticket};

@@ -6,6 +6,7 @@ mod blockers;
 mod coverage;
 mod faces;
 mod line;
+mod motion;
 mod ray;
 pub mod shape;
 mod sight;
@@ -13,6 +14,7 @@ mod tracer;
 
 pub use blockers::{BlockerId, Blockers};
 pub use coverage::Coverable;
+pub use motion::Slide;
 pub use ray::RayHit;
 pub use tracer::GridTracer;
 
@@ -20,5 +22,6 @@ pub use tracer::GridTracer;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::blockers::BlockersPersistence;
+    pub use crate::motion::{Course, sweep, tolerance};
     pub use crate::shape::sphere::SphereBounds;
 }

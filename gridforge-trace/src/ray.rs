@@ -4,17 +4,17 @@ use gridforge_core::{GridWorld, ObstacleMask, Voxel, WorldVoxelIndex};
 
 use crate::line::{Segment, first_blocked, max_travel, travel, warn_of_cut};
 
-/// Where a ray met a blocked voxel.
+/// Where a ray, or a shape that was swept, met a blocked voxel.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RayHit {
     /// The blocked voxel.
     pub voxel: WorldVoxelIndex,
-    /// From the ray's origin to `point`, in world units.
+    /// How far the ray, or the shape's centre, had gone, in world units.
     pub distance: f32,
-    /// Where the ray enters the voxel, or its origin if that is inside.
+    /// Where it touches the voxel, or the ray's origin if that is inside.
     pub point: Vec3,
-    /// The outward unit normal of the face that was hit, or zero if the ray began inside.
+    /// The outward unit normal of the voxel there, or zero if a ray began inside.
     pub normal: Vec3,
 }
 

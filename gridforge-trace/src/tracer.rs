@@ -6,6 +6,7 @@ use gridforge_core::{CellKey, GridId, GridWorld, ObstacleMask, WorldVoxelIndex};
 
 use crate::coverage::{Coverable, patches};
 use crate::line::{self, Line, Segment};
+use crate::motion::{self, Course, Slide};
 use crate::ray::{self, RayHit};
 use crate::sight;
 
@@ -148,5 +149,40 @@ impl<'w> GridTracer<'w> {
         max_distance: f32,
     ) -> Option<RayHit> {
         ray::cast(self.world, origin.into(), direction.into(), max_distance, self.mask)
+    }
+
+    /// The first blocked voxel that a [`Sphere`](crate::shape::Sphere) or a box meets, when moved by
+    /// `motion`.
+    ///
+    /// It stops where it would begin to [cover](Self::covered_voxels) one, or to go deeper into one. A
+    /// graze no deeper than rounding does not count, so it rolls over the joints of a floor, passes a
+    /// gap of its own width, and can bounce from where it was stopped. A point stops where
+    /// [`raycast`](Self::raycast) does. A shape or motion that is not finite hits nothing, and logs that.
+    ///
+    /// ```
+    /// # use gridforge_core::*;
+    /// # use gridforge_trace::{GridTracer, shape::Sphere};
+    /// # let mut world = GridWorld::new();
+    /// let grid = world.add_grid(GridConfiguration::new([0.0; 3], [16.0, 0.0, 16.0]))?;
+    /// world.replace_obstacles(grid, ObstacleToken::new(1), ObstacleMask::ALL, |index| index.x == 8)?;
+    ///
+    /// let ball = Sphere::new([2.0, 0.5, 4.5], 0.5);
+    /// let hit = GridTracer::new(&world).sweep(ball, [10.0, 0.0, 0.0]).unwrap();
+    /// assert_eq!((hit.distance, hit.point.x, hit.normal), (5.5, 8.0, Vec3::NEG_X));
+    /// # Ok::<(), GridError>(())
+    /// ```
+    pub fn sweep(self, shape: impl Coverable, motion: impl Into<Vec3>) -> Option<RayHit> {
+        motion::sweep(self.world, self.mask, shape, Course::new(self.world, motion.into())?)
+    }
+
+    /// Moves a [`Sphere`](crate::shape::Sphere) or a box as far as a [sweep](Self::sweep) lets it, and
+    /// spends the rest of `motion` along what it met. [`Slide`] has an example.
+    ///
+    /// At no speed does it pass through a blocked voxel. Missing voxels stop its centre, so from an open
+    /// voxel it ends in an open one. A shape that starts in a wall can leave it, but go no deeper. A shape or
+    /// motion that is not finite stays where it is, and logs that.
+    #[inline]
+    pub fn slide(self, shape: impl Coverable, motion: impl Into<Vec3>) -> Slide {
+        motion::slide(self.world, self.mask, shape.volume(), motion.into())
     }
 }

@@ -1,10 +1,11 @@
 //! Fast, exact and deterministic voxel grids for games and simulations.
 //!
-//! A [`VoxelWorld`] holds grids of voxels, and answers three questions every tick:
+//! A [`VoxelWorld`] holds grids of voxels, and answers these questions every tick:
 //!
 //! | Question | Start at |
 //! | --- | --- |
 //! | Who is near this point? | [`VoxelWorld::scan_radius`], [`VoxelWorld::neighborhoods`], [`Sensor`] |
+//! | Who touches it, and what does a shot meet? | [`Body`], [`Scan::touching`], [`VoxelWorld::cast`] |
 //! | What is attached to this voxel? | [`VoxelWorld::add_partition`], [`VoxelPartition`] |
 //! | Which voxels does this shape touch? | [`VoxelWorld::trace`] |
 //!
@@ -64,11 +65,11 @@ pub use gridforge_partition::{
     PartitionViewMut, VoxelPartition,
 };
 pub use gridforge_scan::{
-    self, Body, GlobalId, GroupId, Hit, NearbyHits, Neighbor, Neighborhoods, Occupant,
-    OccupantError, OccupantEvent, OccupantManager, Pairs, Registration, Rejected, Scan, ScanCell,
-    ScanFilter, ScanIter, ScanRegion, Sensor, Ticket, UpdateRejected, VoxelOccupant,
+    self, Body, Cast, GlobalId, GroupId, Hit, Impact, Impacts, NearbyHits, Neighbor, Neighborhoods,
+    Occupant, OccupantError, OccupantEvent, OccupantManager, Pairs, Registration, Rejected, Scan,
+    ScanCell, ScanFilter, ScanIter, ScanRegion, Sensor, Ticket, UpdateRejected, VoxelOccupant,
 };
-pub use gridforge_trace::{self, BlockerId, Blockers, Coverable, GridTracer, RayHit, shape};
+pub use gridforge_trace::{self, BlockerId, Blockers, Coverable, GridTracer, RayHit, Slide, shape};
 #[cfg(feature = "serde")]
 pub use snapshot::{SnapshotError, SnapshotSchema};
 pub use voxel_ref::VoxelRef;

@@ -11,6 +11,7 @@ pages! {
     crate_readme: "../README.md",
     concepts: "../../docs/concepts.md",
     occupants: "../../docs/occupants.md",
+    bodies: "../../docs/bodies.md",
     partitions: "../../docs/partitions.md",
     terrain: "../../docs/terrain.md",
     coverage: "../../docs/coverage.md",

@@ -1,5 +1,6 @@
 //! The tables of the comparison.
 
+mod bodies;
 mod costs;
 mod crowds;
 mod game;
@@ -10,6 +11,7 @@ mod sweep;
 mod terrain;
 mod terrain_costs;
 
+pub use bodies::bodies;
 pub use costs::costs;
 pub use crowds::{cliffs, crowds};
 pub use game::{game, handfuls};

@@ -183,13 +183,23 @@ impl Leaves {
     /// The value of the next leaf that touches `area`. A leaf that is the root comes even if not.
     #[inline]
     pub fn next_touching<'w, T>(&mut self, tree: &'w BoxTree<T>, area: &WideBox) -> Option<&'w T> {
+        self.next_where(tree, |bounds| bounds.intersects(area))
+    }
+
+    /// The same for any test that holds of a box whenever it holds of one inside it.
+    #[inline]
+    pub fn next_where<'w, T>(
+        &mut self,
+        tree: &'w BoxTree<T>,
+        is_wanted: impl Fn(&WideBox) -> bool,
+    ) -> Option<&'w T> {
         let mut at = self.next.take().or_else(|| self.later.pop())?;
         loop {
             let [low, high] = match tree.nodes[at as usize].kind {
                 Kind::Leaf(ref value) => return Some(value),
                 Kind::Branch(_, children) => children,
             };
-            let touches = |child: u32| tree.nodes[child as usize].bounds.intersects(area);
+            let touches = |child: u32| is_wanted(&tree.nodes[child as usize].bounds);
             let (in_low, in_high) = (touches(low), touches(high));
             // Which way a small box goes is a coin toss, so that must not be a branch.
             at = std::hint::select_unpredictable(in_low, low, high);

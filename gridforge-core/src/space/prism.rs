@@ -52,7 +52,14 @@ impl Prism {
         self.half_edges.iter().map(|edge| edge.dot(axis).abs()).sum()
     }
 
-    fn side_normals(&self) -> impl Iterator<Item = DVec2> {
+    /// The lowest and highest that its points come along a unit vector in XZ.
+    pub fn extent_along(&self, axis: DVec2) -> [f64; 2] {
+        let (middle, reach) = (self.center.dot(axis), self.reach(axis));
+        [middle - reach, middle + reach]
+    }
+
+    /// A unit normal in XZ for each two opposite sides.
+    pub fn side_normals(&self) -> impl Iterator<Item = DVec2> {
         self.half_edges.iter().map(|edge| edge.perp() / edge.length())
     }
 
@@ -142,7 +149,7 @@ impl Prism {
     }
 
     /// The point of a voxel's prism that is closest to `point`.
-    pub(crate) fn closest_point(&self, point: DVec3) -> DVec3 {
+    pub fn closest_point(&self, point: DVec3) -> DVec3 {
         let flat = point.xz();
         let outside = self.side_normals().map(|normal| {
             let distance = (flat - self.center).dot(normal);

@@ -1,5 +1,7 @@
 //! Reading what is blocked in one grid.
 
+use std::ops::ControlFlow;
+
 use glam::IVec3;
 
 use super::{Bits, ObstacleMask, Obstacles, TileBits};
@@ -106,6 +108,54 @@ impl<'w> Planes<'w> {
             bit,
             strides: tiling.strides,
         }
+    }
+
+    /// Whether the grid has no obstacle at all.
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self.obstacles.is_empty()
+    }
+
+    /// Calls `f` with each blocked voxel in a range of the grid's, in no useful order, until it breaks.
+    /// The work follows the range or the grid's obstacles, whichever is less.
+    #[inline]
+    pub fn try_each_blocked(
+        self,
+        range: IndexBox,
+        mut f: impl FnMut(IVec3) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        if range.volume() <= u64::from(Bits::LEN) * self.obstacles.tiles.len() as u64 {
+            return self.read_rows(range, &mut f);
+        }
+        let tiles = self.obstacles.tiles.iter();
+        let mut parts =
+            tiles.filter_map(|it| self.obstacles.tiling.voxels_of(it.number).intersection(range));
+        parts.try_for_each(|part| self.read_rows(part, &mut f))
+    }
+
+    #[inline(always)]
+    fn read_rows(
+        self,
+        IndexBox { min, max }: IndexBox,
+        f: &mut impl FnMut(IVec3) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let last_in_word = (self.obstacles.tiling.side().x - 1) & 63;
+        for z in min.z..max.z + 1 {
+            for y in min.y..max.y + 1 {
+                let mut x = min.x;
+                while x <= max.x {
+                    let (start, last) = (IVec3::new(x, y, z), (x | last_in_word).min(max.x));
+                    let wanted = u64::MAX >> (63 - (last - x));
+                    let mut word = self.read(self.obstacles.tiling.address(start), wanted);
+                    while word != 0 {
+                        f(start.with_x(x + word.trailing_zeros() as i32))?;
+                        word &= word - 1;
+                    }
+                    x = last + 1;
+                }
+            }
+        }
+        ControlFlow::Continue(())
     }
 
     /// Whether every index in a range is blocked.

@@ -143,7 +143,7 @@ pub trait WorldPersistence: Sized {
 
     /// Rebuilds a world, with every check that the calls which made it had to pass.
     /// `place_blockers` runs before the grids' versions are put back.
-    fn from_state<T>(
+    fn restored<T>(
         state: WorldState,
         allowance: &Allowance,
         place_blockers: impl FnOnce(&mut Self) -> Result<T, RestoreError>,
@@ -177,7 +177,7 @@ impl WorldPersistence for GridWorld {
         }
     }
 
-    fn from_state<T>(
+    fn restored<T>(
         state: WorldState,
         allowance: &Allowance,
         place_blockers: impl FnOnce(&mut Self) -> Result<T, RestoreError>,

@@ -4,6 +4,7 @@
 //! The few subjects for which it does not go on alone, with scans of growing radius.
 
 use glam::Vec3;
+use gridforge_core::Aabb;
 use gridforge_core::internal::{GridLookup, GridWrapping};
 use gridforge_trace::shape::Sphere;
 
@@ -11,8 +12,8 @@ use super::pass::Pass;
 use super::surroundings::Surroundings;
 use crate::Neighbor;
 use crate::kernel::{Candidates, Subject};
-use crate::query::{Cursor, IndexFilter, Space, keep_nearest};
-use crate::store::Lane;
+use crate::query::{BodyCursor, Cursor, IndexFilter, Space, keep_nearest};
+use crate::store::{Lane, widened};
 
 /// The occupants nearest to one position, whoever stands there included. Subjects on one spot share
 /// it, so that a pile takes no longer than its length.
@@ -37,8 +38,15 @@ impl Ranking {
         candidates: &Candidates,
         trial: &Surroundings,
     ) -> impl Iterator<Item = Lane> {
+        let count = k.saturating_add(1);
         if self.position.replace(subject.position) != Some(subject.position) {
-            self.rank(pass, subject.position, k.saturating_add(1), candidates, trial);
+            self.rank(pass, subject.position, count, candidates, trial);
+        }
+        // Whoever is within the gap is in touch, and nearer than whoever else is.
+        if let Some(gap) =
+            pass.query.radius.filter(|_| pass.query.is_touching && self.nearest.len() < count)
+        {
+            self.rank_bodies(pass, subject, gap, count);
         }
         self.nearest.iter().map(|&(_, lane)| lane).filter(move |&lane| lane != subject.lane).take(k)
     }
@@ -53,37 +61,68 @@ impl Ranking {
     ) {
         let (Pass { store, world, query, .. }, mut found) = (*pass, [0]);
         let nobody = Subject { position, lane: Lane::MAX, ordinal: 0 };
-        trial.neighbors::<false>(candidates, &[nobody], &mut self.lanes, &mut found);
+        trial.neighbors::<false>(pass, candidates, &[nobody], (&mut self.lanes, &mut found));
         let mut radius = trial.radius;
 
-        let blocks = store.lanes.blocks();
-        let offset = |long| world.periods().map_or(long, |periods| periods.shorten(long));
-        let describe = |lane| {
-            (
-                Neighbor {
-                    id: blocks.id(lane),
-                    distance_squared: offset(blocks.position(lane) - position).length_squared(),
-                },
-                lane,
-            )
-        };
+        let describe = |lane| pass.neighbor(position, lane);
         self.nearest.clear();
         self.nearest.extend(self.lanes[..found[0]].iter().copied().map(describe));
         while let Some(limit) =
             query.radius.filter(|&limit| radius < limit && self.nearest.len() < count)
         {
             radius = pass.next_radius(radius).min(limit);
-            let mut filter = IndexFilter::new(position);
-            filter.set_groups(query.others);
+            let filter = pass.filter(position);
             self.nearest.clear();
             Cursor::new(store, world, Space::around(Sphere::new(position, radius)), &filter)
                 .drain(&filter, |lanes| self.nearest.extend(lanes.iter().copied().map(describe)));
         }
         keep_nearest(store.simd, &mut self.nearest, count, |&(neighbor, _)| neighbor);
     }
+
+    /// Ranks all who are in touch with one subject, which no other can share.
+    fn rank_bodies(
+        &mut self,
+        pass: &Pass,
+        &Subject { position, lane, .. }: &Subject,
+        gap: f32,
+        count: usize,
+    ) {
+        let (Pass { store, world, .. }, blocks) = (*pass, pass.store.lanes.blocks());
+        let (own, filter) = (blocks.radius(lane), pass.filter(position));
+        let is_in_touch = |&(neighbor, lane): &(Neighbor, Lane)| {
+            let reach = (own + blocks.radius(lane)) + gap;
+            neighbor.distance_squared <= reach * reach
+        };
+        let bounds = widened(Aabb::new(position, position).into(), own + gap);
+        self.forget();
+        self.nearest.clear();
+        BodyCursor::new(store, world, Space { bounds, sphere: None }, &filter).drain(
+            &filter,
+            |lanes| {
+                self.nearest.extend(
+                    lanes.iter().map(|&lane| pass.neighbor(position, lane)).filter(is_in_touch),
+                );
+            },
+        );
+        keep_nearest(store.simd, &mut self.nearest, count, |&(neighbor, _)| neighbor);
+    }
 }
 
 impl Pass<'_> {
+    #[inline]
+    fn neighbor(&self, position: Vec3, lane: Lane) -> (Neighbor, Lane) {
+        let blocks = self.store.lanes.blocks();
+        let long = blocks.position(lane) - position;
+        let offset = self.world.periods().map_or(long, |periods| periods.shorten(long));
+        (Neighbor { id: blocks.id(lane), distance_squared: offset.length_squared() }, lane)
+    }
+
+    fn filter(&self, origin: Vec3) -> IndexFilter {
+        let mut filter = IndexFilter::new(origin);
+        filter.set_groups(self.query.others);
+        filter
+    }
+
     pub(super) fn trial_radius(&self, position: Vec3, k: usize) -> f32 {
         let guess = self.store.radius_holding(self.world, position, k.saturating_add(2));
         guess.map_or(0.0, |(radius, _)| radius)

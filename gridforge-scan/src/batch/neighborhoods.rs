@@ -35,6 +35,13 @@ pub struct Neighborhoods<'w, O> {
 }
 
 impl<'w, O> Neighborhoods<'w, O> {
+    /// Makes the radius a gap between [bodies](crate::Body): two with radii `a` and `b` are neighbours
+    /// when their positions are at most `(a + b) + gap` apart. Offsets, and which are
+    /// [nearest](Self::nearest), still go by the positions.
+    pub fn touching(self) -> Self {
+        Self { query: self.query.touching(), ..self }
+    }
+
     /// Keeps only neighbours in any of `groups`. Every occupant is still visited.
     pub fn groups(self, groups: impl IntoIterator<Item = GroupId>) -> Self {
         Self { query: self.query.groups(groups), ..self }

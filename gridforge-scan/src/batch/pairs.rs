@@ -45,6 +45,29 @@ impl<'w, O> Pairs<'w, O> {
         Self { pass: Pass::new(manager, world, query), source: manager.hit_source() }
     }
 
+    /// Makes the radius a gap between [bodies](crate::Body): two with radii `a` and `b` are a pair when
+    /// their positions are at most `(a + b) + gap` apart.
+    ///
+    /// ```
+    /// # use gridforge_core::*;
+    /// # use gridforge_scan::*;
+    /// # let (mut grids, mut balls) = (GridWorld::new(), OccupantManager::new());
+    /// # grids.add_grid(GridConfiguration::new([0.0; 3], [32.0; 3]))?;
+    /// for (id, x, radius) in [(1, 2.0, 0.5), (2, 4.0, 0.5), (3, 9.0, 5.0)] {
+    ///     balls.register_with(&grids, Occupant::new(id, [x, 0.0, 0.0]), Body::ball(radius))?;
+    /// }
+    /// let mut overlaps = Vec::new();
+    /// balls.pairs(&grids, 0.0).touching().for_each(|a, b| {
+    ///     overlaps.push(a.radius() + b.radius() - a.offset().length());
+    /// });
+    /// assert_eq!(overlaps, [0.5]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn touching(mut self) -> Self {
+        self.pass.query = self.pass.query.touching();
+        self
+    }
+
     /// Keeps the pairs in which both are in any of `groups`.
     pub fn groups(self, groups: impl IntoIterator<Item = GroupId>) -> Self {
         let groups = GroupSet::ALL.narrowed(groups);

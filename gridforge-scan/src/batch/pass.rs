@@ -188,12 +188,20 @@ impl<'w> Pass<'w> {
         let Some(first) = subjects.first() else { return &[] };
 
         let area = around(subjects);
-        let radius = query.radius.map_or(0.0, |radius| match query.reach {
-            Reach::Nearest(k) => self.trial_radius(first.position, k).min(radius),
-            Reach::All | Reach::Ahead => radius,
-        });
         candidates.resize_with(candidates.len().max(1), Candidates::default);
-        scratch.surroundings = Surroundings::gather(self, area, radius, &mut candidates[0]);
+        let whole = &mut candidates[0];
+        scratch.surroundings = match (query.radius, query.reach) {
+            (Some(radius), Reach::Nearest(k)) => Surroundings::gather(
+                self,
+                area,
+                self.trial_radius(first.position, k).min(radius),
+                whole,
+            ),
+            (Some(gap), _) if query.is_touching && blocks.has_radii => {
+                Surroundings::gather_bodies(self, (area, subjects), gap, whole)
+            }
+            (radius, _) => Surroundings::gather(self, area, radius.unwrap_or(0.0), whole),
+        };
         parts.push(Part {
             subjects: 0..subjects.len(),
             depth: 0,
@@ -214,8 +222,12 @@ impl<'w> Pass<'w> {
         }
         let (candidates, subjects) = (&candidates[depth], &subjects[chunk.clone()]);
         match self.query.reach {
-            Reach::All => surroundings.neighbors::<false>(candidates, subjects, found, ends),
-            Reach::Ahead => surroundings.neighbors::<true>(candidates, subjects, found, ends),
+            Reach::All => {
+                surroundings.neighbors::<false>(self, candidates, subjects, (found, ends))
+            }
+            Reach::Ahead => {
+                surroundings.neighbors::<true>(self, candidates, subjects, (found, ends))
+            }
             Reach::Nearest(k) => {
                 found.clear();
                 for (subject, end) in subjects.iter().zip(ends) {
@@ -241,7 +253,7 @@ impl<'w> Pass<'w> {
                 candidates.resize_with(candidates.len().max(depth + 1), Candidates::default);
                 let [whole, half] =
                     candidates.get_disjoint_mut([depth - 1, depth]).expect("both exist");
-                surroundings.narrow(area, whole, half);
+                surroundings.narrow(self, (area, &subjects[start..end]), whole, half);
             }
             if end - start <= CHUNK || area.size().max_element() <= surroundings.radius * 0.5 {
                 if depth > 0 {

@@ -26,6 +26,8 @@ pub struct BatchQuery {
     /// Who they can find.
     pub(super) others: GroupSet,
     pub(super) reach: Reach,
+    /// Whether the radius is the gap between two bodies.
+    pub(super) is_touching: bool,
 }
 
 impl BatchQuery {
@@ -33,7 +35,18 @@ impl BatchQuery {
     pub fn new(radius: f32) -> Self {
         let flaw = Sphere::new(Vec3::ZERO, radius).flaw().inspect(|flaw| warn_unusable(flaw));
         let radius = flaw.is_none().then_some(radius);
-        Self { radius, subjects: GroupSet::ALL, others: GroupSet::ALL, reach: Reach::All }
+        Self {
+            radius,
+            subjects: GroupSet::ALL,
+            others: GroupSet::ALL,
+            reach: Reach::All,
+            is_touching: false,
+        }
+    }
+
+    /// As [`Neighborhoods::touching`].
+    pub fn touching(self) -> Self {
+        Self { is_touching: true, ..self }
     }
 
     /// As [`Neighborhoods::groups`].

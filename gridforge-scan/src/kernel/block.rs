@@ -1,7 +1,7 @@
 //! The layout of a block: eight lanes, field by field, in four cache lines.
 //!
 //! ```text
-//! | x, z | owner, low half of the id | y, label | high half of the id, unused |
+//! | x, z | owner, low half of the id | y, label | high half of the id, radius |
 //! ```
 //!
 //! A scan of a large world takes about as long as the lines it loads. The first two are all that it
@@ -32,6 +32,8 @@ pub(crate) enum Field {
     Y = 32,
     Label = 40,
     IdHigh = 48,
+    /// Negative if the body is [large](crate::store::Sizes).
+    Radius = 56,
 }
 
 /// All blocks, and what is true of all their lanes.
@@ -41,6 +43,7 @@ pub(crate) struct Blocks<'w> {
     /// The y of every home, if they all have the same. Else NaN.
     pub level: f32,
     pub has_wide_ids: bool,
+    pub has_radii: bool,
 }
 
 impl<'w> Blocks<'w> {
@@ -94,6 +97,12 @@ impl Block<'_> {
     #[inline(always)]
     pub fn words<S: Simd>(self, simd: S, field: Field) -> u32x8<S> {
         u32x8::load_array_ref(simd, &self.0.as_chunks().0[field as usize / LANES])
+    }
+
+    /// A load that nothing reads is compiled away.
+    #[inline(always)]
+    pub fn radii<S: Simd>(self, simd: S) -> f32x8<S> {
+        self.words(simd, Field::Radius).bitcast()
     }
 
     /// The positions, axis by axis. With a `level`, that is their y.

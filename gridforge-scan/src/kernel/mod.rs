@@ -33,7 +33,7 @@ pub(crate) use candidates::{Candidates, Subject};
 pub(crate) use compare::{count_smaller, matching_labels};
 pub use level::SimdLevel;
 pub(crate) use prefetch::{prefetch, prefetch_for};
-pub(crate) use probe::{Probe, Target, Wrapped};
+pub(crate) use probe::{Inside, Limit, Probe, Target, Touch, Wrapped};
 
 /// For each byte, the positions of its set bits, lowest first.
 static SET_BITS: [[u32; LANES]; 256] = {
@@ -82,7 +82,9 @@ fn list_lanes<S: Simd, const N: usize>(
     while tested < list.len() && len <= N - LANES {
         let block = list[tested];
         blocks.prefetch_ids(block);
-        let mask = probe.accepts(simd, blocks.block(block).axes(simd, level)).to_bitmask() as u8;
+        let lanes = blocks.block(block);
+        let mask =
+            probe.accepts(simd, lanes.axes(simd, level), lanes.radii(simd)).to_bitmask() as u8;
         (u32x8::load_array_ref(simd, &SET_BITS[usize::from(mask)]) + block)
             .store_slice(&mut found[len..len + LANES]);
         (tested, len) = (tested + 1, len + mask.count_ones() as usize);
@@ -140,7 +142,7 @@ mod tests {
                 }
             }
             let (blocks, center, area) = (
-                Blocks { words: &words, level, has_wide_ids: false },
+                Blocks { words: &words, level, has_wide_ids: false, has_radii: false },
                 point(),
                 Aabb::new(point(), point()),
             );

@@ -54,11 +54,60 @@ impl Target for Wrapped<Aabb> {
     }
 }
 
-/// Accepts the points whose squared distance from `target` is at most `limit`.
+/// How far from the target a lane may be.
+pub(crate) trait Limit: Copy {
+    /// Whether that depends on the lane's radius.
+    const READS_RADII: bool;
+
+    /// The squares of it, for lanes with these radii.
+    fn squared<S: Simd>(&self, simd: S, radii: f32x8<S>) -> f32x8<S>;
+}
+
+/// A square that is the same for all.
+impl Limit for f32 {
+    const READS_RADII: bool = false;
+
+    #[inline(always)]
+    fn squared<S: Simd>(&self, simd: S, _: f32x8<S>) -> f32x8<S> {
+        f32x8::splat(simd, *self)
+    }
+}
+
+/// Within `gap` of a body with the radius `own`. It leaves out those whose radius is negative.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Probe<T> {
+pub(crate) struct Touch {
+    pub own: f32,
+    pub gap: f32,
+}
+
+impl Limit for Touch {
+    const READS_RADII: bool = true;
+
+    #[inline(always)]
+    fn squared<S: Simd>(&self, simd: S, radii: f32x8<S>) -> f32x8<S> {
+        let reach = (radii + self.own) + self.gap;
+        radii.simd_ge(0.0).select(reach * reach, f32x8::splat(simd, -1.0))
+    }
+}
+
+/// In the target itself. It leaves out those whose radius is negative.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Inside;
+
+impl Limit for Inside {
+    const READS_RADII: bool = true;
+
+    #[inline(always)]
+    fn squared<S: Simd>(&self, simd: S, radii: f32x8<S>) -> f32x8<S> {
+        radii.simd_ge(0.0).select(f32x8::splat(simd, 0.0), f32x8::splat(simd, -1.0))
+    }
+}
+
+/// Accepts the lanes whose squared distance from `target` is at most `limit`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Probe<T, L = f32> {
     pub target: T,
-    pub limit: f32,
+    pub limit: L,
 }
 
 impl<T: Target> Probe<T> {
@@ -66,18 +115,30 @@ impl<T: Target> Probe<T> {
     pub fn new(target: T, radius: f32) -> Self {
         Self { target, limit: radius * radius }
     }
+}
 
+impl<T: Target, L: Limit> Probe<T, L> {
     #[inline(always)]
-    pub(super) fn accepts<S: Simd>(&self, simd: S, [x, y, z]: [f32x8<S>; 3]) -> mask32x8<S> {
+    pub(super) fn accepts<S: Simd>(
+        &self,
+        simd: S,
+        [x, y, z]: [f32x8<S>; 3],
+        radii: f32x8<S>,
+    ) -> mask32x8<S> {
         let (x, y, z) = (self.gap(simd, x, 0), self.gap(simd, y, 1), self.gap(simd, z, 2));
-        (x * x + y * y + z * z).simd_le(self.limit)
+        (x * x + y * y + z * z).simd_le(self.limit.squared(simd, radii))
     }
 
     /// [`accepts`](Self::accepts) for points as high as the target. Adding their zero changes no bit.
     #[inline(always)]
-    pub(super) fn accepts_level<S: Simd>(&self, simd: S, [x, _, z]: [f32x8<S>; 3]) -> mask32x8<S> {
+    pub(super) fn accepts_level<S: Simd>(
+        &self,
+        simd: S,
+        [x, _, z]: [f32x8<S>; 3],
+        radii: f32x8<S>,
+    ) -> mask32x8<S> {
         let (x, z) = (self.gap(simd, x, 0), self.gap(simd, z, 2));
-        (x * x + z * z).simd_le(self.limit)
+        (x * x + z * z).simd_le(self.limit.squared(simd, radii))
     }
 
     #[inline(always)]

@@ -9,6 +9,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use glam::Vec3;
 use gridforge_core::internal::GridIndexing;
 use gridforge_core::{GridWorld, WorldVoxelIndex};
+use gridforge_trace::shape::Sphere;
+use gridforge_trace::{GridTracer, Slide};
 
 use super::registry::{Spot, find_position, wrap_position};
 use crate::{GlobalId, OccupantError, OccupantManager, UpdateRejected, VoxelOccupant};
@@ -40,6 +42,41 @@ impl<O: VoxelOccupant> OccupantManager<O> {
             }
             Ok(this.store.voxel_of(&this.store.entries.homes[ordinal]))
         })
+    }
+
+    /// [Slides](GridTracer::slide) an occupant's body along the walls that stop it, and moves the occupant
+    /// to where that ends. Other bodies are not in its way.
+    ///
+    /// ```
+    /// # use gridforge_core::*;
+    /// # use gridforge_scan::*;
+    /// # let (mut grids, mut units) = (GridWorld::new(), OccupantManager::new());
+    /// let grid = grids.add_grid(GridConfiguration::new([0.0; 3], [16.0, 0.0, 16.0]))?;
+    /// grids.replace_obstacles(grid, ObstacleToken::new(1), ObstacleMask::ALL, |index| index.x == 8)?;
+    /// units.register_with(&grids, Occupant::new(1, [6.0, 0.0, 4.0]), Body::ball(0.5))?;
+    ///
+    /// let slide = units.move_and_slide(&grids, 1, [5.0, 0.0, 5.0])?;
+    /// assert_eq!(units.occupant(1).unwrap().position, Vec3::new(7.5, 0.0, 9.0));
+    /// assert_eq!(slide.normals(), [Vec3::NEG_X]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the id is unknown, or the voxel that it would end in is full. Also if that is blocked, which takes
+    /// starting inside a wall. The occupant stays.
+    pub fn move_and_slide(
+        &mut self,
+        world: &GridWorld,
+        id: impl Into<GlobalId>,
+        motion: impl Into<Vec3>,
+    ) -> Result<Slide, OccupantError> {
+        let id = id.into();
+        let ordinal = self.ordinal(id)?;
+        let (body, position) = (self.store.entries.body(ordinal), self.store.position_of(ordinal));
+        let tracer = GridTracer::new(world).stopped_by(body.mask());
+        let slide = tracer.slide(Sphere::new(position, body.radius()), motion);
+        self.move_to(world, id, slide.position()).map(|_| slide)
     }
 
     /// Gives each of two occupants the other's position, even if their voxels are full.

@@ -6,7 +6,7 @@ use gridforge_trace::shape::{Shape, Sphere};
 
 use crate::batch::BatchQuery;
 use crate::query::InVoxel;
-use crate::{Neighborhoods, NeighborhoodsMut, OccupantManager, Pairs, Scan, ScanRegion};
+use crate::{Cast, Neighborhoods, NeighborhoodsMut, OccupantManager, Pairs, Scan, ScanRegion};
 
 impl<O> OccupantManager<O> {
     /// Starts a scan for the occupants with `position.distance_squared(center) <= radius * radius`.
@@ -37,6 +37,17 @@ impl<O> OccupantManager<O> {
         voxel: WorldVoxelIndex,
     ) -> Scan<'w, O, impl ScanRegion + use<'w, O>> {
         Scan::new(self, world, InVoxel(world.voxel(voxel)))
+    }
+
+    /// Starts a [`Cast`]: a shot from a point, that meets walls and bodies.
+    #[inline]
+    pub fn cast<'w>(
+        &'w self,
+        world: &'w GridWorld,
+        from: impl Into<Vec3>,
+        motion: impl Into<Vec3>,
+    ) -> Cast<'w, O> {
+        Cast::new(self, world, from.into(), motion.into())
     }
 
     /// Starts a pass over every occupant and the others within `radius` of it.

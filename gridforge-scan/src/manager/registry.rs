@@ -87,7 +87,7 @@ impl<O: VoxelOccupant> OccupantManager<O> {
     ///
     /// # Errors
     ///
-    /// The same. Only an obstacle that stops the body takes a voxel's vacancy.
+    /// The same, and if the radius is negative or not finite. Only an obstacle that stops the body takes a voxel's vacancy.
     pub fn register_with(
         &mut self,
         world: &GridWorld,
@@ -133,7 +133,7 @@ impl<O: VoxelOccupant> OccupantManager<O> {
         let (id, group) = (occupant.global_id(), occupant.group_id());
         let spot = match self.store.entries.ordinal(id) {
             Some(_) => Err(OccupantError::DuplicateId { id }),
-            None => find(position).and_then(|(grid, index)| {
+            None => body.check().and_then(|()| find(position)).and_then(|(grid, index)| {
                 self.store.check_vacancy(grid, index, body.mask()).map(|()| (grid, index))
             }),
         };
@@ -179,9 +179,11 @@ impl<O> OccupantManager<O> {
     ///
     /// # Errors
     ///
-    /// If the id is unknown.
+    /// If the id is unknown, or the radius is negative or not finite.
+    #[inline]
     pub fn set_body(&mut self, id: impl Into<GlobalId>, body: Body) -> Result<(), OccupantError> {
-        self.ordinal(id.into()).map(|ordinal| self.store.entries.set_body(ordinal, body))
+        let ordinal = self.ordinal(id.into())?;
+        body.check().map(|()| self.store.set_body(ordinal, body))
     }
 
     /// Registers an occupant in a voxel besides its home, as for a large building.

@@ -90,7 +90,7 @@ pub trait ManagerPersistence<O>: Sized {
 
     /// Rebuilds a manager, or says what makes the state impossible. `values` has one occupant for
     /// each in `state`.
-    fn from_state(world: &GridWorld, values: Vec<O>, state: ManagerState) -> Result<Self, String>;
+    fn restored(world: &GridWorld, values: Vec<O>, state: ManagerState) -> Result<Self, String>;
 }
 
 impl<O> ManagerPersistence<O> for OccupantManager<O> {
@@ -100,10 +100,17 @@ impl<O> ManagerPersistence<O> for OccupantManager<O> {
             let (fingerprint, tree) = (grid.fingerprint().get(), store.trees.of_grid(grid.id()));
             tree.into_iter().flat_map(Tree::lanes).map(move |lane| {
                 let fact = if blocks.owner(lane).is_home() {
-                    Digest::new(b"home")
+                    let body = store.entries.body(blocks.owner(lane).ordinal());
+                    let home = Digest::new(b"home")
                         .floats(blocks.position(lane))
                         .word(blocks.group(lane).into())
-                        .mask(store.entries.body(blocks.owner(lane).ordinal()).mask())
+                        .mask(body.mask());
+                    // In the high half, where no mask is. A point adds nothing, and so keeps its checksum.
+                    if body.radius() == 0.0 {
+                        home
+                    } else {
+                        home.word(u64::from(body.radius().to_bits()) << 32)
+                    }
                 } else {
                     Digest::new(b"also")
                 };
@@ -144,7 +151,7 @@ impl<O> ManagerPersistence<O> for OccupantManager<O> {
         }
     }
 
-    fn from_state(world: &GridWorld, values: Vec<O>, state: ManagerState) -> Result<Self, String> {
+    fn restored(world: &GridWorld, values: Vec<O>, state: ManagerState) -> Result<Self, String> {
         assert_eq!(values.len(), state.occupants.len());
         let mut manager = Self { values, ..Self::new() };
         let store = &mut manager.store;
@@ -155,6 +162,7 @@ impl<O> ManagerPersistence<O> for OccupantManager<O> {
             if store.entries.ordinal(id).is_some() {
                 return Err(format!("two occupants have id {id}"));
             }
+            body.check().map_err(|error| error.to_string())?;
             let owner = store.add_home(Entry { id, group, ..Entry::default() });
             store.entries.set_body(owner.ordinal(), body);
         }

@@ -46,6 +46,13 @@ impl<'w> Cursor<'w> {
         Self { store, sphere, walk, blocks, untested: 0..0, lanes, periods, pieces: None }
     }
 
+    /// As `Walk::widened_by`.
+    #[inline(always)]
+    pub fn widened_by(mut self, overhang: f32) -> Self {
+        self.walk = self.walk.widened_by(overhang);
+        self
+    }
+
     /// The world's periods, if they matter to the hits.
     #[inline]
     pub fn periods(&self) -> Option<&'w Periods> {
@@ -59,7 +66,7 @@ impl<'w> Cursor<'w> {
 
     /// Finds the next portion, which may be empty.
     #[inline(never)]
-    pub fn advance(&mut self, filter: &IndexFilter) -> &[Lane] {
+    pub fn advance(&mut self, filter: &IndexFilter) -> &mut [Lane] {
         if let Some(periods) = self.periods {
             return self.advance_over_edges(periods, filter);
         }
@@ -69,7 +76,7 @@ impl<'w> Cursor<'w> {
 
     /// The kernel takes all in a piece, so that nobody is found twice. The sphere is tested after it.
     #[inline(never)]
-    fn advance_over_edges(&mut self, periods: &Periods, filter: &IndexFilter) -> &[Lane] {
+    fn advance_over_edges(&mut self, periods: &Periods, filter: &IndexFilter) -> &mut [Lane] {
         if self.pieces.is_none() {
             self.sphere =
                 self.sphere.map(|it| Sphere::new(periods.wrapped(it.center()), it.radius()));

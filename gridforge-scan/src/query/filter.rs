@@ -35,7 +35,7 @@ impl<O: 'static> ScanFilter<O> for Unfiltered {
 }
 
 /// After the filter `F`, keeps what `test` agrees to.
-pub(super) struct Keep<F, P> {
+pub(crate) struct Keep<F, P> {
     pub before: F,
     pub test: P,
 }

@@ -9,7 +9,7 @@ use crate::{GlobalId, GroupId};
 
 /// An occupant that a query found.
 ///
-/// Its id, position and group come from the index and are cheap. Only
+/// Its id, position, group and radius come from the index and are cheap. Only
 /// [`occupant`](Self::occupant) reaches for the occupant itself.
 pub struct Hit<'w, T> {
     /// Each field is read on demand, so that those which nobody asks for cost no cache miss.
@@ -135,6 +135,19 @@ impl<'w, T> Hit<'w, T> {
     #[inline]
     pub fn group(&self) -> GroupId {
         self.source.blocks.group(self.lane)
+    }
+
+    /// The radius of its [body](crate::Body).
+    #[inline]
+    pub fn radius(&self) -> f32 {
+        self.source.blocks.radius(self.lane)
+    }
+
+    /// The length of the [offset](Self::offset) less its [radius](Self::radius), or 0 if that is more: how
+    /// far it is to its body.
+    #[inline]
+    pub fn surface_distance(&self) -> f32 {
+        (self.distance_squared().sqrt() - self.radius()).max(0.0)
     }
 
     /// Its position minus that of the region's origin, of `me` in a neighbourhood, or of the other

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use gridforge_core::internal::GridWrapping;
 
-use super::Cursor;
+use super::{BodyCursor, Cursor};
 use crate::store::LanesIn;
 use crate::{Hit, Scan, ScanFilter, ScanRegion};
 
@@ -24,6 +24,7 @@ enum Source<'w> {
     Voxel(LanesIn<'w>),
     /// With what is left of the cursor's portion.
     Space(Cursor<'w>, Range<usize>),
+    Bodies(BodyCursor<'w>, Range<usize>),
 }
 
 impl<'w, O, R: ScanRegion, F: ScanFilter<O>> IntoIterator for Scan<'w, O, R, F> {
@@ -36,7 +37,11 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> IntoIterator for Scan<'w, O, R, F> 
         let source = if let Some(voxel) = self.region.voxel() {
             Source::Voxel(store.lanes_in(voxel.grid(), voxel.index().into()))
         } else if let Some(space) = self.region.space() {
-            Source::Space(Cursor::new(store, self.world, space, &self.index_filter), 0..0)
+            if R::finds_bodies() {
+                Source::Bodies(BodyCursor::new(store, self.world, space, &self.index_filter), 0..0)
+            } else {
+                Source::Space(Cursor::new(store, self.world, space, &self.index_filter), 0..0)
+            }
         } else {
             Source::Nothing
         };
@@ -60,6 +65,17 @@ impl<'w, O, R: ScanRegion, F> ScanIter<'w, O, R, F> {
                     Some(nth) => {
                         return Some(
                             hits.wrapping(cursor.periods()).hit(cursor.lane(nth), filter.origin),
+                        );
+                    }
+                    None if cursor.is_done() => return None,
+                    None => *portion = 0..cursor.advance(filter).len(),
+                }
+            },
+            Source::Bodies(cursor, portion) => loop {
+                match portion.next() {
+                    Some(nth) => {
+                        return Some(
+                            hits.wrapping(world.periods()).hit(cursor.lane(nth), filter.origin),
                         );
                     }
                     None if cursor.is_done() => return None,

@@ -3,8 +3,9 @@
 //! A scan narrows in layers. The store's walk goes from a box to the blocks in it, [`cursor`] runs
 //! the kernel and the [`index_filter`] over those, [`region`] makes the exact test, and [`filter`]
 //! runs user code. Over a wrapped edge the cursor takes the box piece by piece, and a shape is asked
-//! about the [`images`] of each candidate.
+//! about the [`images`] of each candidate. A [`touching`] scan takes its candidates from [`bodies`].
 
+mod bodies;
 mod cursor;
 mod filter;
 mod groups;
@@ -16,9 +17,12 @@ mod nearest;
 mod ranking;
 mod region;
 mod scan;
+mod touching;
 
+pub(crate) use bodies::BodyCursor;
 pub(crate) use cursor::Cursor;
 pub use filter::ScanFilter;
+pub(crate) use filter::{Keep, Unfiltered};
 pub(crate) use groups::GroupSet;
 pub use hit::Hit;
 pub(crate) use hit::HitSource;

@@ -6,7 +6,8 @@ use gridforge_core::internal::{AabbMath, GridLookup, GridWrapping};
 use gridforge_trace::shape::{Shape, Sphere};
 
 use super::ranking::SHORT;
-use super::{Cursor, Space, keep_nearest};
+use super::scan::drain;
+use super::{Space, keep_nearest};
 use crate::{Hit, Neighbor, Scan, ScanFilter, ScanRegion};
 
 /// Keeps the best of the candidates that it is offered.
@@ -88,12 +89,14 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
     #[inline]
     fn search(&mut self, k: usize, best: &mut impl Shortlist<'w, F::Target>) {
         let space = self.region.space();
+        let (finds_bodies, is_by_surface) = (R::finds_bodies(), self.region.measures_to_surfaces());
         let periods = space.and_then(|space| self.world.periods_near(&space.bounds));
+        let periods = if finds_bodies { self.world.periods() } else { periods };
         // A shape may hold a far image and not the near one, so rings are no guide to it.
         if self.region.voxel().is_some() || periods.and(space).is_some_and(|it| it.sphere.is_none())
         {
             return self.visit(|hit| {
-                let candidate = Neighbor::of(&hit);
+                let candidate = Neighbor::of(&hit, is_by_surface);
                 if best.wants(&candidate) {
                     best.add(candidate, hit);
                 }
@@ -115,6 +118,9 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
             hull.max =
                 Vec3::select(periods.axes(), periods.bounds().max + periods.size(), hull.max);
         }
+        if finds_bodies {
+            hull = store.hull_of_bodies(hull);
+        }
         if !hull.intersects(&bounds) {
             return;
         }
@@ -128,18 +134,30 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
         let mut covered = -1.0;
         loop {
             let is_last = !(step < width && gap + step * 1.5 < reach && step > 0.0);
-            let ring = Sphere::new(origin, if is_last { reach } else { gap + step });
+            let radius = if is_last { reach } else { gap + step };
+            // Bodies come from beyond a ring too, and must wait for their own. One whose surface is
+            // within it may miss it by rounding.
+            let limit = if is_last { f32::INFINITY } else { radius * radius };
+            let ring = Sphere::new(
+                origin,
+                if finds_bodies {
+                    radius + (radius + store.sizes.overhang()) * 1e-5
+                } else {
+                    radius
+                },
+            );
             let (area, before) = (ring.bounds().clamped_to(&bounds), best.len());
             let space = Space { bounds: area.into(), sphere: Some(ring) };
-            let mut cursor = Cursor::new(store, world, space, index_filter);
-            let source = source.wrapping(cursor.periods());
-            cursor.drain(index_filter, |lanes| {
+            drain::<R, _>(store, world, space, index_filter, source, |lanes, source| {
                 for hit in lanes.iter().map(|&lane| source.hit(lane, origin)) {
-                    let candidate = Neighbor::of(&hit);
+                    let candidate = Neighbor::of(&hit, is_by_surface);
+                    let is_found = || region.confirm(hit, index_filter).is_some();
                     if candidate.distance_squared > covered
-                        && (sphere.is_some()
-                            || bounds.contains(hit.position())
-                                && region.confirm(hit, index_filter).is_some())
+                        && if finds_bodies {
+                            candidate.distance_squared <= limit && is_found()
+                        } else {
+                            sphere.is_some() || bounds.contains(hit.position()) && is_found()
+                        }
                         && best.wants(&candidate)
                         && let Some(hit) = filter.select(world, hit)
                     {
@@ -150,7 +168,7 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
             if is_last || best.len() >= k {
                 return;
             }
-            covered = ring.radius() * ring.radius();
+            covered = limit;
             // If filters refused everyone, the crowd was no guide, and a ring within a bucket saves little.
             step = if best.len() == before { bucket_width.max(step * 4.0) } else { step * 1.6 };
         }

@@ -9,14 +9,18 @@ use crate::{GlobalId, Hit};
 pub struct Neighbor {
     /// The occupant.
     pub id: GlobalId,
-    /// Its squared distance from the region's origin.
+    /// Its squared distance from the region's origin, or after `by_surface`, that of its body.
     pub distance_squared: f32,
 }
 
 impl Neighbor {
     #[inline]
-    pub(crate) fn of<T>(hit: &Hit<T>) -> Self {
-        Self { id: hit.id(), distance_squared: hit.distance_squared() }
+    pub(crate) fn of<T>(hit: &Hit<T>, is_by_surface: bool) -> Self {
+        let gap = hit.surface_distance();
+        Self {
+            id: hit.id(),
+            distance_squared: if is_by_surface { gap * gap } else { hit.distance_squared() },
+        }
     }
 
     /// Squared distances are never negative, so their bits sort as they do.

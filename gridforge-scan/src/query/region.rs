@@ -8,7 +8,7 @@ use super::IndexFilter;
 use super::images::{Image, nearest_image};
 use crate::Hit;
 
-/// Where a [`Scan`](crate::Scan) looks: any [`Shape`], or a voxel. Name it to pass scans to your
+/// Where a [`Scan`](crate::Scan) looks: any [`Shape`], the bodies that touch one, or a voxel. Name it to pass scans to your
 /// own functions. This trait is sealed; for a region of your own, implement [`Shape`].
 pub trait ScanRegion: Region {}
 
@@ -41,6 +41,21 @@ pub trait Region {
     /// The point that hits are measured from.
     fn measured_from(&self) -> Vec3;
 
+    /// Whether the candidates are the bodies that reach into its space, and not the positions in it.
+    #[inline]
+    fn finds_bodies() -> bool
+    where
+        Self: Sized,
+    {
+        false
+    }
+
+    /// Whether the nearest is the one whose body is.
+    #[inline]
+    fn measures_to_surfaces(&self) -> bool {
+        false
+    }
+
     /// The exact test, for a candidate from the region's space. It gives the hit as the region has it.
     fn confirm<'w, T>(&self, hit: Hit<'w, T>, filter: &IndexFilter) -> Option<Hit<'w, T>>
     where
@@ -54,7 +69,7 @@ pub trait Region {
 
 /// The hit for the nearest image that `holds` agrees to, if there is one.
 #[inline(always)]
-fn held<'w, T>(
+pub(super) fn held<'w, T>(
     hit: Hit<'w, T>,
     origin_and_bounds: impl FnOnce() -> (Vec3, Aabb),
     holds: impl Fn(Vec3) -> bool,

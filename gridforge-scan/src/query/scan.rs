@@ -10,13 +10,15 @@ use gridforge_trace::GridTracer;
 use gridforge_trace::shape::Sphere;
 
 use super::filter::{Keep, OfType, Unfiltered};
-use super::{Cursor, IndexFilter, warn_unusable};
+use super::{BodyCursor, Cursor, HitSource, IndexFilter, Space, warn_unusable};
+use crate::store::{Lane, Store};
 use crate::{GlobalId, GroupId, Hit, OccupantManager, ScanFilter, ScanRegion, VoxelOccupant};
 
 /// A query in the making: a region, any filters, and then one ending.
 ///
 /// | Step | Methods |
 /// | --- | --- |
+/// | sizes | [`touching`], [`by_surface`] |
 /// | filters | [`groups`], [`except`], [`min_range`], [`filter`], [`visible_from`], [`of_type`] |
 /// | endings | [`for_each`], [`into_iter`], [`count`], [`ids_into`], [`nearest`], [`k_nearest_into`] |
 ///
@@ -38,6 +40,8 @@ use crate::{GlobalId, GroupId, Hit, OccupantManager, ScanFilter, ScanRegion, Vox
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 ///
+/// [`touching`]: Self::touching
+/// [`by_surface`]: Self::by_surface
 /// [`groups`]: Self::groups
 /// [`except`]: Self::except
 /// [`min_range`]: Self::min_range
@@ -195,9 +199,7 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
                 }
             }
         } else if let Some(space) = region.space() {
-            let mut cursor = Cursor::new(store, world, space, index_filter);
-            let source = source.wrapping(cursor.periods());
-            cursor.drain(index_filter, |lanes| {
+            drain::<R, _>(store, world, space, index_filter, source, |lanes, source| {
                 let source = source.loading(source.blocks.owners(lanes));
                 for &lane in lanes {
                     if let Some(hit) = region.confirm(source.hit(lane, origin), index_filter) {
@@ -226,6 +228,27 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
     fn wrap_filter<G>(self, wrap: impl FnOnce(F) -> G) -> Scan<'w, O, R, G> {
         let Self { manager, world, region, index_filter, filter } = self;
         Scan { manager, world, region, index_filter, filter: wrap(filter) }
+    }
+}
+
+/// Calls `f` with each portion of the candidates that a region has in a space, and the source of their hits.
+#[inline(always)]
+pub(super) fn drain<'w, R: ScanRegion, O>(
+    store: &'w Store,
+    world: &'w GridWorld,
+    space: Space,
+    filter: &IndexFilter,
+    source: HitSource<'w, O>,
+    mut f: impl FnMut(&[Lane], HitSource<'w, O>),
+) {
+    if R::finds_bodies() {
+        // A large body can reach over an edge that is far from the space.
+        let source = source.wrapping(world.periods());
+        BodyCursor::new(store, world, space, filter).drain(filter, |lanes| f(lanes, source));
+    } else {
+        let mut cursor = Cursor::new(store, world, space, filter);
+        let source = source.wrapping(cursor.periods());
+        cursor.drain(filter, |lanes| f(lanes, source));
     }
 }
 

@@ -37,6 +37,8 @@ pub(crate) struct KeySpace {
     high: Vec3A,
     /// How many values of the middle field are unused.
     unused: i32,
+    /// Half the middle one of a key's three sides, in world units.
+    half_side: f32,
     pub voxel_shift: u8,
     pub cell_shift: u8,
     pub is_hex: bool,
@@ -66,7 +68,9 @@ impl KeySpace {
         let error = 4.0 * geometry.rounding_error(grid.bounds().magnitude());
         let [low, high] =
             [-1.0, 1.0].map(|sign| ((sign * error - grid.bounds().min) * scale + sign).into());
+        let Vec3 { x, y, z } = scale.recip();
         Self {
+            half_side: x.min(y).max(x.max(y).min(z)) / 2.0,
             scale: scale.into(),
             low,
             high,
@@ -111,6 +115,29 @@ impl KeySpace {
     /// The side of a key on each axis, in world units.
     pub fn key_size(&self) -> Vec3 {
         self.scale.recip().into()
+    }
+
+    /// The largest radius that is small in a bucket with `shift`.
+    #[inline]
+    pub fn most_overhang(&self, shift: u8) -> f32 {
+        self.half_side * (1 << shift) as f32
+    }
+
+    /// For the bucket with `shift` that holds a position in `voxel`: a point that stands for it, near its
+    /// lowest corner, and a box around it.
+    pub fn bucket_around(&self, voxel: IVec3, position: Vec3, shift: u8) -> (Vec3, WideBox) {
+        let first = self.key(voxel, position) >> shift << shift;
+        let packed =
+            (first - (first >> self.cell_shift) * (self.unused << self.voxel_shift)).as_vec3a();
+        let (min, side) = ((packed - self.high) / self.scale, (1 << shift) as f32 / self.scale);
+        let bounds = if self.is_hex {
+            // A step along both `q` and `r` is under 3 radii on either axis.
+            let reach = side * Vec3A::new(3.0, 1.01, 3.0) + (self.high - self.low) / self.scale;
+            WideBox { min: Vec3A::from(position) - reach, max: Vec3A::from(position) + reach }
+        } else {
+            WideBox { min, max: (packed - self.low) / self.scale + side }
+        };
+        (min.into(), bounds)
     }
 
     /// The upper two fields of a voxel's keys.

@@ -37,6 +37,8 @@ pub(super) struct Record {
     pub owner: Owner,
     pub id: GlobalId,
     pub label: Label,
+    /// Negative if the body is large, and 0 for an extra registration.
+    pub radius: f32,
 }
 
 /// Two to the power `class` blocks, from the one at `start` on.
@@ -48,7 +50,7 @@ pub(super) struct Run {
 
 const NOWHERE: u32 = f32::NAN.to_bits();
 
-/// Every lane that is not in use has NaN for its x and 0 for the high half of its id.
+/// Every lane that is not in use has NaN for its x and 0 for its radius and the high half of its id.
 #[derive(Debug)]
 pub(crate) struct Lanes {
     /// Aligned so that a block's first two cache lines are a pair, which processors fetch together.
@@ -58,6 +60,8 @@ pub(crate) struct Lanes {
     /// How many lanes there are, and how many of them have an id over 32 bits.
     len: u32,
     wide_ids: u32,
+    /// How many have a radius. While none has, that field is never touched.
+    radii: u32,
     free: FreeRuns,
 }
 
@@ -102,6 +106,21 @@ impl Blocks<'_> {
         Label(self.field(lane, Field::Label)).group()
     }
 
+    #[inline]
+    pub fn radius(self, lane: Lane) -> f32 {
+        self.signed_radius(lane).abs()
+    }
+
+    #[inline]
+    pub fn is_large(self, lane: Lane) -> bool {
+        self.signed_radius(lane) < 0.0
+    }
+
+    #[inline]
+    pub(super) fn signed_radius(self, lane: Lane) -> f32 {
+        if self.has_radii { f32::from_bits(self.field(lane, Field::Radius)) } else { 0.0 }
+    }
+
     /// Starts loading what a move writes.
     #[inline]
     pub fn prefetch_position(self, lane: Lane) {
@@ -112,7 +131,8 @@ impl Blocks<'_> {
     #[inline]
     pub(super) fn record(self, lane: Lane) -> Record {
         let label = Label(self.field(lane, Field::Label));
-        Record { position: self.position(lane), owner: self.owner(lane), id: self.id(lane), label }
+        let (position, radius) = (self.position(lane), self.signed_radius(lane));
+        Record { position, owner: self.owner(lane), id: self.id(lane), label, radius }
     }
 }
 
@@ -128,12 +148,17 @@ fn write_position(lane: &mut [u32], position: Vec3, label: Label) {
 impl Lanes {
     #[inline]
     pub fn blocks(&self) -> Blocks<'_> {
-        Blocks { words: &self.words, level: self.level, has_wide_ids: self.wide_ids > 0 }
+        Blocks {
+            words: &self.words,
+            level: self.level,
+            has_wide_ids: self.wide_ids > 0,
+            has_radii: self.radii > 0,
+        }
     }
 
     #[inline]
     fn fields(&mut self, lane: Lane) -> &mut [u32] {
-        &mut self.words[lane as usize..lane as usize + Field::IdHigh as usize + 1]
+        &mut self.words[lane as usize..lane as usize + Field::Radius as usize + 1]
     }
 
     /// Moves a home.
@@ -177,9 +202,20 @@ impl Lanes {
         self.fields(lane)[Field::Owner as usize] = owner.0;
     }
 
+    #[inline]
+    pub(super) fn set_radius(&mut self, lane: Lane, radius: f32) {
+        let old =
+            std::mem::replace(&mut self.fields(lane)[Field::Radius as usize], radius.to_bits());
+        self.radii = self.radii + u32::from(radius != 0.0) - u32::from(old != 0);
+    }
+
     /// Fills an empty lane. The high half of its id is already 0, so a narrow one leaves that line alone.
     #[inline]
-    pub(super) fn write(&mut self, lane: Lane, Record { position, owner, id, label }: Record) {
+    pub(super) fn write(
+        &mut self,
+        lane: Lane,
+        Record { position, owner, id, label, radius }: Record,
+    ) {
         let [low, high] = [id.get() as u32, (id.get() >> 32) as u32];
         if self.len == 0 {
             self.level = position.y;
@@ -193,11 +229,18 @@ impl Lanes {
         if high != 0 {
             fields[Field::IdHigh as usize] = high;
         }
+        if radius != 0.0 {
+            self.set_radius(lane, radius);
+        }
     }
 
     /// Moves what a lane holds to an empty one, and returns its owner.
     #[inline]
     pub(super) fn shift(&mut self, from: Lane, to: Lane) -> Owner {
+        if self.radii > 0 {
+            self.words
+                .swap((from + Field::Radius as u32) as usize, (to + Field::Radius as u32) as usize);
+        }
         let (has_wide_ids, source) = (self.wide_ids > 0, self.fields(from));
         let words = [Field::X, Field::Y, Field::Z, Field::Owner, Field::IdLow, Field::Label]
             .map(|field| (field, source[field as usize]));
@@ -219,6 +262,9 @@ impl Lanes {
             fields[Field::IdHigh as usize] = 0;
         }
         (self.len, self.wide_ids) = (self.len - 1, self.wide_ids - u32::from(is_wide));
+        if record.radius != 0.0 {
+            self.set_radius(lane, 0.0);
+        }
         record
     }
 
@@ -277,6 +323,7 @@ impl Default for Lanes {
             level: f32::NAN,
             len: 0,
             wide_ids: 0,
+            radii: 0,
             free: FreeRuns::default(),
         }
     }
@@ -297,6 +344,7 @@ impl Clone for Lanes {
         }
         self.words.extend_from_slice(&source.words);
         self.free.clone_from(&source.free);
-        (self.level, self.len, self.wide_ids) = (source.level, source.len, source.wide_ids);
+        (self.level, self.len) = (source.level, source.len);
+        (self.wide_ids, self.radii) = (source.wide_ids, source.radii);
     }
 }

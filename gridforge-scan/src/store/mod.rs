@@ -13,7 +13,8 @@
 //! | node | an array of buckets that fills a split one, or as the *root*, a grid: see [`Tree`] |
 //!
 //! A bucket is normally one scan cell. Where there are few occupants it is many, and where they pile
-//! up it is part of one, so that no bucket is long and few are nearly empty.
+//! up it is part of one, so that no bucket is long and few are nearly empty. [`sizes`] has what it
+//! takes to find a body that reaches out of its bucket.
 //!
 //! The order of a bucket's lanes, and the shape of the tree, decide the order of hits, so
 //! snapshots keep them. The numbers of lanes, buckets and nodes must never show in a result.
@@ -32,6 +33,7 @@ mod ordinals;
 mod placement;
 mod resizing;
 mod runs;
+mod sizes;
 mod tree;
 mod trees;
 mod vacancy;
@@ -45,6 +47,7 @@ pub(crate) use entries::{Entries, Entry, LONG_LIST, Owner};
 pub(crate) use keys::KeySpace;
 pub(crate) use lanes::{Label, Lanes};
 pub(crate) use node::{Bucket, BucketId, group_bit};
+pub(crate) use sizes::{LargeNear, Sizes, widened};
 pub(crate) use tree::{Buckets, Tree};
 pub(crate) use trees::{TreeId, Trees};
 pub(crate) use voxel::LanesIn;
@@ -60,6 +63,7 @@ pub(crate) struct Store {
     pub entries: Entries,
     pub trees: Trees,
     pub lanes: Lanes,
+    pub sizes: Sizes,
     /// How many occupants each group has.
     pub group_sizes: [u32; 256],
     /// The serial of the next ticket.
@@ -71,6 +75,7 @@ gridforge_core::impl_reusing_clone!(Store {
     entries,
     trees,
     lanes,
+    sizes,
     group_sizes,
     tickets_issued,
     simd
@@ -78,8 +83,8 @@ gridforge_core::impl_reusing_clone!(Store {
 
 impl Default for Store {
     fn default() -> Self {
-        let (entries, trees, lanes, simd) = Default::default();
-        Self { entries, trees, lanes, group_sizes: [0; 256], tickets_issued: 0, simd }
+        let (entries, trees, lanes, sizes, simd) = Default::default();
+        Self { entries, trees, lanes, sizes, group_sizes: [0; 256], tickets_issued: 0, simd }
     }
 }
 

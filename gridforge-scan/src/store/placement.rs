@@ -5,7 +5,7 @@ use gridforge_core::{Grid, WorldVoxelIndex};
 
 use super::lanes::Record;
 use super::resizing::LONGEST_BUCKET;
-use super::{Blocks, BucketId, Entry, Label, Owner, Store, Tree, TreeId, group_bit};
+use super::{Blocks, BucketId, Entry, Label, Lane, Owner, Store, Tree, TreeId, group_bit};
 use crate::GroupId;
 use crate::kernel::{Field, prefetch};
 
@@ -47,10 +47,12 @@ impl Store {
     /// Gives an entry that has no lane one in a voxel.
     pub fn place(&mut self, owner: Owner, grid: &Grid, voxel: IVec3, position: Vec3) {
         let tree = self.trees.open(grid);
+        let radius =
+            if owner.is_home() { self.entries.body(owner.ordinal()).radius() } else { 0.0 };
         let entry = &mut self.entries[owner];
         (entry.voxel, entry.tree) = (voxel, tree);
         let record =
-            Record { position, owner, id: entry.id, label: Label::new(voxel, entry.group) };
+            Record { position, owner, id: entry.id, label: Label::new(voxel, entry.group), radius };
         self.insert(tree, record);
         if self.trees[tree].len >= self.trees[tree].suited.end {
             self.rebuild(tree);
@@ -84,18 +86,27 @@ impl Store {
         let lane = bucket.lane(bucket.len);
         bucket.len += 1;
         bucket.groups |= group_bit(record.label.group());
-        self.lanes.write(lane, record);
         let entry = &mut self.entries[record.owner];
         (entry.bucket, entry.lane, entry.bucket_shift) = (id, lane, shift);
+        let radius = self.note_size(&record);
+        self.lanes.write(lane, Record { radius, ..record });
+    }
+
+    /// Empties a lane, and returns what it takes to [push](Self::push) it elsewhere.
+    #[inline]
+    pub(super) fn take(&mut self, lane: Lane) -> Record {
+        let record = self.lanes.take(lane);
+        self.forget_size(&record);
+        Record { radius: record.radius.abs(), ..record }
     }
 
     /// Takes away an entry's lane. The last one of its bucket fills the gap.
     fn unplace(&mut self, owner: Owner) {
         let Entry { tree, bucket: mut id, lane, group, .. } = self.entries[owner];
+        self.take(lane);
         let bucket = &mut self.trees[tree][id];
         bucket.len -= 1;
         let last = bucket.lane(bucket.len);
-        self.lanes.take(lane);
         if last != lane {
             self.entries[self.lanes.shift(last, lane)].lane = lane;
         }
@@ -129,6 +140,9 @@ impl Store {
         prefetch(&self.trees[entry.tree][entry.bucket]);
         self.lanes.blocks().prefetch_position(entry.lane);
         self.lanes.blocks().prefetch(entry.lane, Field::Owner);
+        if self.lanes.blocks().has_radii {
+            self.lanes.blocks().prefetch(entry.lane, Field::Radius);
+        }
     }
 
     /// Moves a home to a position in a voxel.

@@ -85,8 +85,9 @@ impl Store {
     /// Gives a tree the root that suits its length, and adds its lanes to that in order.
     #[inline(never)]
     pub(super) fn rebuild(&mut self, id: TreeId) {
+        let taken: Vec<_> = self.trees[id].lanes().collect();
+        let records: Vec<_> = taken.into_iter().map(|lane| self.take(lane)).collect();
         let (tree, lanes) = (&mut self.trees[id], &mut self.lanes);
-        let records: Vec<_> = tree.lanes().map(|lane| lanes.take(lane)).collect();
         tree.buckets(0).for_each(|leaf| lanes.release(tree[leaf].run()));
         tree.reset(tree.root_shift_for(tree.len));
         records.into_iter().for_each(|record| self.insert(id, record));
@@ -102,7 +103,7 @@ impl Store {
         let some_key = key_in(self, whole.start);
         let node = self.trees[tree].add_node(id, some_key);
         for lane in whole.lanes() {
-            let (part, record) = (node.bucket_at(key_in(self, lane)), self.lanes.take(lane));
+            let (part, record) = (node.bucket_at(key_in(self, lane)), self.take(lane));
             self.push(tree, part, node.shift, record);
         }
         self.lanes.release(whole.run());
@@ -122,7 +123,7 @@ impl Store {
         for part in self.trees[tree].node_of(first).buckets() {
             let part = std::mem::take(&mut self.trees[tree][part]);
             for lane in part.lanes() {
-                let record = self.lanes.take(lane);
+                let record = self.take(lane);
                 self.push(tree, id, shift, record);
             }
             if part.len > 0 {

@@ -54,6 +54,7 @@ impl Store {
             }
         }
         assert_eq!(group_sizes, self.group_sizes);
+        self.check_sizes();
     }
 
     /// Returns how many registrations the node has, and their groups.
@@ -120,7 +121,8 @@ impl Store {
         assert!(len <= whole.len);
         for lane in whole.lanes().skip(len as usize) {
             assert!(
-                blocks.position(lane).x.is_nan() && blocks.field(lane, Field::IdHigh) == 0,
+                blocks.position(lane).x.is_nan()
+                    && blocks.field(lane, Field::IdHigh) | blocks.field(lane, Field::Radius) == 0,
                 "an unused lane is not empty"
             );
         }

@@ -11,10 +11,11 @@
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
+use glam::Vec3A;
 use gridforge_core::GridWorld;
-use gridforge_core::internal::{GridLookup, GridsNear, Rows, WideBox};
+use gridforge_core::internal::{GridLookup, GridWrapping, GridsNear, Rows, WideBox};
 
-use super::keys::Window;
+use super::node::Node;
 use super::{Blocks, BucketId, Lane, Store, Tree};
 use crate::kernel::{BLOCK, Field};
 
@@ -28,6 +29,8 @@ pub(crate) struct Walk<'w> {
     grids: GridsNear<'w>,
     /// Buckets with none of these groups are passed by.
     groups: u32,
+    /// How much wider the box is than the query's own, for the sake of small bodies.
+    overhang: f32,
     /// The current tree, and the split bucket whose node it is in, if that is not the root.
     tree: Option<&'w Tree>,
     parent: Option<BucketId>,
@@ -43,12 +46,18 @@ impl<'w> Walk<'w> {
     pub fn new(store: &'w Store, world: &'w GridWorld, area: WideBox, groups: u32) -> Self {
         let (tree, parent, rows, row, run, is_done) = Default::default();
         let grids = world.grids_near(area);
-        Self { store, world, grids, groups, tree, parent, rows, row, run, is_done }
+        Self { store, world, grids, groups, overhang: 0.0, tree, parent, rows, row, run, is_done }
+    }
+
+    /// Tells it that its box has been widened by so much, of which narrow buckets need only a part.
+    #[inline]
+    pub fn widened_by(self, overhang: f32) -> Self {
+        Self { overhang, ..self }
     }
 
     /// Starts again, on another box.
     pub fn restart(&mut self, area: WideBox) {
-        *self = Self::new(self.store, self.world, area, self.groups);
+        *self = Self::new(self.store, self.world, area, self.groups).widened_by(self.overhang);
     }
 
     #[inline]
@@ -82,7 +91,7 @@ impl<'w> Walk<'w> {
                 }
             } else if let Some(&grid) = self.grids.next() {
                 self.tree = self.store.trees.of_grid(grid);
-                self.tree.inspect(|tree| self.rows = tree.root.buckets_in(&self.window(tree)));
+                self.tree.inspect(|tree| self.rows = self.rows_of(tree, &tree.root));
             } else {
                 self.is_done = true;
                 return len;
@@ -129,7 +138,7 @@ impl<'w> Walk<'w> {
     fn enter(&mut self, tree: &Tree, id: BucketId) {
         let bucket = tree[id];
         if bucket.is_split {
-            self.rows = tree.node_of(bucket.start).buckets_in(&self.window(tree));
+            self.rows = self.rows_of(tree, tree.node_of(bucket.start));
             (self.parent, self.row) = (Some(id), 0..0);
         } else {
             self.run = bucket.start..bucket.start + bucket.blocks() * BLOCK;
@@ -142,17 +151,34 @@ impl<'w> Walk<'w> {
     fn leave_node(&mut self, tree: &Tree) {
         let Some(id) = self.parent else { return self.tree = None };
         let node = tree.node_of(id);
-        self.rows = node.buckets_in(&self.window(tree));
+        self.rows = self.rows_of(tree, node);
         (self.parent, self.row) = (node.parent, self.rows.resume_after(id));
     }
 
-    /// The box in a tree's keys.
+    /// The buckets of a node that the box reaches.
     #[inline]
-    fn window(&self, tree: &Tree) -> Window {
+    fn rows_of(&self, tree: &Tree, node: &Node) -> Rows {
+        let area = if self.overhang > 0.0 { self.area_for(tree, node) } else { *self.area() };
         let hexes = if tree.keys.is_hex { self.world.grid(tree.grid) } else { None };
-        hexes.map_or_else(
-            || tree.keys.window(self.area()),
-            |grid| tree.keys.hex_window(grid, self.area()),
+        node.buckets_in(
+            &hexes
+                .map_or_else(|| tree.keys.window(&area), |grid| tree.keys.hex_window(grid, &area)),
         )
+    }
+
+    /// The box, less the overhang that no small body in a node can have.
+    #[inline(never)]
+    fn area_for(&self, tree: &Tree, node: &Node) -> WideBox {
+        let (spare, &WideBox { min, max }) =
+            ((self.overhang - tree.keys.most_overhang(node.shift)).max(0.0), self.area());
+        let narrow = WideBox { min: min + spare, max: max - spare };
+        // Where it was cut at a wrapped edge, it was not widened.
+        let Some(period) = self.world.periods().map(|it| WideBox::from(it.bounds())) else {
+            return narrow;
+        };
+        WideBox {
+            min: Vec3A::select(min.cmple(period.min), min, narrow.min),
+            max: Vec3A::select(max.cmpge(period.max), max, narrow.max),
+        }
     }
 }

@@ -245,7 +245,7 @@ pub trait BlockersPersistence: Sized {
     fn to_state(&self) -> Vec<BlockerState>;
 
     /// Places saved blockers, whose serials must be distinct. All are checked before any is placed.
-    fn from_state(
+    fn restored(
         world: &mut GridWorld,
         state: Vec<BlockerState>,
         allowance: &Allowance,
@@ -264,7 +264,7 @@ impl BlockersPersistence for Blockers {
         self.blockers.iter().map(|it| (it.id.serial, it.region, it.mask)).collect()
     }
 
-    fn from_state(
+    fn restored(
         world: &mut GridWorld,
         state: Vec<BlockerState>,
         allowance: &Allowance,

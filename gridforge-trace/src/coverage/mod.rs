@@ -3,13 +3,14 @@
 mod images;
 mod patch;
 
-use gridforge_core::internal::GridWrapping;
+use glam::Vec3;
+use gridforge_core::internal::{GridWrapping, WideBox, widen};
 use gridforge_core::{Aabb, GridWorld};
 
 use crate::shape::{Shape, Sphere};
 pub(crate) use patch::Patch;
 
-/// A shape whose voxels can be listed: an [`Aabb`] or a [`Sphere`]. This trait is sealed.
+/// A shape whose voxels can be listed, and that can be swept and slid: an [`Aabb`] or a [`Sphere`]. This trait is sealed.
 pub trait Coverable {
     #[doc(hidden)]
     fn volume(self) -> Volume;
@@ -23,12 +24,14 @@ pub enum Volume {
 }
 
 impl Coverable for Aabb {
+    #[inline]
     fn volume(self) -> Volume {
         Volume::Box(self)
     }
 }
 
 impl Coverable for Sphere {
+    #[inline]
     fn volume(self) -> Volume {
         let center = self.origin();
         if self.radius() == 0.0 {
@@ -41,7 +44,7 @@ impl Coverable for Sphere {
 
 impl Volume {
     #[inline]
-    fn shape(&self) -> &dyn Shape {
+    pub(crate) fn shape(&self) -> &dyn Shape {
         match self {
             Self::Box(aabb) => aabb,
             Self::Sphere(sphere) => sphere,
@@ -51,6 +54,19 @@ impl Volume {
     #[inline]
     fn bounds(self) -> Aabb {
         self.shape().bounds()
+    }
+
+    #[inline]
+    pub(crate) fn center_and_bounds(self) -> (Vec3, WideBox) {
+        match self {
+            Self::Box(aabb) => {
+                (aabb.min.as_dvec3().midpoint(aabb.max.as_dvec3()).as_vec3(), aabb.into())
+            }
+            Self::Sphere(sphere) => {
+                let (center, radius) = (widen(sphere.center()), sphere.radius());
+                (sphere.center(), WideBox { min: center - radius, max: center + radius })
+            }
+        }
     }
 }
 

@@ -29,7 +29,7 @@ pub(crate) fn travel(periods: &Periods, offset: DVec3) -> f64 {
 pub(crate) fn warn_of_cut(limit: f64) {
     tracing::warn!(
         limit,
-        "a line or ray in a world that wraps ends after {MAX_LAPS} periods at most"
+        "a line, ray or motion in a world that wraps ends after {MAX_LAPS} periods at most"
     );
 }
 

@@ -5,8 +5,9 @@ use super::{Aabb, Shape, radius_flaw, reach};
 
 /// Everything within a radius of a segment: a beam, or the path of a swept sphere.
 ///
-/// Distances are measured from `start`, so the nearest hit is the first along the beam. With no
-/// length it is a sphere. With an end that is not finite it holds nothing.
+/// Distances are measured from `start`, so the nearest hit need not be the first that a shot along it
+/// would meet: `cast` finds that. With no length it is a sphere. With an end that is not finite it
+/// holds nothing.
 ///
 /// ```
 /// use gridforge_trace::shape::{Capsule, Shape};

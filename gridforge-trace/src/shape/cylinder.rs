@@ -67,6 +67,19 @@ impl Shape for Cylinder {
             && self.disc.is_near(point.with_y(self.origin().y), margin)
     }
 
+    fn gridforge_meets_ball(&self, center: Vec3, radius: f32, margin: f32) -> bool {
+        let ([bottom, top, y], flat) =
+            ([self.bottom, self.top, center.y].map(f64::from), center.with_y(self.origin().y));
+        let rise = (bottom - y).max(y - top);
+        if rise <= 0.0 {
+            return self.is_near(center, radius + margin);
+        }
+        let aside = flat.as_dvec3().distance(self.origin().as_dvec3())
+            - f64::from(self.disc.radius() + margin);
+        let (aside, radius) = (aside.max(0.0), f64::from(radius));
+        self.flaw().is_none() && aside * aside + rise * rise <= radius * radius
+    }
+
     fn flaw(&self) -> Option<&'static str> {
         let has_height = self.bottom <= self.top;
         self.disc.flaw().or((!has_height).then_some("its height is negative or NaN"))

@@ -53,11 +53,19 @@ pub trait Shape {
         Vec3::select(center.is_finite_mask(), center, bounds.closest_point(Vec3::ZERO))
     }
 
-    /// Whether `point` is in the shape or at most `margin` outside. Sensors ask this.
+    /// Whether `point` is in the shape or at most `margin` outside. Sensors ask this, and
+    /// `touching` scans with a body's radius for the margin.
     ///
     /// By default the margin is measured toward the [origin](Self::origin).
     fn is_near(&self, point: Vec3, margin: f32) -> bool {
         self.contains(point) || self.contains(point.move_towards(self.origin(), margin))
+    }
+
+    /// Whether a ball shares a point with what [`is_near`](Self::is_near) holds for `margin`.
+    #[doc(hidden)]
+    #[inline]
+    fn gridforge_meets_ball(&self, center: Vec3, radius: f32, margin: f32) -> bool {
+        self.is_near(center, radius + margin)
     }
 
     /// Why the shape holds nothing, if it is unusable.
@@ -92,6 +100,10 @@ macro_rules! forward_shape {
 
             fn is_near(&self, point: Vec3, margin: f32) -> bool {
                 (**self).is_near(point, margin)
+            }
+
+            fn gridforge_meets_ball(&self, center: Vec3, radius: f32, margin: f32) -> bool {
+                (**self).gridforge_meets_ball(center, radius, margin)
             }
 
             fn flaw(&self) -> Option<&'static str> {

@@ -4,6 +4,7 @@ use anyhow::{Result, bail};
 use fastrand::Rng;
 use gridforge::glam::IVec2;
 use gridforge::prelude::*;
+use gridforge::shape::Sphere;
 use gridforge::{Body, ObstacleMask};
 
 use crate::deploy::Deployment;
@@ -11,15 +12,19 @@ use crate::flow::{FlowField, pace};
 use crate::level::{self, WALK, center, tile_at};
 use crate::map::{Map, Terrain};
 
-/// Tiles a tick. Below 1, so that nobody can jump a wall.
+/// Tiles a tick.
 const SPEED: f32 = 0.4;
-/// Units push each other away within this distance.
-const SPACING: f32 = 1.3;
+/// The radius of a soldier, and of a captain, who just fits a gate of one tile.
+const RADII: [f32; 2] = [0.3, 0.5];
+const SOLDIERS_PER_CAPTAIN: u64 = 15;
+/// Units push each other away when the gap between them is less than this.
+const SPACING: f32 = 0.7;
 /// How hard they push, against a wish to advance of 1.
 const PUSH: f32 = 1.6;
 /// Arrows fly over water, so only what stops everything stops them.
 const ARROW: ObstacleMask = ObstacleMask::bit(2);
-const RANGE: f32 = 6.0;
+/// To the target's body.
+const RANGE: f32 = 5.7;
 const RELOAD_TICKS: u8 = 8;
 const HEALTH: u8 = 10;
 const MAX_DAMAGE: u8 = 4;
@@ -35,6 +40,7 @@ pub struct Soldier {
 /// What a unit has decided to do in this tick.
 struct Order {
     destination: Vec3,
+    /// Whom it hits, if it shoots.
     target: Option<GlobalId>,
 }
 
@@ -58,12 +64,14 @@ impl<'m> Battle<'m> {
         for (army, tiles) in (0..).zip(&deployment.armies) {
             for &tile in tiles {
                 let id = world.occupants().len() as u64;
-                // Out of line a little, or the pushes of a column would never spread it.
-                let position =
-                    center(tile) + Vec3::new(rng.f32() - 0.5, 0.0, rng.f32() - 0.5) / 4.0;
+                let radius =
+                    RADII[usize::from(id % (SOLDIERS_PER_CAPTAIN + 1) == SOLDIERS_PER_CAPTAIN)];
+                // Out of line as far as its tile allows, or the pushes of a column would never spread it.
+                let aside = Vec3::new(rng.f32() - 0.5, 0.0, rng.f32() - 0.5) * (1.0 - 2.0 * radius);
+                let position = center(tile) + aside;
                 let soldier = Soldier { health: HEALTH, reload: 0 };
                 let unit = Occupant::new(id, position).with_group(army).with_data(soldier);
-                world.register_with(unit, Body::POINT.stopped_by(WALK))?;
+                world.register_with(unit, Body::ball(radius).stopped_by(WALK))?;
             }
         }
         let flows = plan_routes(map, &world);
@@ -84,10 +92,10 @@ impl<'m> Battle<'m> {
         }
         let mut shots = Vec::new();
         // One batch pass finds everyone's neighbours, much faster than a scan for each.
-        let refused = self.world.neighborhoods_mut(SPACING).update(
+        let refused = self.world.neighborhoods_mut(SPACING).touching().update(
             |world, me, neighbors| {
-                let push = neighbors.map(|other| repulsion(other.offset())).sum();
-                decide(world, me.occupant(), &self.flows[usize::from(me.group())], push)
+                let push = neighbors.map(|other| repulsion(me, other)).sum();
+                decide(world, me, &self.flows[usize::from(me.group())], push)
             },
             |unit, order| shots.extend(obey(unit, order)),
         );
@@ -114,35 +122,35 @@ impl<'m> Battle<'m> {
     }
 }
 
-fn decide(world: &VoxelWorld<Unit>, unit: &Unit, flow: &FlowField, push: Vec3) -> Order {
-    let here = unit.position;
-    let enemies = world.scan_radius(here, RANGE).groups([1 - unit.group]);
-    let target = enemies.visible_from_with(here, ARROW).nearest().map(|enemy| enemy.id());
-    let advance = if target.is_some() { Vec3::ZERO } else { flow.heading(here) };
-    let ground_at = |position| world.voxel(world.locate(position)?).filter(|it| !it.blocks(WALK));
-    let terrain = ground_at(here).and_then(|voxel| voxel.partition::<Terrain>().copied());
-    let step = (advance + push).clamp_length_max(1.0) * SPEED * terrain.map_or(0.0, pace);
+fn decide(world: &VoxelWorld<Unit>, me: Hit<Unit>, flow: &FlowField, push: Vec3) -> Order {
+    let (here, enemy) = (me.position(), 1 - me.group());
+    let in_range = world.scan_radius(here, RANGE).touching().by_surface().groups([enemy]);
+    let aim = in_range.visible_from_with(here, ARROW).nearest().map(|it| it.offset());
+    // An arrow flies over comrades, and ends in the first enemy on its way.
+    let shoot = |aim| world.cast(here, aim).stopped_by(ARROW).groups([enemy]).first();
+    let target =
+        aim.filter(|_| me.occupant().data.reload <= 1).and_then(|aim| shoot(aim)?.occupant());
 
-    // One axis at a time, so that units slide along walls and cannot slip between corners.
-    let destination = [Vec3::X, Vec3::Z].into_iter().fold(here, |from, axis| {
-        let to = from + step * axis;
-        if ground_at(to).is_some() { to } else { from }
-    });
-    Order { destination, target }
+    let advance = if aim.is_some() { Vec3::ZERO } else { flow.heading(here) };
+    let terrain = world.locate(here).and_then(|voxel| world.partition::<Terrain>(voxel).copied());
+    let step = (advance + push).clamp_length_max(1.0) * SPEED * terrain.map_or(0.0, pace);
+    let slide = world.trace().stopped_by(WALK).slide(Sphere::new(here, me.radius()), step);
+    Order { destination: slide.position(), target: target.map(|it| it.id()) }
 }
 
 /// Moves a unit. If it fires, returns where the shot came from and whom it is for.
 fn obey(unit: &mut Unit, order: Order) -> Option<(Vec3, GlobalId)> {
     unit.position = order.destination;
     unit.data.reload = unit.data.reload.saturating_sub(1);
-    let target = order.target.filter(|_| unit.data.reload == 0)?;
+    let target = order.target?;
     unit.data.reload = RELOAD_TICKS;
     Some((unit.position, target))
 }
 
-/// The push from a neighbour at `offset`, which fades to nothing at [`SPACING`].
-fn repulsion(offset: Vec3) -> Vec3 {
-    (offset / SPACING - offset.normalize_or_zero()) * PUSH
+/// The push from a neighbour, which fades to nothing at a gap of [`SPACING`].
+fn repulsion(me: Hit<Unit>, other: Hit<Unit>) -> Vec3 {
+    let reach = me.radius() + other.radius() + SPACING;
+    (other.offset() / reach - other.offset().normalize_or_zero()) * PUSH
 }
 
 fn plan_routes(map: &Map, world: &VoxelWorld<Unit>) -> [FlowField; 2] {

@@ -42,6 +42,11 @@ pub struct NeighborhoodsMut<'w, O> {
 }
 
 impl<O> NeighborhoodsMut<'_, O> {
+    /// Makes the radius a gap between bodies, as in [`Neighborhoods::touching`](crate::Neighborhoods::touching).
+    pub fn touching(self) -> Self {
+        Self { query: self.query.touching(), ..self }
+    }
+
     /// Keeps only neighbours in any of `groups`. Every occupant is still updated.
     pub fn groups(self, groups: impl IntoIterator<Item = GroupId>) -> Self {
         Self { query: self.query.groups(groups), ..self }

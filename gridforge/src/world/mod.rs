@@ -34,6 +34,7 @@ use crate::{Blockers, GridWorld, Occupant, OccupantManager, PartitionProvider};
 /// | obstacles | [`add_obstacle`](Self::add_obstacle), [`set_obstacles`](Self::set_obstacles), [`add_blocker`](Self::add_blocker) |
 /// | occupants | [`register`](Self::register), [`move_to`](Self::move_to), [`update_all`](Self::update_all) |
 /// | queries | [`scan_radius`](Self::scan_radius), [`neighborhoods`](Self::neighborhoods), [`trace`](Self::trace) |
+/// | sizes | [`register_with`](Self::register_with), [`cast`](Self::cast), [`move_and_slide`](Self::move_and_slide) |
 /// | a whole tick | [`neighborhoods_mut`](Self::neighborhoods_mut) |
 /// | partitions | [`add_partition`](Self::add_partition), [`fill_partition`](Self::fill_partition), [`partition_view`](Self::partition_view) |
 /// | a torus | [`set_wrap`](Self::set_wrap), [`offset`](Self::offset) |

@@ -1,5 +1,5 @@
 use crate::{
-    Body, GlobalId, GridId, OccupantError, OccupantEvent, Registration, Rejected, ScanCell,
+    Body, GlobalId, GridId, OccupantError, OccupantEvent, Registration, Rejected, ScanCell, Slide,
     Subscription, Ticket, UpdateRejected, Vec3, VoxelOccupant, VoxelWorld, WorldVoxelIndex,
 };
 
@@ -19,7 +19,7 @@ impl<O: VoxelOccupant> VoxelWorld<O> {
     ///
     /// # Errors
     ///
-    /// The same. Only an obstacle that stops the body takes a voxel's vacancy.
+    /// The same, and if the radius is negative or not finite. Only an obstacle that stops the body takes a voxel's vacancy.
     #[inline]
     pub fn register_with(&mut self, occupant: O, body: Body) -> Result<Registration, Rejected<O>> {
         self.occupants.register_with(&self.grids, occupant, body)
@@ -53,6 +53,21 @@ impl<O: VoxelOccupant> VoxelWorld<O> {
         position: impl Into<Vec3>,
     ) -> Result<WorldVoxelIndex, OccupantError> {
         self.occupants.move_to(&self.grids, id, position)
+    }
+
+    /// [Slides](crate::GridTracer::slide) an occupant's body along the walls that stop it, and moves the
+    /// occupant to where that ends. Other bodies are not in its way.
+    ///
+    /// # Errors
+    ///
+    /// If the id is unknown, or the voxel that it would end in is full. Also if that is blocked, which takes
+    /// starting inside a wall. The occupant stays.
+    pub fn move_and_slide(
+        &mut self,
+        id: impl Into<GlobalId>,
+        motion: impl Into<Vec3>,
+    ) -> Result<Slide, OccupantError> {
+        self.occupants.move_and_slide(&self.grids, id, motion)
     }
 
     /// Gives each of two occupants the other's position, even if their voxels are full.
@@ -159,7 +174,8 @@ impl<O> VoxelWorld<O> {
     ///
     /// # Errors
     ///
-    /// If the id is unknown.
+    /// If the id is unknown, or the radius is negative or not finite.
+    #[inline]
     pub fn set_body(&mut self, id: impl Into<GlobalId>, body: Body) -> Result<(), OccupantError> {
         self.occupants.set_body(id, body)
     }

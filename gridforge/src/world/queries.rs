@@ -1,5 +1,5 @@
 use crate::shape::Shape;
-use crate::{Neighborhoods, Pairs, Scan, ScanRegion, Vec3, VoxelWorld, WorldVoxelIndex};
+use crate::{Cast, Neighborhoods, Pairs, Scan, ScanRegion, Vec3, VoxelWorld, WorldVoxelIndex};
 
 /// # Queries
 impl<O> VoxelWorld<O> {
@@ -24,6 +24,12 @@ impl<O> VoxelWorld<O> {
     #[inline]
     pub fn scan_voxel(&self, voxel: WorldVoxelIndex) -> Scan<'_, O, impl ScanRegion + use<'_, O>> {
         self.occupants.scan_voxel(&self.grids, voxel)
+    }
+
+    /// Starts a [`Cast`]: a shot from a point along `motion`, that meets walls and bodies.
+    #[inline]
+    pub fn cast(&self, from: impl Into<Vec3>, motion: impl Into<Vec3>) -> Cast<'_, O> {
+        self.occupants.cast(&self.grids, from, motion)
     }
 
     /// Starts a pass over every occupant and the others within `radius` of it. It is several times

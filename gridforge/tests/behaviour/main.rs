@@ -2,6 +2,7 @@
 
 mod batches;
 mod blockers;
+mod bodies;
 mod coverage;
 mod crowds;
 mod events;

@@ -7,7 +7,7 @@ use gridforge::shape::{Capsule, Cone, Cylinder, Sphere};
 use gridforge::{Body, ObstacleMask, Wrap};
 
 pub const TICKS: u64 = 600;
-pub const DIGEST: u64 = 0x9437_8eb0_f2b5_3770;
+pub const DIGEST: u64 = 0x4991_1ed1_3158_1f81;
 
 pub type World = VoxelWorld<Occupant<[f32; 3]>>;
 
@@ -123,6 +123,7 @@ impl Script {
                 self.herd(tick / 10);
                 self.reshape(tick / 10);
                 self.circle(tick / 10);
+                self.collide(tick / 10);
             }
             mix(&mut self.digest, self.world.checksum());
         }
@@ -294,6 +295,39 @@ impl Script {
             trace.line(a, b).chain(trace.covered_voxels(Sphere::new(b, 1.0))).chain(around);
         voxels.for_each(|voxel| note(digest, voxel));
         note(digest, (trace.raycast(a, b, 90.0), torus.checksum()));
+    }
+
+    /// Gives sizes to those on the torus and to some of the crowd, and to those in a copy of the world.
+    fn collide(&mut self, round: u64) {
+        let (mut copy, Self { crowd, torus, digest, .. }) = (self.world.clone(), self);
+        let way = |nth: u64| {
+            Vec3::from([1543, 769, 389].map(|prime| (nth * prime % 3989) as f32 / 700.0 - 2.85))
+        };
+        for (world, step) in [(&mut copy, 1), (torus, 1), (crowd, 16)] {
+            let ids: Vec<_> = world.occupants().map(|it| it.id().get()).step_by(step).collect();
+            for &id in &ids {
+                let radius = [0.0, 0.05, 0.3, 0.35, 0.6, 0.1, 0.2, 5.0][(id + round) as usize % 8];
+                world.set_body(id, Body::ball(radius)).unwrap();
+            }
+            for &id in ids.iter().step_by(4) {
+                note(digest, world.move_and_slide(id, way(id + round)));
+            }
+            let (from, motion) = (world.occupant(ids[0]).unwrap().position, way(round + 77) * 9.0);
+            let cube = Aabb::new(from - 0.2, from + 0.3);
+            note(digest, (world.trace().sweep(cube, motion), world.trace().slide(cube, motion)));
+            world.cast(from, motion).with_radius(0.1).into_iter().for_each(|it| note(digest, it));
+            world
+                .scan(Cylinder::new(from, 2.0).with_height(1.0))
+                .touching()
+                .for_each(|hit| note_hit(digest, hit));
+            note(digest, world.scan_radius(from + motion, 50.0).touching().by_surface().nearest());
+            world
+                .pairs(0.1)
+                .touching()
+                .between([0], [0, 1])
+                .for_each(|a, b| mix(digest, a.id().get() << 32 | b.id().get()));
+            mix(digest, world.checksum());
+        }
     }
 
     /// Works on a copy, so that the world's own checksum stays as it was released.

@@ -9,8 +9,8 @@ use super::records::Extra;
 use super::{Kind, claims, records, version_1};
 use crate::snapshot::{Decoder, values};
 use crate::{
-    Aabb, Blockers, GridWorld, ObstacleMask, OccupantManager, PartitionProvider, SnapshotError,
-    SnapshotSchema, VoxelOccupant, VoxelWorld,
+    Aabb, Blockers, Body, GridWorld, ObstacleMask, OccupantManager, PartitionProvider,
+    SnapshotError, SnapshotSchema, VoxelOccupant, VoxelWorld,
 };
 
 pub(in crate::snapshot) fn decode<O: VoxelOccupant + DeserializeOwned>(
@@ -50,7 +50,7 @@ pub(in crate::snapshot) fn decode<O: VoxelOccupant + DeserializeOwned>(
         if version == 1 { Default::default() } else { input.take("the shape of the index")? };
     let index = ManagerState { tickets_issued, occupants, registrations, root_levels, splits };
     let occupants =
-        OccupantManager::from_state(&grids, values, index).map_err(SnapshotError::invalid)?;
+        OccupantManager::restored(&grids, values, index).map_err(SnapshotError::invalid)?;
 
     let mut partitions = PartitionProvider::new();
     input.each(|| {
@@ -86,6 +86,12 @@ fn occupants<O: VoxelOccupant + DeserializeOwned>(
                 change(ordinal, &|it| Indexed { body: it.body, ..record.into() })
             })?,
             Extra::Wrap(_) => {}
+            Extra::Radii(all) => all.into_iter().try_for_each(|(ordinal, radius)| {
+                change(ordinal, &|it| Indexed {
+                    body: Body::ball(radius).stopped_by(it.body.mask()),
+                    ..it
+                })
+            })?,
             Extra::Masks(all) => all.into_iter().try_for_each(|(ordinal, bits)| {
                 let mask = ObstacleMask::from_bits(bits);
                 change(ordinal, &|it| Indexed { body: it.body.stopped_by(mask), ..it })
@@ -128,7 +134,7 @@ fn restore_grids<T: TryInto<SavedObstacles, Error: Display>, M: Into<u32>>(
     };
     let allowance = &input.allowance;
     let (grids, blockers) =
-        GridWorld::from_state(state, allowance, |it| Blockers::from_state(it, blockers, allowance))
+        GridWorld::restored(state, allowance, |it| Blockers::restored(it, blockers, allowance))
             .map_err(|error| input.explain(error))?;
     Ok((grids, blockers, world.tickets_issued))
 }

@@ -29,6 +29,8 @@ pub(in crate::snapshot) fn encode<O: VoxelOccupant + Serialize>(
     let numbered = || (0u32..).zip(&index.occupants);
     let masks = numbered().map(|(ordinal, it)| (ordinal, it.body.mask()));
     let masks = masks.filter(|it| it.1 != ObstacleMask::ALL).map(|(at, mask)| (at, mask.bits()));
+    let radii =
+        numbered().map(|(ordinal, it)| (ordinal, it.body.radius())).filter(|it| it.1 != 0.0);
     let bits = |it: Indexed| (it.id, it.position.to_array().map(f32::to_bits), it.group);
     let overrides = numbered()
         .zip(world.occupants())
@@ -38,6 +40,7 @@ pub(in crate::snapshot) fn encode<O: VoxelOccupant + Serialize>(
         Extra::Overrides(overrides.collect()),
         Extra::Masks(masks.collect()),
         Extra::Wrap(grids.wrap),
+        Extra::Radii(radii.collect()),
     ];
     extras.retain(|extra| !extra.is_empty());
 

@@ -22,6 +22,7 @@ pub(super) enum Extra {
     Masks(Vec<(u32, u32)>),
     /// The minimum and maximum of each axis that wraps.
     Wrap([Option<[f32; 2]>; 3]),
+    Radii(Vec<(u32, f32)>),
 }
 
 impl Extra {
@@ -29,6 +30,7 @@ impl Extra {
         match self {
             Self::Overrides(all) => all.is_empty(),
             Self::Masks(all) => all.is_empty(),
+            Self::Radii(all) => all.is_empty(),
             Self::Wrap(axes) => *axes == [None; 3],
         }
     }

@@ -6,13 +6,14 @@ use std::fmt::Debug;
 use gridforge::Body;
 use gridforge::prelude::*;
 
+use super::bodies::check_body;
 use super::{Harness, ModelOccupant};
 
 const IDS: usize = 48;
 
 /// Compares by text, so that NaN equals NaN.
 #[track_caller]
-fn assert_same<T: Debug>(found: T, expected: T) {
+pub(super) fn assert_same<T: Debug>(found: T, expected: T) {
     assert_eq!(format!("{found:?}"), format!("{expected:?}"));
 }
 
@@ -42,11 +43,14 @@ impl Harness<'_> {
                 self.occupants.remove(&id).is_some()
             ),
             (17, _) => {
-                let body = Body::POINT.stopped_by(self.pick_mask());
-                let known = self.occupants.get_mut(&id).map(|it| it.body = body);
-                assert_eq!(self.world.set_body(id, body).ok(), known);
+                let body = self.pick_body();
+                let known =
+                    self.occupants.get_mut(&id).ok_or(OccupantError::UnknownId { id: id.into() });
+                let expected = known.and_then(|it| check_body(body).map(|()| it.body = body));
+                assert_same(self.world.set_body(id, body), expected);
             }
-            (18..=22, _) => self.move_one(id),
+            (18, _) => self.slide_one(id),
+            (19..=22, _) => self.move_one(id),
             (23, _) => self.swap(id),
             (24..=25, _) => self.move_all(),
             (26..=27, Some(voxel)) => self.add_to_voxel(id, voxel),
@@ -67,11 +71,12 @@ impl Harness<'_> {
             (Occupant::new(id, position).with_group(group), self.locate(position));
         let position = self.wrapped(position);
         let target = self.dice.pick(&[None, None, None, home, Some(other_voxel)]);
-        let body = target.map_or(Body::POINT.stopped_by(self.pick_mask()), |_| Body::POINT);
+        let body = target.map_or(self.pick_body(), |_| Body::POINT);
         let expected = match (target, home) {
             _ if self.occupants.contains_key(&id) => {
                 Err(OccupantError::DuplicateId { id: id.into() })
             }
+            _ if check_body(body).is_err() => Err(check_body(body).unwrap_err()),
             (Some(voxel), _) if !self.exists(voxel) => Err(OccupantError::NoSuchVoxel { voxel }),
             (Some(voxel), _) if target != home => {
                 Err(OccupantError::WrongVoxel { voxel, position })
@@ -93,7 +98,11 @@ impl Harness<'_> {
         }
     }
 
-    fn model_move(&mut self, id: u64, position: Vec3) -> Result<WorldVoxelIndex, OccupantError> {
+    pub(super) fn model_move(
+        &mut self,
+        id: u64,
+        position: Vec3,
+    ) -> Result<WorldVoxelIndex, OccupantError> {
         let it = self.occupants.get(&id).ok_or(OccupantError::UnknownId { id: id.into() })?;
         let position = self.wrapped(position);
         let home = if position == it.position { Some(it.home) } else { self.locate(position) };
@@ -217,7 +226,8 @@ impl Harness<'_> {
             copy = VoxelWorld::load(&schema, &bytes[..]).unwrap();
         }
         let order = |world: &VoxelWorld| -> Vec<_> {
-            world.scan_radius(Vec3::ZERO, 6.0).into_iter().map(|hit| hit.id()).collect()
+            let scan = || world.scan_radius(Vec3::ZERO, 6.0);
+            scan().into_iter().chain(scan().touching()).map(|hit| hit.id()).collect()
         };
         assert_eq!((copy.checksum(), order(&copy)), (self.world.checksum(), order(&self.world)));
         (self.world, self.mirror) = (copy, None);

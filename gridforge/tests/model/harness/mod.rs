@@ -1,5 +1,6 @@
 //! A world, a plain model of what it should hold, and random calls made on both.
 
+mod bodies;
 mod calls;
 mod dice;
 mod invariants;

@@ -13,7 +13,7 @@ impl Harness<'_> {
     pub(super) fn check_a_query(&mut self) {
         let (a, b, length) = (self.pick_position(), self.pick_position(), self.dice.length());
         // Where the world wraps, the other shapes have tests of their own.
-        match self.dice.below(12) {
+        match self.dice.below(15) {
             2..=5 if self.wraps.any() => self.check_shape(&Sphere::new(a, length)),
             0 | 1 => self.check_shape(&Sphere::new(a, length)),
             2 => self.check_shape(&Aabb::new(a, b)),
@@ -30,6 +30,8 @@ impl Harness<'_> {
             7 => self.check_coverage(a, b, length),
             8 => self.check_closest(a),
             9 => self.check_neighbors(),
+            12 | 13 => self.check_touching(a, b, length),
+            14 => self.check_cast(a, b - a, length),
             _ => self.check_line(a, b),
         }
     }
@@ -87,17 +89,23 @@ impl Harness<'_> {
             [(); 2].map(|()| self.dice.pick(&[&[0, 1, 2, 65, 255][..], &[0, 1], &[1, 65]]));
         let (firsts, seconds) = (first.iter().copied(), second.iter().copied());
         let k = self.dice.pick(&[0, 1, 3, usize::MAX]);
+        let is_touching = self.dice.one_in(2);
+        let body =
+            |it: &Occupant| self.occupants[&it.id().get()].body.radius() * f32::from(is_touching);
+        let neighborhoods = || {
+            let all = self.world.neighborhoods(radius);
+            if is_touching { all.touching() } else { all }
+        };
         let near = |a: &Occupant, b: &Occupant| {
+            let reach = (body(a) + body(b)) + radius;
             a.global_id() != b.global_id()
                 && radius >= 0.0
-                && self.offset(a.position, b.position).length_squared() <= radius * radius
+                && self.offset(a.position, b.position).length_squared() <= reach * reach
         };
-        let found = self
-            .world
-            .neighborhoods(radius)
+        let found = neighborhoods()
             .groups(seconds.clone())
             .map(|_, hits| hits.map(|hit| hit.id()).collect::<Vec<_>>());
-        let closest = self.world.neighborhoods(radius).nearest(k).groups(seconds.clone());
+        let closest = neighborhoods().nearest(k).groups(seconds.clone());
         let closest = closest.map(|_, hits| hits.map(|hit| hit.id()).collect::<Vec<_>>());
         let mut expected_pairs = BTreeSet::new();
         for ((me, mut found), closest) in self.world.occupants().zip(found).zip(closest) {
@@ -118,7 +126,8 @@ impl Harness<'_> {
                 .map(|&other| (other.min(me.global_id()), other.max(me.global_id())));
             expected_pairs.extend(pairs.filter(|_| first.contains(&me.group)));
         }
-        self.world.pairs(radius).between(firsts, seconds).for_each(|a, b| {
+        let pairs = self.world.pairs(radius).between(firsts, seconds);
+        if is_touching { pairs.touching() } else { pairs }.for_each(|a, b| {
             assert!(first.contains(&a.group()) && second.contains(&b.group()));
             assert_eq!(
                 (a.offset(), b.offset()),
@@ -244,7 +253,7 @@ fn distance_to(voxel: &Voxel, point: Vec3) -> f32 {
     sideways.hypot(voxel.bounds().closest_point(point).y - point.y)
 }
 
-fn check_endings<'w, R: ScanRegion, F: ScanFilter<Occupant, Target = Occupant>>(
+pub(super) fn check_endings<'w, R: ScanRegion, F: ScanFilter<Occupant, Target = Occupant>>(
     scan: impl Fn() -> Scan<'w, Occupant, R, F>,
     k: usize,
     expected: &[(f32, GlobalId)],

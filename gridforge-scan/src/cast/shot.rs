@@ -1,0 +1,189 @@
+//! The bodies that a cast meets.
+//!
+//! It takes its way a stretch at a time, asks for the bodies that may reach into the box around that, and
+//! keeps those that it meets within the stretch. Stretches grow in empty space and shrink in a crowd.
+
+use glam::{DVec3, IVec3, Vec3};
+use gridforge_core::internal::{GridIndexing, GridLookup, GridWrapping, IndexBox};
+use gridforge_core::{Aabb, GridWorld};
+use gridforge_trace::internal::{Course, tolerance};
+use hashbrown::HashSet;
+use smallvec::SmallVec;
+
+use crate::GlobalId;
+use crate::query::{BodyCursor, IndexFilter, Space};
+use crate::store::{Lane, Store, widened};
+
+/// A stretch with fewer candidates is followed by a longer one, and one with more is given up for a shorter.
+const FEW: usize = 16;
+const MANY: usize = 256;
+
+/// A body that is met.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Meeting {
+    pub distance: f32,
+    id: GlobalId,
+    pub lane: Lane,
+    /// Out of the body, or zero if the cast starts inside.
+    pub normal: Vec3,
+}
+
+pub(super) struct Shot {
+    from: DVec3,
+    radius: f32,
+    pub course: Course,
+    /// How deep a graze may be.
+    tolerance: f64,
+    /// Every meeting at less than this distance has been found. After the last stretch it is infinite.
+    reached: f32,
+    stretch: f64,
+    /// Those that have not been read, the next last.
+    known: SmallVec<[Meeting; 8]>,
+    /// Where the world wraps, all that have been.
+    seen: Option<HashSet<GlobalId>>,
+}
+
+impl Shot {
+    #[inline]
+    pub fn new(world: &GridWorld, from: Vec3, radius: f32, course: Course) -> Self {
+        let cell = world.sure_owner(from).map(|(grid, _)| {
+            grid.overlay().size() as f32 * grid.geometry().voxel_size().max_element()
+        });
+        let (stretch, from) = (cell.map_or(course.length / 64.0, f64::from), from.as_dvec3());
+        let tolerance = tolerance(from, DVec3::splat(radius.into())).max_element();
+        Self {
+            from,
+            radius,
+            course,
+            tolerance,
+            reached: 0.0,
+            stretch,
+            known: SmallVec::new(),
+            seen: None,
+        }
+    }
+
+    #[inline]
+    pub fn reached(&self) -> f64 {
+        self.reached.into()
+    }
+
+    #[inline]
+    pub fn is_spent(&self) -> bool {
+        self.reached == f32::INFINITY
+    }
+
+    #[inline]
+    pub fn has_known(&self) -> bool {
+        !self.known.is_empty()
+    }
+
+    /// The next of the meetings in the stretches so far.
+    #[inline]
+    pub fn next_known(&mut self) -> Option<Meeting> {
+        self.known.pop()
+    }
+
+    /// Takes the next stretch. All meetings so far must have been read.
+    pub fn advance(&mut self, store: &Store, world: &GridWorld, filter: &IndexFilter) {
+        let (start, Course { heading, length, .. }) = (self.reached(), self.course);
+        // Within one period, a body has two images that matter on each axis at most.
+        let lap = world.periods().map(|it| (it.size().as_dvec3() / heading.abs()).min_element());
+        // In a pile, or beside a wide ball, a shorter stretch would have no fewer.
+        let shortest = f64::from(self.radius + store.sizes.overhang()).max(self.stretch / 64.0);
+        self.stretch =
+            self.stretch.max(self.radius.into()).min(lap.unwrap_or(f64::MAX)).min(length - start);
+        loop {
+            let end = ((start + self.stretch) as f32).next_up();
+            let end = if f64::from(end) >= length { f32::INFINITY } else { end };
+            let most = if self.stretch > shortest { MANY } else { usize::MAX };
+            if let Some(candidates) = self.search(store, world, filter, end, most) {
+                self.stretch *= if candidates < FEW { 2.0 } else { 1.0 };
+                self.reached = end;
+                break;
+            }
+            self.stretch /= 4.0;
+        }
+        self.known.sort_unstable_by_key(|it| std::cmp::Reverse((it.distance.to_bits(), it.id)));
+        if world.periods().is_some() && !self.known.is_empty() && !(self.is_spent() && start == 0.0)
+        {
+            let seen = self.seen.get_or_insert_default();
+            self.known.retain(|it| seen.insert(it.id));
+        }
+    }
+
+    /// Lists the meetings from where it has reached to before `end`, and returns how many candidates there
+    /// were. It gives up at more than `most`.
+    fn search(
+        &mut self,
+        store: &Store,
+        world: &GridWorld,
+        filter: &IndexFilter,
+        end: f32,
+        most: usize,
+    ) -> Option<usize> {
+        let (blocks, periods, Course { heading, length, .. }) =
+            (store.lanes.blocks(), world.periods(), self.course);
+        let ends = [self.reached.next_down().max(0.0), end]
+            .map(|at| self.from + heading * f64::from(at).min(length));
+        let bounds = widened(Aabb::new(ends[0].as_vec3(), ends[1].as_vec3()).into(), self.radius);
+        let (mut cursor, mut candidates) =
+            (BodyCursor::new(store, world, Space { bounds, sphere: None }, filter), 0);
+        self.known.clear();
+        while !cursor.is_done() {
+            let lanes = cursor.advance(filter);
+            candidates += lanes.len();
+            if candidates > most {
+                return None;
+            }
+            for &lane in lanes {
+                let (position, radius) = (blocks.position(lane).as_dvec3(), blocks.radius(lane));
+                let within = |image| {
+                    self.meet(image, radius).filter(|it| (self.reached..end).contains(&it.0))
+                };
+                let meeting = match periods {
+                    None => within(position),
+                    Some(periods) => {
+                        let [first, last] = ends.map(|end| periods.laps(end - position).as_ivec3());
+                        let image = |laps: IVec3| position + periods.span(laps.as_dvec3());
+                        let meetings =
+                            IndexBox::around(first, last).points().map(image).filter_map(within);
+                        meetings.min_by(|a, b| a.0.total_cmp(&b.0))
+                    }
+                };
+                if let Some((distance, normal)) = meeting {
+                    self.known.push(Meeting { distance, id: blocks.id(lane), lane, normal });
+                }
+            }
+        }
+        Some(candidates)
+    }
+
+    /// How far it goes before it meets a ball, and the normal of a [`Meeting`].
+    #[inline]
+    fn meet(&self, center: DVec3, radius: f32) -> Option<(f32, Vec3)> {
+        let (ahead, Course { heading, length, .. }) = (center - self.from, self.course);
+        let (along, reach) = (ahead.dot(heading), f64::from(self.radius) + f64::from(radius));
+        let aside = ahead - heading * along;
+        let spare = reach * reach - aside.length_squared();
+        if spare < 0.0 {
+            return None;
+        }
+        // On the surface, give or take rounding, is not inside: a shot can bounce from there.
+        let inside = (f64::from(radius) * (1.0 - 1e-6) - self.tolerance).max(0.0);
+        if ahead.length_squared() < inside * inside {
+            return Some((0.0, Vec3::ZERO));
+        }
+        let (distance, core) =
+            ((along - spare.sqrt()).max(0.0), (reach - self.tolerance).max(reach / 2.0));
+        let is_met = along > 0.0
+            && if self.radius == 0.0 {
+                distance <= length
+            } else {
+                distance < length && aside.length_squared() < core * core
+            };
+        let normal = (heading * distance - ahead).try_normalize().unwrap_or(-heading);
+        // Adding zero turns -0.0 into 0.0.
+        is_met.then_some((distance.min(f32::MAX.into()) as f32, normal.as_vec3() + 0.0))
+    }
+}
