@@ -3,9 +3,9 @@
 #[path = "support/heap.rs"]
 mod heap;
 
-use gridforge::ObstacleMask;
 use gridforge::prelude::*;
-use gridforge::shape::Cone;
+use gridforge::shape::{Cone, Sphere};
+use gridforge::{Body, ObstacleMask};
 use heap::{allocations, growth};
 
 #[derive(Clone)]
@@ -221,4 +221,24 @@ fn a_warm_tick_does_not_allocate_though_it_meets_walls_and_a_trigger() {
     (0..10).for_each(|_| _ = there_and_back());
     // Long enough to show runs that are freed and never used again.
     assert_eq!(allocations(|| (0..30).for_each(|_| _ = there_and_back())), 0);
+}
+
+#[test]
+fn a_warm_tick_of_bodies_that_change_size_does_not_allocate() {
+    let mut world = VoxelWorld::new();
+    fill(&mut world, 5000, 64.0);
+    world.add_blocker(Aabb::new([0.0, 0.0, 240.0], [256.0, 1.0, 241.0])).unwrap();
+    let mut tick = |scale: f32| {
+        for id in 0..5000 {
+            world.set_body(id, Body::ball(scale * if id % 500 == 0 { 9.0 } else { 0.5 })).unwrap();
+        }
+        let (from, mut found) = (Vec3::new(100.0, 0.0, 100.0), 0);
+        world.pairs(0.0).touching().for_each(|_, _| found += 1);
+        let slide = world.trace().slide(Sphere::new(from, scale), [30.0, 0.0, 200.0]);
+        assert!(found > 0 && slide.normals() == [Vec3::NEG_Z]);
+        assert!(world.cast(from, Vec3::Z * 200.0).first().unwrap().occupant().is_some());
+        assert!(world.scan_radius(from, 20.0).touching().by_surface().nearest().is_some());
+    };
+    [1.0, 2.0].into_iter().for_each(&mut tick);
+    assert_eq!(allocations(|| [1.0, 2.0].into_iter().for_each(&mut tick)), 0);
 }

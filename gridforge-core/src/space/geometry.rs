@@ -3,7 +3,7 @@
 use glam::{DVec3, IVec2, IVec3, Vec3, Vec3A, Vec3Swizzles};
 
 use super::slabs::{REACH, Slabs, rounding_error};
-use super::{Aabb, AabbMath, Contact, HexLattice, IndexBox, Lattice, Prism};
+use super::{Aabb, AabbMath, Contact, HexLattice, IndexBox, Lattice, Prism, WideBox};
 use crate::GridError;
 use crate::digest::Digest;
 use crate::wrap::{Cycle, Periods};
@@ -213,11 +213,30 @@ impl Geometry {
         Some(IVec3::new(cell.x, slab.y, cell.y)).filter(|&index| self.has_index(index))
     }
 
+    /// The slabs that a box reaches, or the nearest ones.
+    #[inline(always)]
+    pub fn slabs_of(&self, area: &WideBox) -> IndexBox {
+        let slab = |point: Vec3A| self.slabs.index(point.max(self.min).min(self.max));
+        IndexBox { min: slab(area.min), max: slab(area.max) }
+    }
+
+    /// Whether all of a box is within the bounds.
+    #[inline]
+    pub fn holds_box(&self, area: &WideBox) -> bool {
+        (self.min.cmple(area.min) & area.max.cmple(self.max)).all()
+    }
+
+    /// Whether `point` is within the bounds, and short of where the maximum faces begin.
+    #[inline(always)]
+    pub fn surely_holds(&self, point: Vec3A) -> bool {
+        (self.min.cmple(point) & point.cmplt(self.sure_max)).all()
+    }
+
     /// The voxel at `point`, if no other grid can have a claim to the point.
     #[inline(always)]
     pub fn sure_index(&self, point: Vec3) -> Option<IVec3> {
         let wide = super::widen(point);
-        if !(self.min.cmple(wide) & wide.cmplt(self.sure_max)).all() {
+        if !self.surely_holds(wide) {
             None
         } else if !self.is_hex {
             Some(self.slabs.index(wide))
@@ -238,7 +257,7 @@ impl Geometry {
     /// It is exact for boxes and generous for hexes.
     #[inline]
     pub fn indices_near(&self, area: &Aabb) -> IndexBox {
-        let slabs = IndexBox { min: self.slab(area.min), max: self.slab(area.max) };
+        let slabs = self.slabs_of(&(*area).into());
         match &self.hex {
             None => slabs,
             Some(hex) => self.hex_indices_near(hex, area, slabs),

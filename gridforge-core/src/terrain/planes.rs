@@ -116,6 +116,28 @@ impl<'w> Planes<'w> {
         self.obstacles.is_empty()
     }
 
+    /// Whether nothing is blocked in a range of the grid's voxels.
+    #[inline(always)]
+    pub fn is_clear(self, range @ IndexBox { min, max }: IndexBox) -> bool {
+        let last_in_word = (self.obstacles.tiling.side().x - 1) & 63;
+        if (min.y != max.y) | (max.z - min.z > 1) | (max.x > min.x | last_in_word) {
+            return self.is_wide_range_clear(range);
+        }
+        // Whether a small shape is in one row or two is a coin toss, so it always reads two.
+        let row = |z| {
+            self.read(
+                self.obstacles.tiling.address(min.with_z(z)),
+                u64::MAX >> (63 - (max.x - min.x)),
+            )
+        };
+        row(min.z) | row(max.z) == 0
+    }
+
+    #[inline(never)]
+    fn is_wide_range_clear(self, range: IndexBox) -> bool {
+        self.try_each_blocked(range, |_| ControlFlow::Break(())).is_continue()
+    }
+
     /// Calls `f` with each blocked voxel in a range of the grid's, in no useful order, until it breaks.
     /// The work follows the range or the grid's obstacles, whichever is less.
     #[inline]

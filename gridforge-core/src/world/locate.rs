@@ -1,6 +1,6 @@
 //! Which grid, and which voxel, a position belongs to.
 
-use glam::{BVec3, IVec3, Vec3};
+use glam::{BVec3, IVec3, Vec3, Vec3A};
 use smallvec::SmallVec;
 
 use super::GridsNear;
@@ -56,6 +56,9 @@ pub trait GridLookup {
     /// or has yet to be wrapped.
     fn sure_owner(&self, point: Vec3) -> Option<(&Grid, IVec3)>;
 
+    /// A quick guess at the grid that holds `point`, for the caller to check.
+    fn likely_owner(&self, point: Vec3A) -> Option<&Grid>;
+
     /// The grid of a lattice that is around a place, and the index there.
     fn grid_around(&self, lattice: &Lattice, place: IVec3) -> Option<(&Grid, IVec3)>;
 
@@ -83,9 +86,14 @@ impl GridLookup for GridWorld {
 
     #[inline(always)]
     fn sure_owner(&self, point: Vec3) -> Option<(&Grid, IVec3)> {
-        let guess = self.directory.guess(widen(point)).and_then(|slot| self.grid_in_slot(slot));
+        let guess = self.likely_owner(widen(point));
         let found = guess.and_then(|grid| Some((grid, grid.geometry().sure_index(point)?)));
         found.or_else(|| self.search_for_sure_owner(point))
+    }
+
+    #[inline(always)]
+    fn likely_owner(&self, point: Vec3A) -> Option<&Grid> {
+        self.grid_in_slot(self.directory.guess(point)?)
     }
 
     #[inline(never)]
@@ -98,7 +106,7 @@ impl GridLookup for GridWorld {
         let holds = |grid: &&Grid| {
             grid.geometry().has_index(index_in(grid)) && grid.geometry().lattice() == lattice
         };
-        let guess = self.directory.guess(widen(center)).and_then(|slot| self.grid_in_slot(slot));
+        let guess = self.likely_owner(widen(center));
         let search = || self.grids_touching(Aabb { min: center, max: center }).find(holds);
         guess.filter(holds).or_else(search).map(|grid| (grid, index_in(grid)))
     }

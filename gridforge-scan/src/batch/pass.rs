@@ -223,10 +223,10 @@ impl<'w> Pass<'w> {
         let (candidates, subjects) = (&candidates[depth], &subjects[chunk.clone()]);
         match self.query.reach {
             Reach::All => {
-                surroundings.neighbors::<false>(self, candidates, subjects, (found, ends))
+                surroundings.neighbors::<false>(self, candidates, subjects, (found, ends));
             }
             Reach::Ahead => {
-                surroundings.neighbors::<true>(self, candidates, subjects, (found, ends))
+                surroundings.neighbors::<true>(self, candidates, subjects, (found, ends));
             }
             Reach::Nearest(k) => {
                 found.clear();

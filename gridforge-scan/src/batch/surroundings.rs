@@ -81,7 +81,7 @@ impl Surroundings {
         match self.period {
             None => part.gather_from(simd, Probe { target, limit }, whole),
             Some(period) => {
-                part.gather_from(simd, Probe { target: Wrapped { target, period }, limit }, whole)
+                part.gather_from(simd, Probe { target: Wrapped { target, period }, limit }, whole);
             }
         }
     }
@@ -147,8 +147,7 @@ impl Pass<'_> {
             }
         } else {
             if self.query.reach == Reach::Ahead {
-                // The walk may take any of the overhang off again.
-                bounds.min.z = (area.min.z - overhang).next_down();
+                bounds.min.z = area.min.z;
             }
             self.pack_box(bounds, overhang, Probe { target: area, limit: near }, candidates);
         }
@@ -165,7 +164,8 @@ impl Pass<'_> {
     ) {
         let Self { store, world, query, .. } = *self;
         let groups = query.radius.map_or(0, |_| query.others.summary());
-        let mut walk = Walk::new(store, world, bounds.into(), groups).widened_by(overhang);
+        let mut walk = Walk::new(store, world, bounds.into(), groups);
+        walk.allow_for(overhang, query.reach == Reach::Ahead);
         let mut list = [0; LISTED];
         while !walk.is_done() {
             let len = walk.list(&mut list);

@@ -11,7 +11,7 @@ use hashbrown::HashSet;
 use smallvec::SmallVec;
 
 use crate::GlobalId;
-use crate::query::{BodyCursor, IndexFilter, Space};
+use crate::query::{BodyCursor, IndexFilter, Space, retain};
 use crate::store::{Lane, Store, widened};
 
 /// A stretch with fewer candidates is followed by a longer one, and one with more is given up for a shorter.
@@ -38,7 +38,7 @@ pub(super) struct Shot {
     reached: f32,
     stretch: f64,
     /// Those that have not been read, the next last.
-    known: SmallVec<[Meeting; 8]>,
+    known: SmallVec<[Meeting; 16]>,
     /// Where the world wraps, all that have been.
     seen: Option<HashSet<GlobalId>>,
 }
@@ -49,7 +49,8 @@ impl Shot {
         let cell = world.sure_owner(from).map(|(grid, _)| {
             grid.overlay().size() as f32 * grid.geometry().voxel_size().max_element()
         });
-        let (stretch, from) = (cell.map_or(course.length / 64.0, f64::from), from.as_dvec3());
+        let (stretch, from) =
+            (cell.map_or(course.length / 64.0, |cell| f64::from(cell) * 0.6), from.as_dvec3());
         let tolerance = tolerance(from, DVec3::splat(radius.into())).max_element();
         Self {
             from,
@@ -129,14 +130,24 @@ impl Shot {
         let bounds = widened(Aabb::new(ends[0].as_vec3(), ends[1].as_vec3()).into(), self.radius);
         let (mut cursor, mut candidates) =
             (BodyCursor::new(store, world, Space { bounds, sphere: None }, filter), 0);
+        // Most candidates are well off the line, and which is a coin toss.
+        let (from, radius) = (self.from, f64::from(self.radius));
+        let is_in_line = |lane| {
+            let (ahead, reach) =
+                (blocks.position(lane).as_dvec3() - from, radius + f64::from(blocks.radius(lane)));
+            (ahead - heading * ahead.dot(heading)).length_squared() <= reach * reach
+        };
         self.known.clear();
         while !cursor.is_done() {
-            let lanes = cursor.advance(filter);
+            let mut lanes = cursor.advance(filter);
             candidates += lanes.len();
             if candidates > most {
                 return None;
             }
-            for &lane in lanes {
+            if periods.is_none() {
+                lanes = retain(lanes, is_in_line);
+            }
+            for &mut lane in lanes {
                 let (position, radius) = (blocks.position(lane).as_dvec3(), blocks.radius(lane));
                 let within = |image| {
                     self.meet(image, radius).filter(|it| (self.reached..end).contains(&it.0))

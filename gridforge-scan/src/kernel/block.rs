@@ -72,12 +72,15 @@ impl<'w> Blocks<'w> {
         }
     }
 
-    /// Starts loading what the usual hit reads of a block. Without wide ids it asks twice for one
+    /// Starts loading what the usual hit reads of a block. Without wide ids or radii it asks twice for one
     /// line, which is cheaper than a branch.
     #[inline(always)]
     pub(super) fn prefetch_ids(self, block: Lane) {
         self.prefetch(block, Field::Owner);
-        self.prefetch(block, if self.has_wide_ids { Field::IdHigh } else { Field::IdLow });
+        self.prefetch(
+            block,
+            if self.has_wide_ids | self.has_radii { Field::IdHigh } else { Field::IdLow },
+        );
     }
 
     #[inline(always)]

@@ -152,7 +152,7 @@ impl<O: VoxelOccupant> OccupantManager<O> {
         let (mut soon, mut later) = (unsettled.clone().skip(4), unsettled.clone().skip(8));
         for ordinal in unsettled {
             if let Some(ordinal) = later.next() {
-                prefetch(&self.store.entries.homes[ordinal]);
+                self.store.entries.prefetch(ordinal);
                 prefetch(&self.values[ordinal]);
             }
             if let Some(ordinal) = soon.next() {

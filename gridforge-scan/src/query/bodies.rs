@@ -20,20 +20,21 @@ pub(crate) struct BodyCursor<'w> {
 
 impl<'w> BodyCursor<'w> {
     /// Each call must get the same filter. It may let through some who are within its minimum range.
-    #[inline]
+    #[inline(always)]
     pub fn new(store: &'w Store, world: &'w GridWorld, space: Space, filter: &IndexFilter) -> Self {
         let overhang = store.sizes.overhang();
         let wider = Space {
             bounds: widened(space.bounds, overhang),
             sphere: space.sphere.map(|it| Sphere::new(it.center(), it.radius() + overhang)),
         };
-        let small = Cursor::new(store, world, wider, filter).widened_by(overhang);
-        Self {
+        let mut cursor = Self {
             store,
-            small,
+            small: Cursor::new(store, world, wider, filter),
             large: Some(LargeNear::new(store, world, space.bounds)),
             portion: None,
-        }
+        };
+        cursor.small.allow_for(overhang);
+        cursor
     }
 
     #[inline]
@@ -43,7 +44,7 @@ impl<'w> BodyCursor<'w> {
 
     /// Finds the next portion, which may be empty.
     #[inline]
-    pub fn advance(&mut self, filter: &IndexFilter) -> &[Lane] {
+    pub fn advance(&mut self, filter: &IndexFilter) -> &mut [Lane] {
         let blocks = self.store.lanes.blocks();
         if !self.small.is_done() {
             return retain(self.small.advance(filter), |lane| !blocks.is_large(lane));
@@ -53,7 +54,7 @@ impl<'w> BodyCursor<'w> {
             Some(portion) => filter.retain(blocks, portion, true),
             None => {
                 self.large = None;
-                &[]
+                &mut []
             }
         }
     }

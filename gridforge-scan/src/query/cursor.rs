@@ -46,11 +46,10 @@ impl<'w> Cursor<'w> {
         Self { store, sphere, walk, blocks, untested: 0..0, lanes, periods, pieces: None }
     }
 
-    /// As `Walk::widened_by`.
+    /// Tells it that its space has been widened by so much.
     #[inline(always)]
-    pub fn widened_by(mut self, overhang: f32) -> Self {
-        self.walk = self.walk.widened_by(overhang);
-        self
+    pub fn allow_for(&mut self, overhang: f32) {
+        self.walk.allow_for(overhang, false);
     }
 
     /// The world's periods, if they matter to the hits.

@@ -93,7 +93,7 @@ impl IndexFilter {
 
 /// Does not branch on `keep`, which is often a coin toss.
 #[inline]
-pub(super) fn retain(lanes: &mut [Lane], keep: impl Fn(Lane) -> bool) -> &mut [Lane] {
+pub(crate) fn retain(lanes: &mut [Lane], keep: impl Fn(Lane) -> bool) -> &mut [Lane] {
     let mut kept = 0;
     for at in 0..lanes.len() {
         let lane = lanes[at];

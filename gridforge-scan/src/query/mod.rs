@@ -26,7 +26,7 @@ pub(crate) use filter::{Keep, Unfiltered};
 pub(crate) use groups::GroupSet;
 pub use hit::Hit;
 pub(crate) use hit::HitSource;
-pub(crate) use index_filter::IndexFilter;
+pub(crate) use index_filter::{IndexFilter, retain};
 pub use iter::ScanIter;
 pub use ranking::Neighbor;
 pub(crate) use ranking::keep_nearest;

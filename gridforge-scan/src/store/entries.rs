@@ -8,6 +8,7 @@ use gridforge_core::internal::push_thriftily;
 use super::extras::Extras;
 use super::ordinals::Ordinals;
 use super::{BucketId, Lane, TreeId};
+use crate::kernel::prefetch;
 use crate::{Body, GlobalId, GroupId};
 
 /// Says whose registration a lane holds: a home, by its occupant's ordinal, or an extra one.
@@ -116,6 +117,13 @@ impl Entries {
     #[inline]
     pub fn body(&self, ordinal: usize) -> Body {
         self.bodies.get(ordinal).copied().unwrap_or(Body::POINT)
+    }
+
+    /// Starts loading what a move between buckets reads of an occupant.
+    #[inline]
+    pub fn prefetch(&self, ordinal: usize) {
+        prefetch(&self.homes[ordinal]);
+        self.bodies.get(ordinal).inspect(|&body| prefetch(body));
     }
 
     #[inline]

@@ -31,6 +31,8 @@ pub(crate) struct Walk<'w> {
     groups: u32,
     /// How much wider the box is than the query's own, for the sake of small bodies.
     overhang: f32,
+    /// Whether it was then cut back at its lowest z.
+    is_cut: bool,
     /// The current tree, and the split bucket whose node it is in, if that is not the root.
     tree: Option<&'w Tree>,
     parent: Option<BucketId>,
@@ -46,18 +48,32 @@ impl<'w> Walk<'w> {
     pub fn new(store: &'w Store, world: &'w GridWorld, area: WideBox, groups: u32) -> Self {
         let (tree, parent, rows, row, run, is_done) = Default::default();
         let grids = world.grids_near(area);
-        Self { store, world, grids, groups, overhang: 0.0, tree, parent, rows, row, run, is_done }
+        Self {
+            store,
+            world,
+            grids,
+            groups,
+            overhang: 0.0,
+            is_cut: false,
+            tree,
+            parent,
+            rows,
+            row,
+            run,
+            is_done,
+        }
     }
 
     /// Tells it that its box has been widened by so much, of which narrow buckets need only a part.
     #[inline]
-    pub fn widened_by(self, overhang: f32) -> Self {
-        Self { overhang, ..self }
+    pub fn allow_for(&mut self, overhang: f32, is_cut: bool) {
+        (self.overhang, self.is_cut) = (overhang, is_cut);
     }
 
     /// Starts again, on another box.
     pub fn restart(&mut self, area: WideBox) {
-        *self = Self::new(self.store, self.world, area, self.groups).widened_by(self.overhang);
+        let Self { overhang, is_cut, .. } = *self;
+        *self = Self { overhang, is_cut, ..Self::new(self.store, self.world, area, self.groups) };
     }
 
     #[inline]
@@ -158,7 +174,11 @@ impl<'w> Walk<'w> {
     /// The buckets of a node that the box reaches.
     #[inline]
     fn rows_of(&self, tree: &Tree, node: &Node) -> Rows {
-        let area = if self.overhang > 0.0 { self.area_for(tree, node) } else { *self.area() };
+        let area = if self.overhang > 0.0 && self.overhang > tree.keys.most_overhang(node.shift) {
+            self.area_for(tree, node)
+        } else {
+            *self.area()
+        };
         let hexes = if tree.keys.is_hex { self.world.grid(tree.grid) } else { None };
         node.buckets_in(
             &hexes
@@ -167,11 +187,13 @@ impl<'w> Walk<'w> {
     }
 
     /// The box, less the overhang that no small body in a node can have.
+    #[cold]
     #[inline(never)]
     fn area_for(&self, tree: &Tree, node: &Node) -> WideBox {
         let (spare, &WideBox { min, max }) =
-            ((self.overhang - tree.keys.most_overhang(node.shift)).max(0.0), self.area());
-        let narrow = WideBox { min: min + spare, max: max - spare };
+            (self.overhang - tree.keys.most_overhang(node.shift), self.area());
+        let spare_below = Vec3A::new(spare, spare, if self.is_cut { 0.0 } else { spare });
+        let narrow = WideBox { min: min + spare_below, max: max - spare };
         // Where it was cut at a wrapped edge, it was not widened.
         let Some(period) = self.world.periods().map(|it| WideBox::from(it.bounds())) else {
             return narrow;

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use glam::{DVec3, IVec3, Vec3, Vec3A, Vec3Swizzles};
+use glam::{DVec3, IVec3, Vec3, Vec3Swizzles};
 use gridforge_core::internal::{
     AabbMath, GridIndexing, GridLookup, GridWrapping, IndexBox, Prism, WideBox, widen,
 };
@@ -124,25 +124,33 @@ impl<'w> Terrain<'w> {
     /// the shape comes near no obstacle.
     #[inline(always)]
     pub fn is_wide_open(self, shape: WideBox, center: Vec3, motion: Vec3) -> bool {
-        let Some((grid, from)) = self.world.sure_owner(center) else { return false };
+        let (center, motion) = (widen(center), widen(motion));
+        let Some(grid) = self.world.likely_owner(center) else { return false };
         let geometry = grid.geometry();
-        let Some(to) = geometry.sure_index(center + motion) else { return false };
-        let is_short = (to - from).abs().max_element() <= 16;
-        let is_usable =
-            (shape.min.cmple(shape.max) & (shape.max - shape.min).cmplt(Vec3A::INFINITY)).all();
-        if grid.is_sparse() || geometry.is_hex() || !(is_short & is_usable) {
+        let (min, max) = (shape.min.min(shape.min + motion), shape.max.max(shape.max + motion));
+        let is_short =
+            (max - min).cmplt(widen(geometry.voxel_size()) * 16.0) & shape.min.cmple(shape.max);
+        let stays = geometry.surely_holds(center) & geometry.surely_holds(center + motion);
+        if !(is_short.all() & stays) | grid.is_sparse() | geometry.is_hex() {
             return false;
         }
-        let motion = widen(motion);
-        let (min, max) = (shape.min.min(shape.min + motion), shape.max.max(shape.max + motion));
         let slack = min.abs().max(max.abs()) / (1 << 21) as f32;
         let way = WideBox { min: min - slack, max: max + slack };
-        let (area, own) = (Aabb::from(way), geometry.bounds());
-        let is_alone = self.world.periods_near(&way).is_none()
-            && self.world.hull().is_some_and(|hull| {
-                own.contains(area.min.max(hull.min)) & own.contains(area.max.min(hull.max))
-            });
-        let (planes, range) = (grid.planes(self.mask), geometry.indices_near(&area));
-        is_alone && planes.try_each_blocked(range, |_| ControlFlow::Break(())).is_continue()
+        if self.world.periods_near(&way).is_some() {
+            return false;
+        }
+        // On a flat map it often sticks out above or below, where the world has no grid.
+        let hull = self.world.hull().map_or(way, WideBox::from);
+        if geometry.holds_box(&WideBox { min: way.min.max(hull.min), max: way.max.min(hull.max) }) {
+            grid.planes(self.mask).is_clear(geometry.slabs_of(&way))
+        } else {
+            self.is_clear(way.into())
+        }
+    }
+
+    #[inline(never)]
+    fn is_clear(self, area: Aabb) -> bool {
+        let mut grids = self.world.grids_touching(area);
+        grids.all(|grid| grid.planes(self.mask).is_clear(grid.geometry().indices_near(&area)))
     }
 }

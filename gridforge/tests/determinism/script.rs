@@ -7,7 +7,7 @@ use gridforge::shape::{Capsule, Cone, Cylinder, Sphere};
 use gridforge::{Body, ObstacleMask, Wrap};
 
 pub const TICKS: u64 = 600;
-pub const DIGEST: u64 = 0x4991_1ed1_3158_1f81;
+pub const DIGEST: u64 = 0xaaad_6784_7cfb_058c;
 
 pub type World = VoxelWorld<Occupant<[f32; 3]>>;
 

@@ -87,6 +87,9 @@ fn a_ball_finds_what_brute_force_does_with_every_ending() {
     });
 }
 
+/// How far a point is from a shape.
+type Distance<'a> = &'a dyn Fn(DVec3) -> f64;
+
 /// A user's shape, whose margin is measured along each axis alone.
 struct Cube(Vec3, f32);
 
@@ -121,7 +124,7 @@ fn other_shapes_find_the_bodies_that_parry_says_they_share_a_point_with() {
             let along = (point.distance(from) * off.cos()).clamp(0.0, wide);
             (point.distance(from) * off.cos() - along).hypot(point.distance(from) * off.sin())
         };
-        let cases: [(&dyn Shape, &dyn Fn(DVec3) -> f64); 5] = [
+        let cases: [(&dyn Shape, Distance); 5] = [
             (
                 &Aabb::new(a, b),
                 &parry(SharedShape::cuboid(half.x, half.y, half.z), from.midpoint(to)),
@@ -199,7 +202,7 @@ fn batches_find_what_brute_force_does() {
                 ranked(expected.clone(), usize::MAX),
                 "seed {seed}"
             );
-            let wanted = expected.iter().copied().filter(|it| it.1 as u8 % 3 != 0).collect();
+            let wanted = expected.iter().copied().filter(|it| it.1 as u8 % 3 > 0).collect();
             assert!(closest.into_iter().map(|it| it.1).eq(ranked(wanted, 3)), "seed {seed}");
         }
 
