@@ -6,9 +6,10 @@ mod suites;
 
 use clap::Parser;
 
-/// Compares GridForge with kiddo, rstar, flat_spatial, parry2d, broccoli and plain hand-written code.
+/// Compares GridForge with kiddo, rstar, flat_spatial, parry2d, broccoli, crates for paths
+/// and views, and plain hand-written code.
 ///
-/// Set GRIDFORGE_DATA to a folder with points/room_scan1.xyz and maps/AR0011SR.map to include the
+/// Set GRIDFORGE_DATA to a folder with points/room_scan1.xyz and maps/ to include the
 /// rows on real data.
 #[derive(Parser)]
 struct Arguments {
@@ -32,6 +33,7 @@ fn main() -> anyhow::Result<()> {
         suites::lookups(&mut report)?;
         suites::terrain(&mut report)?;
         suites::bodies(&mut report)?;
+        suites::reach(&mut report)?;
         suites::scaling(&mut report)?;
         suites::snapshots(&mut report)?;
         suites::costs(&mut report)?;

@@ -17,9 +17,7 @@ pub struct TileMap {
 impl TileMap {
     /// A Moving AI map from `maps/` in the folder that `GRIDFORGE_DATA` names, if that is set.
     pub fn load(name: &str) -> Option<std::io::Result<Self>> {
-        let path =
-            std::path::Path::new(&std::env::var_os("GRIDFORGE_DATA")?).join("maps").join(name);
-        Some(std::fs::read_to_string(path).map(|text| {
+        Some(read(name)?.map(|text| {
             let rows: Vec<_> = text.lines().skip(4).collect();
             let walls: Vec<_> = rows.concat().bytes().map(|tile| !b".GS".contains(&tile)).collect();
             Self {
@@ -28,6 +26,16 @@ impl TileMap {
                 walls,
             }
         }))
+    }
+
+    /// The x and z of the start and the goal of each of such a map's scenarios.
+    pub fn scenarios(name: &str) -> Option<std::io::Result<Vec<[[i32; 2]; 2]>>> {
+        let ends = |line: &str| {
+            let mut numbers = line.split_whitespace().skip(4).map(|it| it.parse().ok());
+            let mut next = || numbers.next().flatten();
+            Some([[next()?, next()?], [next()?, next()?]])
+        };
+        Some(read(&format!("{name}.scen"))?.map(|text| text.lines().filter_map(ends).collect()))
     }
 
     /// Whether a tile is on the map and no wall.
@@ -58,4 +66,9 @@ impl TileMap {
         }
         world
     }
+}
+
+fn read(name: &str) -> Option<std::io::Result<String>> {
+    let folder = std::path::PathBuf::from(std::env::var_os("GRIDFORGE_DATA")?);
+    Some(std::fs::read_to_string(folder.join("maps").join(name)))
 }

@@ -12,7 +12,7 @@
 //! | [`GridIdParts`] | `GridId` | its slot and its world |
 //! | [`AabbMath`] | `Aabb` | growing and clamping |
 //!
-//! To read the terrain across seams, use a [`MapReader`].
+//! To read the terrain across seams, use a [`MapReader`]. A [`Survey`] tells whether it has changed.
 
 pub use crate::collections::{BitTree, BoxTree, KeyTable, Leaves, SortKey, push_thriftily};
 pub use crate::digest::Digest;
@@ -28,7 +28,7 @@ pub use crate::terrain::{
 };
 pub use crate::world::{
     Allowance, Closest, GridEditing, GridLookup, GridState, GridWrapping, GridsNear, RestoreError,
-    SavedObstacles, WorldPersistence, WorldState, steps,
+    SavedObstacles, Survey, WorldPersistence, WorldState, steps,
 };
 pub use crate::wrap::{Cycle, Periods, Pieces};
 pub use crate::{impl_rejection, impl_reusing_clone};

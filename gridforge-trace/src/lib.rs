@@ -5,17 +5,22 @@
 mod blockers;
 mod coverage;
 mod faces;
+mod flat;
 mod line;
+mod metric;
 mod motion;
 mod ray;
+mod reach;
 pub mod shape;
 mod sight;
 mod tracer;
+mod view;
 
 pub use blockers::{BlockerId, Blockers};
 pub use coverage::Coverable;
 pub use motion::Slide;
 pub use ray::RayHit;
+pub use reach::{DistanceField, Navigator, Path, PathError, Weighted};
 pub use tracer::GridTracer;
 
 /// What the `gridforge` crate builds on. Not part of the public API.

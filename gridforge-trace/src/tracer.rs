@@ -8,7 +8,7 @@ use crate::coverage::{Coverable, patches};
 use crate::line::{self, Line, Segment};
 use crate::motion::{self, Course, Slide};
 use crate::ray::{self, RayHit};
-use crate::sight;
+use crate::{sight, view};
 
 /// A view of a world that tells which voxels a shape touches.
 ///
@@ -27,8 +27,8 @@ use crate::sight;
 /// ```
 #[derive(Clone, Copy, Debug)]
 pub struct GridTracer<'w> {
-    world: &'w GridWorld,
-    mask: ObstacleMask,
+    pub(crate) world: &'w GridWorld,
+    pub(crate) mask: ObstacleMask,
 }
 
 impl<'w> GridTracer<'w> {
@@ -136,6 +136,38 @@ impl<'w> GridTracer<'w> {
     pub fn sight_between(self, from: WorldVoxelIndex, to: WorldVoxelIndex) -> bool {
         let ends = self.world.voxel(from).zip(self.world.voxel(to));
         ends.is_some_and(|ends| sight::is_clear_between(self.world, ends.into(), self.mask))
+    }
+
+    /// The voxels that an eye sees, once each, among those whose centres are within `radius` of its own.
+    ///
+    /// An open voxel is seen exactly when [`sight_between`](Self::sight_between) holds, so two units see
+    /// each other or neither does. A blocked one is also seen when it touches a seen open voxel that is
+    /// nearer, so a room shows all of its walls.
+    ///
+    /// The radius is in world units, and is cut to 4,096 voxels. If it is negative or NaN, or the eye does
+    /// not exist, nothing is seen. On a flat map of boxes the cost follows what is seen, and a radius of
+    /// up to 31 voxels needs no allocation. Other worlds take a line to each voxel in range.
+    ///
+    /// ```
+    /// # use gridforge_core::*;
+    /// # use gridforge_trace::GridTracer;
+    /// # let mut world = GridWorld::new();
+    /// let grid = world.add_grid(GridConfiguration::new([0.0; 3], [9.0, 0.0, 5.0]))?;
+    /// world.replace_obstacles(grid, ObstacleToken::new(1), ObstacleMask::ALL, |index| index.x == 3)?;
+    ///
+    /// let eye = world.voxel_at([1, 0, 2]).unwrap();
+    /// // Three columns of floor, and the wall.
+    /// assert_eq!(GridTracer::new(&world).field_of_view(eye, 20.0).count(), 4 * 5);
+    /// # Ok::<(), GridError>(())
+    /// ```
+    #[inline]
+    #[doc(alias = "fov", alias = "shadowcasting")]
+    pub fn field_of_view(
+        self,
+        eye: WorldVoxelIndex,
+        radius: f32,
+    ) -> impl Iterator<Item = WorldVoxelIndex> + use<'w> {
+        view::field_of_view(self.world, self.mask, eye, radius)
     }
 
     /// The first blocked voxel on a ray, at most `max_distance` from its origin.

@@ -8,6 +8,7 @@
 //! | Who touches it, and what does a shot meet? | [`Body`], [`Scan::touching`], [`VoxelWorld::cast`] |
 //! | What is attached to this voxel? | [`VoxelWorld::add_partition`], [`VoxelPartition`] |
 //! | Which voxels does this shape touch? | [`VoxelWorld::trace`] |
+//! | What does an eye see, and where can a walker go? | [`GridTracer::field_of_view`], [`Navigator`] |
 //!
 //! ```
 //! use gridforge::prelude::*;
@@ -69,7 +70,10 @@ pub use gridforge_scan::{
     Occupant, OccupantError, OccupantEvent, OccupantManager, Pairs, Registration, Rejected, Scan,
     ScanCell, ScanFilter, ScanIter, ScanRegion, Sensor, Ticket, UpdateRejected, VoxelOccupant,
 };
-pub use gridforge_trace::{self, BlockerId, Blockers, Coverable, GridTracer, RayHit, Slide, shape};
+pub use gridforge_trace::{
+    self, BlockerId, Blockers, Coverable, DistanceField, GridTracer, Navigator, Path, PathError,
+    RayHit, Slide, Weighted, shape,
+};
 #[cfg(feature = "serde")]
 pub use snapshot::{SnapshotError, SnapshotSchema};
 pub use voxel_ref::VoxelRef;

@@ -5,7 +5,7 @@ mod heap;
 
 use gridforge::prelude::*;
 use gridforge::shape::{Cone, Sphere};
-use gridforge::{Body, ObstacleMask};
+use gridforge::{Body, Navigator, ObstacleMask};
 use heap::{allocations, growth};
 
 #[derive(Clone)]
@@ -241,4 +241,40 @@ fn a_warm_tick_of_bodies_that_change_size_does_not_allocate() {
     };
     [1.0, 2.0].into_iter().for_each(&mut tick);
     assert_eq!(allocations(|| [1.0, 2.0].into_iter().for_each(&mut tick)), 0);
+}
+
+#[test]
+fn a_view_and_a_warm_search_allocate_nothing() {
+    for height in [0.0, 2.0] {
+        let mut world: VoxelWorld = VoxelWorld::new();
+        let grid = world.add_grid(GridConfiguration::new([0.0; 3], [99.0, height, 99.0])).unwrap();
+        let is_wall = |index: VoxelIndex| index.x % 9 == 4 && index.z % 7 > 0;
+        world.set_obstacles(grid, ObstacleToken::new(1), ObstacleMask::ALL, is_wall).unwrap();
+        let [from, to] = [[1, 0, 1], [90, 0, 70]].map(|place| world.voxel_at(place).unwrap());
+        let (mut navigator, mut path, mut field) = (Navigator::new(), Default::default(), Default::default());
+        let mut search = || {
+            navigator.path_into(world.trace(), from, to, &mut path).unwrap();
+            navigator.weighted(|_| 2.0).path_into(world.trace(), from, to, &mut path).unwrap();
+            navigator.field_into(world.trace(), [to], 40.0, &mut field);
+        };
+        search();
+        assert_eq!(allocations(search), 0);
+        let look = || assert!(world.trace().field_of_view(to, 31.0).count() > 99);
+        assert!(height > 0.0 || allocations(look) == 0);
+    }
+}
+
+#[test]
+fn searches_of_a_vast_plain_keep_to_their_limit() {
+    let mut world: VoxelWorld = VoxelWorld::new();
+    world.add_grid(GridConfiguration::new([0.0; 3], [65_536.0, 0.0, 65_536.0])).unwrap();
+    let [from, to] = [[0, 0, 0], [65_535, 0, 65_535]].map(|place| world.voxel_at(place).unwrap());
+    let (mut navigator, mut field) = (Navigator::new(), Default::default());
+    let small = growth(|| navigator.field_into(world.trace(), [from], 9.0, &mut field));
+    let vast = growth(|| {
+        assert!(navigator.path(world.trace(), from, to).is_ok());
+        navigator.field_into(world.trace(), [from], f32::INFINITY, &mut field);
+    });
+    println!("bytes: {small} for a small field, {vast} for a path across and a field that gives up");
+    assert!(small <= 64 << 10 && vast <= 128 << 20 && !field.is_complete());
 }

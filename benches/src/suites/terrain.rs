@@ -10,7 +10,7 @@ use gridforge_benches::TileMap;
 use super::lookups::plain_walk;
 use crate::race::{Answer, Report, duel};
 
-const AROUND: [[i32; 2]; 8] =
+pub(super) const AROUND: [[i32; 2]; 8] =
     [[-1, -1], [0, -1], [1, -1], [-1, 0], [1, 0], [-1, 1], [0, 1], [1, 1]];
 
 pub fn terrain(report: &mut Report) -> anyhow::Result<()> {

@@ -41,10 +41,6 @@ pub trait GridIndexing {
     /// when they are, across rollbacks too, so it can key a cache. It is kept up to date by each change.
     fn terrain_digest(&self) -> u64;
 
-    /// The tiles that have obstacles, in no useful order, each with a hash of what it blocks. When
-    /// the [grid's](Self::terrain_digest) has changed, these tell where.
-    fn tile_digests(&self) -> impl Iterator<Item = (u64, u64)>;
-
     /// Whether an occupant could be refused at `index`, which is within the dimensions. It is quick
     /// and errs toward `true`: the voxel may be missing, full or blocked.
     fn may_refuse(&self, index: IVec3) -> bool;
@@ -104,10 +100,6 @@ impl GridIndexing for Grid {
 
     fn terrain_digest(&self) -> u64 {
         self.obstacles.digest().wrapping_add(self.voxel_sum)
-    }
-
-    fn tile_digests(&self) -> impl Iterator<Item = (u64, u64)> {
-        self.obstacles.tile_digests()
     }
 
     #[inline]

@@ -169,12 +169,8 @@ impl Obstacles {
 
     /// A hash of what each mask blocks, whoever put it there: the sum of the tiles' digests.
     pub fn digest(&self) -> u64 {
-        let sum = || self.tile_digests().fold(0, |sum: u64, (_, digest)| sum.wrapping_add(digest));
-        *self.digest.get_or_init(sum)
-    }
-
-    pub fn tile_digests(&self) -> impl Iterator<Item = (u64, u64)> {
-        (0..self.tiles.len()).map(|slot| (self.tiles[slot].number, self.digest_of(slot)))
+        let digests = (0..self.tiles.len()).map(|slot| self.digest_of(slot));
+        *self.digest.get_or_init(|| digests.fold(0, u64::wrapping_add))
     }
 
     fn digest_of(&self, slot: usize) -> u64 {

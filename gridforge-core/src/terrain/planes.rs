@@ -180,6 +180,31 @@ impl<'w> Planes<'w> {
         ControlFlow::Continue(())
     }
 
+    /// Sets the bits of the blocked voxels in a range that lies in one layer: a row for each z, with
+    /// the lowest x at bit `shift`. The range must fit.
+    #[inline]
+    pub fn copy_rows(self, IndexBox { min, max }: IndexBox, rows: &mut [u64], shift: u32) {
+        let tiling = &self.obstacles.tiling;
+        let (last_in_word, last_in_tile) = ((tiling.side().x - 1) & 63, tiling.side().z - 1);
+        let mut z = min.z;
+        while z <= max.z {
+            let (mut x, last_z) = (min.x, (z | last_in_tile).min(max.z));
+            let rows = &mut rows[(z - min.z) as usize..=(last_z - min.z) as usize];
+            while x <= max.x {
+                let (mut spare, last_x) = (None, (x | last_in_word).min(max.x));
+                let (tile, mut bit) = tiling.split(IVec3::new(x, min.y, z));
+                let (bits, wanted) = (self.tile(tile, &mut spare), u64::MAX >> (63 - (last_x - x)));
+                for row in rows.iter_mut() {
+                    let word = bits.0[bit as usize / 64 % 8] >> (bit % 64) & wanted;
+                    *row |= word << (shift + (x - min.x) as u32);
+                    bit += tiling.strides[2];
+                }
+                x = last_x + 1;
+            }
+            z = last_z + 1;
+        }
+    }
+
     /// Whether every index in a range is blocked.
     pub fn blocks_all(self, range: IndexBox) -> bool {
         let is_blocked = |it: TileBits| (it.bits & !*self.tile(it.tile, &mut None)).is_empty();

@@ -9,8 +9,7 @@ use crate::{Grid, GridWorld};
 /// where the world wraps, places count on past the edge.
 ///
 /// It remembers the last grid, so a place near the last one takes no search. What is blocked there
-/// is in that grid's [`planes`](GridIndexing::planes), and its
-/// [`terrain_digest`](GridIndexing::terrain_digest) tells whether that has changed.
+/// is in that grid's [`planes`](GridIndexing::planes).
 #[derive(Clone, Copy, Debug)]
 pub struct MapReader<'w> {
     world: &'w GridWorld,

@@ -63,7 +63,7 @@ impl GridWorld {
         mask: ObstacleMask,
         mut is_blocked: impl FnMut(VoxelIndex) -> bool,
     ) -> Result<(), GridError> {
-        let live = self.grid_mut(grid).ok_or(GridError::NoSuchGrid { grid })?;
+        let live = self.grid(grid).ok_or(GridError::NoSuchGrid { grid })?;
         check_obstacle(token, mask)?;
         if live.voxel_count() > MAX_BULK_VOXELS {
             return Err(GridError::TooLargeForBulk { grid, voxels: live.voxel_count() });
@@ -75,8 +75,10 @@ impl GridWorld {
         } else {
             live.tiling().sample(|index| is_blocked(index.into()))
         };
-        live.obstacles.replace(token, mask, &tiles);
-        live.version = live.version.wrapping_add(1);
+        self.change_terrain(grid, |live| {
+            live.obstacles.replace(token, mask, &tiles);
+            live.version = live.version.wrapping_add(1);
+        });
         self.events.publish(None, GridEvent::ObstaclesSet { grid, token });
         Ok(())
     }
@@ -115,15 +117,17 @@ impl GridWorld {
     }
 
     fn set_voxel(&mut self, voxel: WorldVoxelIndex, exists: bool) -> bool {
-        let Some(grid) = self.grid_mut(voxel.grid()) else { return false };
-        let changed = grid.set_voxel(voxel.index().into(), exists);
+        let changed = self.change_terrain(voxel.grid(), |grid| {
+            let changed = grid.set_voxel(voxel.index().into(), exists);
+            grid.version = grid.version.wrapping_add(changed.into());
+            changed
+        }) == Some(true);
         let event = if exists {
             GridEvent::VoxelAdded { voxel }
         } else {
             GridEvent::VoxelRemoved { voxel }
         };
         if changed {
-            grid.version = grid.version.wrapping_add(1);
             self.events.publish(None, event);
         }
         changed

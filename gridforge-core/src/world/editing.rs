@@ -121,9 +121,12 @@ impl GridWorld {
 
     /// Makes an edit, with a version and an event for each voxel that it changes, if there is one.
     fn edit_tile(&mut self, grid: GridId, tile: u64, edit: &Edit) -> bool {
-        let Some(live) = self.grid_mut(grid) else { return false };
-        let (changed, tiling) = (live.obstacles.apply(tile, edit), live.obstacles.tiling);
-        live.version = live.version.wrapping_add(changed.count().into());
+        let edited = self.change_terrain(grid, |live| {
+            let changed = live.obstacles.apply(tile, edit);
+            live.version = live.version.wrapping_add(changed.count().into());
+            (changed, live.obstacles.tiling)
+        });
+        let Some((changed, tiling)) = edited else { return false };
         if self.events.has_subscribers() {
             for (bit, index) in changed.ones().zip(tiling.indices(TileBits { tile, bits: changed }))
             {

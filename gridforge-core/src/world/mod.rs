@@ -12,10 +12,12 @@ mod neighbors;
 mod seams;
 mod state;
 mod strangers;
+mod survey;
 mod wrapping;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::sync::OnceLock;
 
 use hashbrown::HashMap;
 
@@ -27,6 +29,7 @@ pub use editing::GridEditing;
 pub use locate::GridLookup;
 pub(crate) use seams::Seams;
 pub use state::{GridState, SavedObstacles, WorldPersistence, WorldState};
+pub use survey::Survey;
 pub use wrapping::GridWrapping;
 
 use crate::events::Channel;
@@ -63,6 +66,8 @@ pub struct GridWorld {
     directory: Directory,
     /// How many grids each lattice has.
     lattices: HashMap<Lattice, u32>,
+    /// It is worked out when it is first asked for, and from then on follows the changes.
+    survey: OnceLock<Survey>,
     events: Channel<GridEvent>,
 }
 
@@ -84,6 +89,7 @@ impl GridWorld {
             periods: None,
             directory: Directory::default(),
             lattices: HashMap::new(),
+            survey: OnceLock::new(),
             events: Channel::default(),
         }
     }
@@ -112,6 +118,7 @@ impl GridWorld {
         };
         self.directory.remove(&removed);
         self.count_seams(&mut removed, -1);
+        self.count_in_survey(&removed, -1);
         let lattice = self.lattices.entry(*removed.geometry().lattice());
         lattice.and_replace_entry_with(|_, count| (count > 1).then(|| count - 1));
         self.free_slots.push(Reverse(grid.slot));
@@ -148,6 +155,7 @@ impl GridWorld {
     /// Puts a grid into its slot, which is empty.
     fn insert_grid(&mut self, mut grid: Grid) {
         self.count_seams(&mut grid, 1);
+        self.count_in_survey(&grid, 1);
         *self.lattices.entry(*grid.geometry().lattice()).or_default() += 1;
         self.directory.insert(&grid);
         let slot = grid.id.slot();
@@ -187,6 +195,7 @@ impl Clone for GridWorld {
         self.periods = source.periods;
         self.directory.clone_from(&source.directory);
         self.lattices.clone_from(&source.lattices);
+        self.survey.clone_from(&source.survey);
         self.events.broadcast(GridEvent::Replaced);
     }
 }

@@ -70,6 +70,12 @@ impl Cycle {
         self.len
     }
 
+    /// The first place of the period, or 0 on an axis that does not wrap.
+    #[inline]
+    pub fn first(&self) -> IVec3 {
+        self.first
+    }
+
     /// The axes that wrap.
     #[inline]
     pub fn axes(&self) -> BVec3 {

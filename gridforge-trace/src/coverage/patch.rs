@@ -50,6 +50,15 @@ impl<'w> Patch<'w> {
         Some(Self { world, grid, sphere, area: part, range, flat, is_contested })
     }
 
+    pub fn grid(&self) -> &'w Grid {
+        self.grid
+    }
+
+    /// A range that holds every index that it covers.
+    pub fn range(&self) -> IndexBox {
+        self.range
+    }
+
     /// The part of it in a range of indices.
     pub(super) fn cut_to(self, range: IndexBox) -> Option<Self> {
         Some(Self { range: self.range.intersection(range)?, ..self })

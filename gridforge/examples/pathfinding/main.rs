@@ -1,10 +1,9 @@
-//! A* from the `pathfinding` crate, over a map that is cut into touching grids.
+//! A navigator's paths over a map that is cut into touching grids.
 //!
-//! `search.rs` holds the search. `../support/level.rs` builds the world.
+//! `../support/level.rs` builds the world.
 
 mod picture;
 mod scenario;
-mod search;
 
 #[path = "../support/canvas.rs"]
 mod canvas;
@@ -24,13 +23,13 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
 use clap::Parser;
-use gridforge::VoxelWorld;
 use gridforge::glam::IVec2;
+use gridforge::{Navigator, VoxelWorld};
 use rayon::prelude::*;
 
-use crate::map::Map;
+use crate::level::{SWIM, WALK, center};
+use crate::map::{Map, Terrain};
 use crate::scenario::Scenario;
-use crate::search::find_route;
 
 /// The side of each grid, in tiles.
 const GRID_SIDE: i32 = 32;
@@ -82,13 +81,22 @@ fn run(args: &Args) -> Result<String> {
         }
         None => [IVec2::splat(4), map.size - 5],
     };
-    let route = find_route(&world, [start, goal]).context("there is no route")?;
-    lines.push(format!("route: {start} to {goal}, length {:.3}", route.length));
+    let route = find_route(&mut Navigator::new(), &world, [start, goal]).context("there is no route")?;
+    lines.push(format!("route: {start} to {goal}, length {:.3}", route.length()));
     if let Some(path) = &args.png {
-        picture::save(path, &map, &route)
+        let points: Vec<_> = route.voxels().iter().filter_map(|&it| Some(world.voxel(it)?.center())).collect();
+        picture::save(path, &map, &points)
             .with_context(|| format!("cannot write {}", path.display()))?;
     }
     Ok(lines.join("\n"))
+}
+
+/// The shortest route between two tiles. It never mentions a grid: steps cross the seams.
+fn find_route(navigator: &mut Navigator, world: &VoxelWorld, ends: [IVec2; 2]) -> Option<gridforge::Path> {
+    let (from, to) = (world.locate(center(ends[0]))?, world.locate(center(ends[1]))?);
+    // The map format allows no step between land and water.
+    let mask = if world.partition(from) == Some(&Terrain::Water) { SWIM } else { WALK };
+    navigator.path(world.trace().stopped_by(mask), from, to).ok()
 }
 
 /// The scenarios that have a route. Fails unless all with open ends have their published length.
@@ -98,12 +106,14 @@ fn check<'a>(
     path: &Path,
 ) -> Result<Vec<&'a Scenario>> {
     let progress = cli::progress("routes", scenarios.len());
-    // A search only reads the world, so any number can run at once.
+    // A search only reads the world, so each thread can run one with a navigator of its own.
     let results: Vec<_> = scenarios
         .par_iter()
         .inspect(|_| progress.inc(1))
         .filter(|scenario| !scenario.has_blocked_end)
-        .map(|scenario| (scenario, find_route(world, scenario.ends).map(|route| route.length)))
+        .map_init(Navigator::new, |navigator, scenario| {
+            (scenario, find_route(navigator, world, scenario.ends).map(|route| route.length().into()))
+        })
         .collect();
     let mut wrong = results.iter().filter(|(scenario, found)| !scenario.agrees_with(*found));
     let Some((first, found)) = wrong.next() else {

@@ -4,12 +4,11 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
-use gridforge::glam::IVec2;
+use gridforge::glam::{IVec2, Vec3};
 
 use crate::GRID_SIDE;
 use crate::canvas::{Canvas, Ink, palette};
 use crate::map::Map;
-use crate::search::Route;
 
 const INKS: [[u8; 3]; 4] = [[140, 148, 132], [255, 255, 255], [208, 44, 44], [28, 78, 200]];
 const SEAM: Ink = Ink(0);
@@ -17,7 +16,7 @@ const OUTLINE: Ink = Ink(1);
 const ROUTE: Ink = Ink(2);
 const START: Ink = Ink(3);
 
-pub fn save(path: &Path, map: &Map, route: &Route) -> Result<()> {
+pub fn save(path: &Path, map: &Map, route: &[Vec3]) -> Result<()> {
     let canvas = draw(map, route);
     let size = canvas.pixels.size;
     let mut file = Vec::new();
@@ -30,7 +29,7 @@ pub fn save(path: &Path, map: &Map, route: &Route) -> Result<()> {
     Ok(fs::write(path, file)?)
 }
 
-fn draw(map: &Map, route: &Route) -> Canvas {
+fn draw(map: &Map, route: &[Vec3]) -> Canvas {
     let mut canvas = Canvas::new(map);
     let size = canvas.pixels.size;
     for seam in (0..size.max_element()).step_by((GRID_SIDE * canvas.scale) as usize).skip(1) {
@@ -38,11 +37,11 @@ fn draw(map: &Map, route: &Route) -> Canvas {
         canvas.fill(IVec2::new(0, seam), size.with_y(1), SEAM);
     }
     for (width, ink) in [(5, OUTLINE), (3, ROUTE)] {
-        route.points.windows(2).for_each(|step| canvas.line(step[0], step[1], width, ink));
+        route.windows(2).for_each(|step| canvas.line(step[0], step[1], width, ink));
     }
-    for (end, ink) in [(0, START), (route.points.len() - 1, ROUTE)] {
-        canvas.dot(route.points[end], 15, OUTLINE);
-        canvas.dot(route.points[end], 11, ink);
+    for (end, ink) in [(0, START), (route.len() - 1, ROUTE)] {
+        canvas.dot(route[end], 15, OUTLINE);
+        canvas.dot(route[end], 11, ink);
     }
     canvas
 }

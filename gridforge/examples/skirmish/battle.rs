@@ -2,14 +2,13 @@
 
 use anyhow::{Result, bail};
 use fastrand::Rng;
-use gridforge::glam::IVec2;
 use gridforge::prelude::*;
 use gridforge::shape::Sphere;
 use gridforge::{Body, ObstacleMask};
 
 use crate::deploy::Deployment;
 use crate::flow::{FlowField, pace};
-use crate::level::{self, WALK, center, tile_at};
+use crate::level::{self, WALK, center};
 use crate::map::{Map, Terrain};
 
 /// Tiles a tick.
@@ -74,7 +73,8 @@ impl<'m> Battle<'m> {
                 world.register_with(unit, Body::ball(radius).stopped_by(WALK))?;
             }
         }
-        let flows = plan_routes(map, &world);
+        let mut flows = Default::default();
+        plan_routes(&mut flows, &world);
         Ok(Self { world, ticks: 0, shots: Vec::new(), fallen: Vec::new(), map, flows, rng })
     }
 
@@ -88,7 +88,7 @@ impl<'m> Battle<'m> {
         // A search costs as much as the map is large, so larger maps get fewer.
         let interval = (self.map.size.element_product() as u32 / 8192).max(12);
         if self.ticks.is_multiple_of(interval) {
-            self.flows = plan_routes(self.map, &self.world);
+            plan_routes(&mut self.flows, &self.world);
         }
         let mut shots = Vec::new();
         // One batch pass finds everyone's neighbours, much faster than a scan for each.
@@ -131,7 +131,7 @@ fn decide(world: &VoxelWorld<Unit>, me: Hit<Unit>, flow: &FlowField, push: Vec3)
     let target =
         aim.filter(|_| me.occupant().data.reload <= 1).and_then(|aim| shoot(aim)?.occupant());
 
-    let advance = if aim.is_some() { Vec3::ZERO } else { flow.heading(here) };
+    let advance = if aim.is_some() { Vec3::ZERO } else { flow.heading(world, here) };
     let terrain = world.locate(here).and_then(|voxel| world.partition::<Terrain>(voxel).copied());
     let step = (advance + push).clamp_length_max(1.0) * SPEED * terrain.map_or(0.0, pace);
     let slide = world.trace().stopped_by(WALK).slide(Sphere::new(here, me.radius()), step);
@@ -153,11 +153,6 @@ fn repulsion(me: Hit<Unit>, other: Hit<Unit>) -> Vec3 {
     (other.offset() / reach - other.offset().normalize_or_zero()) * PUSH
 }
 
-fn plan_routes(map: &Map, world: &VoxelWorld<Unit>) -> [FlowField; 2] {
-    let [red, blue]: [Vec<IVec2>; 2] = [0, 1].map(|army| {
-        let units = world.occupants().filter(|unit| unit.group == army);
-        // The world counts its far edge as part of the last tile.
-        units.map(|unit| tile_at(unit.position).min(map.size - 1)).collect()
-    });
-    [FlowField::new(map, &red, &blue), FlowField::new(map, &blue, &red)]
+fn plan_routes(flows: &mut [FlowField; 2], world: &VoxelWorld<Unit>) {
+    (0..).zip(flows).for_each(|(army, flow)| flow.plan(world, army));
 }

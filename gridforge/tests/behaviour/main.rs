@@ -14,6 +14,7 @@ mod neighbors;
 mod occupants;
 mod panics;
 mod partitions;
+mod reach;
 mod scans;
 mod scenarios;
 mod seams;

@@ -1,0 +1,128 @@
+use std::fmt;
+
+use gridforge_core::WorldVoxelIndex;
+
+use super::costs::Costs;
+use super::search::Search;
+use super::{DistanceField, Navigator, Path, PathError};
+use crate::GridTracer;
+
+/// A [`Navigator`]'s searches with a cost for each voxel, from [`Navigator::weighted`].
+///
+/// A step costs its length times the mean of its two voxels' costs. A cost that is infinite or not above
+/// zero is impassable, and one that is negative or NaN is also logged. Such a voxel can be left, at the
+/// cost of the next. Unlike an obstacle it does not bar the diagonals beside it, nor keep a radius away.
+///
+/// ```
+/// # use gridforge_core::*;
+/// # use gridforge_trace::{GridTracer, Navigator};
+/// # let mut world = GridWorld::new();
+/// world.add_grid(GridConfiguration::new([0.0; 3], [9.0, 0.0, 2.0]))?;
+/// let [from, to] = [[0, 0, 0], [8, 0, 0]].map(|place| world.voxel_at(place).unwrap());
+/// let road_or_mud = |voxel: WorldVoxelIndex| if voxel.index().z == 1 { 1.0 } else { 5.0 };
+///
+/// let mut navigator = Navigator::new();
+/// let path = navigator.weighted(road_or_mud).at_least(1.0).path(GridTracer::new(&world), from, to)?;
+/// assert_eq!((path.length(), path.cost()), (10.0, 14.0));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[must_use]
+pub struct Weighted<'n, F> {
+    navigator: &'n mut Navigator,
+    cost: F,
+    least: f32,
+}
+
+impl<'n, F: FnMut(WorldVoxelIndex) -> f32> Weighted<'n, F> {
+    pub(super) fn new(navigator: &'n mut Navigator, cost: F) -> Self {
+        Self { navigator, cost, least: 0.0 }
+    }
+
+    /// Raises each passable cost to `least`. Give the lowest that you use: a path search then heads for its
+    /// goal, where it would otherwise spread evenly. A value that is not finite and above zero does nothing.
+    pub fn at_least(self, least: f32) -> Self {
+        Self { least: if least.is_finite() { least.max(0.0) } else { 0.0 }, ..self }
+    }
+
+    /// A cheapest path.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Navigator::path`]. An impassable goal counts as blocked.
+    pub fn path(
+        &mut self,
+        tracer: GridTracer,
+        from: WorldVoxelIndex,
+        to: WorldVoxelIndex,
+    ) -> Result<Path, PathError> {
+        let mut path = Path::default();
+        self.path_into(tracer, from, to, &mut path).map(|()| path)
+    }
+
+    /// As [`path`](Self::path), into a buffer.
+    ///
+    /// # Errors
+    ///
+    /// The same, and then the buffer is empty.
+    pub fn path_into(
+        &mut self,
+        tracer: GridTracer,
+        from: WorldVoxelIndex,
+        to: WorldVoxelIndex,
+        path: &mut Path,
+    ) -> Result<(), PathError> {
+        self.search(tracer).path_into([from, to], path)
+    }
+
+    /// A cheapest path to `to`, or else to the reachable voxel that is nearest to it.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Navigator::path_toward`].
+    pub fn path_toward(
+        &mut self,
+        tracer: GridTracer,
+        from: WorldVoxelIndex,
+        to: WorldVoxelIndex,
+    ) -> Result<Path, PathError> {
+        self.search(tracer).path_toward([from, to])
+    }
+
+    /// As [`Navigator::corners`], but a shortcut is taken only if it costs no more, so units keep to roads.
+    pub fn corners(&mut self, tracer: GridTracer, path: &Path) -> Vec<WorldVoxelIndex> {
+        self.search(tracer).corners(path)
+    }
+
+    /// As [`Navigator::field`], with costs for distances.
+    pub fn field(
+        &mut self,
+        tracer: GridTracer,
+        goals: impl IntoIterator<Item = WorldVoxelIndex>,
+        max_cost: f32,
+    ) -> DistanceField {
+        let mut field = DistanceField::default();
+        self.field_into(tracer, goals, max_cost, &mut field);
+        field
+    }
+
+    /// As [`field`](Self::field), into a buffer.
+    pub fn field_into(
+        &mut self,
+        tracer: GridTracer,
+        goals: impl IntoIterator<Item = WorldVoxelIndex>,
+        max_cost: f32,
+        field: &mut DistanceField,
+    ) {
+        self.search(tracer).field(&mut goals.into_iter(), max_cost, field);
+    }
+
+    fn search<'w>(&mut self, tracer: GridTracer<'w>) -> Search<'_, 'w> {
+        self.navigator.search(tracer, Costs::new(&mut self.cost, self.least))
+    }
+}
+
+impl<F> fmt::Debug for Weighted<'_, F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Weighted").field("least", &self.least).finish_non_exhaustive()
+    }
+}
