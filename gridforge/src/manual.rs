@@ -15,6 +15,7 @@ pages! {
     partitions: "../../docs/partitions.md",
     terrain: "../../docs/terrain.md",
     coverage: "../../docs/coverage.md",
+    sight_and_paths: "../../docs/sight-and-paths.md",
     wrapping: "../../docs/wrapping.md",
     determinism: "../../docs/determinism.md",
     #[cfg(feature = "serde")] saving: "../../docs/saving.md",

@@ -251,7 +251,8 @@ fn a_view_and_a_warm_search_allocate_nothing() {
         let is_wall = |index: VoxelIndex| index.x % 9 == 4 && index.z % 7 > 0;
         world.set_obstacles(grid, ObstacleToken::new(1), ObstacleMask::ALL, is_wall).unwrap();
         let [from, to] = [[1, 0, 1], [90, 0, 70]].map(|place| world.voxel_at(place).unwrap());
-        let (mut navigator, mut path, mut field) = (Navigator::new(), Default::default(), Default::default());
+        let (mut navigator, mut path, mut field) =
+            (Navigator::new(), Default::default(), Default::default());
         let mut search = || {
             navigator.path_into(world.trace(), from, to, &mut path).unwrap();
             navigator.weighted(|_| 2.0).path_into(world.trace(), from, to, &mut path).unwrap();
@@ -275,6 +276,8 @@ fn searches_of_a_vast_plain_keep_to_their_limit() {
         assert!(navigator.path(world.trace(), from, to).is_ok());
         navigator.field_into(world.trace(), [from], f32::INFINITY, &mut field);
     });
-    println!("bytes: {small} for a small field, {vast} for a path across and a field that gives up");
+    println!(
+        "bytes: {small} for a small field, {vast} for a path across and a field that gives up"
+    );
     assert!(small <= 64 << 10 && vast <= 128 << 20 && !field.is_complete());
 }

@@ -34,10 +34,13 @@ impl Course {
         let file = format!("{name}.map");
         let both = TileMap::load(&file).zip(TileMap::scenarios(&file))?;
         let both = both.0.and_then(|map| Ok((map, both.1?)));
-        Some(both.with_context(|| format!("could not read maps/{file} and its scenarios")).map(|(map, routes)| {
-            let worlds = [("one grid", map.world(map.width.max(map.depth))), ("chunks", map.world(32))];
-            Self { name, map, worlds, routes: routes.into_iter().step_by(20).collect() }
-        }))
+        Some(both.with_context(|| format!("could not read maps/{file} and its scenarios")).map(
+            |(map, routes)| {
+                let worlds =
+                    [("one grid", map.world(map.width.max(map.depth))), ("chunks", map.world(32))];
+                Self { name, map, worlds, routes: routes.into_iter().step_by(20).collect() }
+            },
+        ))
     }
 }
 
@@ -72,7 +75,8 @@ fn route_all<'a>(world: &'a VoxelWorld, routes: &[[Tile; 2]]) -> impl FnMut() ->
     let ends: Vec<_> = routes.iter().map(|route| route.map(|end| voxel(world, end))).collect();
     let mut navigator = Navigator::new();
     move || {
-        let paths = ends.iter().filter_map(|&[from, to]| navigator.path(world.trace(), from, to).ok());
+        let paths =
+            ends.iter().filter_map(|&[from, to]| navigator.path(world.trace(), from, to).ok());
         Answer::of(paths.map(|path| path.voxels().len() as u64))
     }
 }
@@ -81,7 +85,8 @@ fn route_all<'a>(world: &'a VoxelWorld, routes: &[[Tile; 2]]) -> impl FnMut() ->
 fn steps(map: &TileMap, [x, z]: Tile) -> impl Iterator<Item = (Tile, u64)> + use<'_> {
     AROUND.into_iter().filter_map(move |[dx, dz]| {
         let is_diagonal = dx != 0 && dz != 0;
-        let is_step = map.is_open(x + dx, z + dz) && (!is_diagonal || map.is_open(x + dx, z) && map.is_open(x, z + dz));
+        let is_step = map.is_open(x + dx, z + dz)
+            && (!is_diagonal || map.is_open(x + dx, z) && map.is_open(x, z + dz));
         is_step.then_some(([x + dx, z + dz], COSTS[usize::from(is_diagonal)]))
     })
 }
@@ -95,7 +100,8 @@ fn paths(report: &mut Report, Course { name, map, worlds, routes }: &Course) -> 
         pathfinding::prelude::astar(&from, |&tile| steps(map, tile), estimate, |&tile| tile == to)
     };
     for (layout, world) in worlds {
-        let theirs = || Answer::of(routes.iter().filter_map(search).map(|(tiles, _)| tiles.len() as u64));
+        let theirs =
+            || Answer::of(routes.iter().filter_map(search).map(|(tiles, _)| tiles.len() as u64));
         let name = format!("reach: path, {name}, {layout}; A* of pathfinding");
         duel(report, &name, routes.len(), route_all(world, routes), theirs)?;
     }
@@ -125,16 +131,28 @@ fn fields(report: &mut Report, Course { map, worlds, routes, .. }: &Course) -> a
     // Both are read at the starts of the routes, in whole tiles.
     let theirs = || {
         let costs = dijkstra();
-        let found = routes.iter().map(|route| costs[number(route[0])]).filter(|&cost| cost < u64::MAX);
+        let found =
+            routes.iter().map(|route| costs[number(route[0])]).filter(|&cost| cost < u64::MAX);
         Answer::of(found.map(|cost| cost / COSTS[0]))
     };
     for (layout, world) in worlds {
         let mut navigator = Navigator::new();
         let ours = || {
             let field = navigator.field(world.trace(), [voxel(world, goal)], f32::INFINITY);
-            Answer::of(routes.iter().filter_map(|route| field.distance(voxel(world, route[0]))).map(|it| it as u64))
+            Answer::of(
+                routes
+                    .iter()
+                    .filter_map(|route| field.distance(voxel(world, route[0])))
+                    .map(|it| it as u64),
+            )
         };
-        duel(report, &format!("reach: field, per voxel, {layout}; Dijkstra over an array"), reached, ours, theirs)?;
+        duel(
+            report,
+            &format!("reach: field, per voxel, {layout}; Dijkstra over an array"),
+            reached,
+            ours,
+            theirs,
+        )?;
     }
     Ok(())
 }
@@ -163,7 +181,9 @@ fn is_clear(map: &TileMap, [mut x, mut z]: Tile, [dx, dz]: Tile) -> bool {
     let (goal, mut error) = ([x + dx, z + dz], dx.abs() - dz.abs());
     let is_wall = |x: i32, z: i32| map.walls[(z * map.width + x) as usize];
     while [x, z] != goal {
-        if is_wall(x, z) || error == 0 && (is_wall(x + dx.signum(), z) || is_wall(x, z + dz.signum())) {
+        if is_wall(x, z)
+            || error == 0 && (is_wall(x + dx.signum(), z) || is_wall(x, z + dz.signum()))
+        {
             return false;
         }
         let (along_x, along_z) = (error >= 0, error <= 0);
@@ -182,12 +202,17 @@ fn views(report: &mut Report, Course { map, worlds, .. }: &Course) -> anyhow::Re
     let (eyes, span) = (eyes(map), -VIEW_RADIUS..=VIEW_RADIUS);
     let disc = span.clone().flat_map(|z| span.clone().map(move |x| [x, z]));
     let disc: Vec<_> = disc.filter(|[x, z]| x * x + z * z <= VIEW_RADIUS * VIEW_RADIUS).collect();
-    let cell = |x: i32, z: i32| (z + VIEW_RADIUS + 1) as usize * SIDE + (x + VIEW_RADIUS + 1) as usize;
+    let cell =
+        |x: i32, z: i32| (z + VIEW_RADIUS + 1) as usize * SIDE + (x + VIEW_RADIUS + 1) as usize;
     let theirs = || {
         let (mut answer, mut walls) = (Answer::default(), Vec::new());
         for &[x, z] in &eyes {
-            let (mut lit, mut visit) = ([false; SIDE * SIDE], |dx: i32, dz: i32| answer.add(((x + dx + 5 * (z + dz)) & 31) as u64));
-            let is_on_map = |[dx, dz]: &&Tile| (0..map.width).contains(&(x + dx)) && (0..map.depth).contains(&(z + dz));
+            let (mut lit, mut visit) = ([false; SIDE * SIDE], |dx: i32, dz: i32| {
+                answer.add(((x + dx + 5 * (z + dz)) & 31) as u64)
+            });
+            let is_on_map = |[dx, dz]: &&Tile| {
+                (0..map.width).contains(&(x + dx)) && (0..map.depth).contains(&(z + dz))
+            };
             for &[dx, dz] in disc.iter().filter(is_on_map) {
                 if is_clear(map, [x, z], [dx, dz]) {
                     lit[cell(dx, dz)] = map.is_open(x + dx, z + dz);
@@ -215,29 +240,38 @@ fn views(report: &mut Report, Course { map, worlds, .. }: &Course) -> anyhow::Re
 /// Before each path an obstacle comes or goes, each time on another tile.
 fn doors(report: &mut Report, Course { name, map, worlds, routes }: &Course) -> anyhow::Result<()> {
     for (layout, world) in worlds {
-        versus(report, &format!("reach: path, {name}, {layout}: without against with a toggle"), 15, || {
-            let (mut changing, mut navigator) = (world.clone(), Navigator::new());
-            let doors: Vec<_> = eyes(map).into_iter().map(|it| voxel(world, it)).collect();
-            let ends: Vec<_> = routes.iter().map(|route| route.map(|end| voxel(world, end))).collect();
-            let mut toggles = 0;
-            let toggling = move || {
-                for &[from, to] in &ends {
-                    let door = doors[toggles / 2 % doors.len()];
-                    if !changing.remove_obstacle(door, DOOR) {
-                        changing.add_obstacle(door, DOOR).expect("it exists");
+        versus(
+            report,
+            &format!("reach: path, {name}, {layout}: without against with a toggle"),
+            15,
+            || {
+                let (mut changing, mut navigator) = (world.clone(), Navigator::new());
+                let doors: Vec<_> = eyes(map).into_iter().map(|it| voxel(world, it)).collect();
+                let ends: Vec<_> =
+                    routes.iter().map(|route| route.map(|end| voxel(world, end))).collect();
+                let mut toggles = 0;
+                let toggling = move || {
+                    for &[from, to] in &ends {
+                        let door = doors[toggles / 2 % doors.len()];
+                        if !changing.remove_obstacle(door, DOOR) {
+                            changing.add_obstacle(door, DOOR).expect("it exists");
+                        }
+                        toggles += 1;
+                        drop(std::hint::black_box(navigator.path(changing.trace(), from, to)));
                     }
-                    toggles += 1;
-                    drop(std::hint::black_box(navigator.path(changing.trace(), from, to)));
-                }
-            };
-            [(routes.len(), timed(route_all(world, routes))), (routes.len(), timed(toggling))]
-        })?;
+                };
+                [(routes.len(), timed(route_all(world, routes))), (routes.len(), timed(toggling))]
+            },
+        )?;
     }
     Ok(())
 }
 
 /// Its paths cut corners, so only the times compare.
-fn corner_cutting_peer(report: &mut Report, Course { name, map, worlds, routes }: &Course) -> anyhow::Result<()> {
+fn corner_cutting_peer(
+    report: &mut Report,
+    Course { name, map, worlds, routes }: &Course,
+) -> anyhow::Result<()> {
     versus(report, &format!("reach: path, {name}: grid_pathfinding against ours"), 15, || {
         let mut grid = PathingGrid::new(map.width as usize, map.depth as usize, true);
         map.open_tiles().into_iter().for_each(|[x, z]| grid.set(x, z, false));
@@ -252,13 +286,18 @@ fn corner_cutting_peer(report: &mut Report, Course { name, map, worlds, routes }
 }
 
 /// It has another rule for what is seen, so only the times compare. What is out of range counts as a wall.
-fn shadowcasting_peer(report: &mut Report, Course { map, worlds, .. }: &Course) -> anyhow::Result<()> {
+fn shadowcasting_peer(
+    report: &mut Report,
+    Course { map, worlds, .. }: &Course,
+) -> anyhow::Result<()> {
     let eyes = eyes(map);
     versus(report, "reach: field_of_view: symmetric-shadowcasting against ours", 15, || {
         let theirs = || {
             let mut answer = Answer::default();
             for &[x, z] in &eyes {
-                let is_near = |a: isize, b: isize| (a as i32 - x).pow(2) + (b as i32 - z).pow(2) <= VIEW_RADIUS.pow(2);
+                let is_near = |a: isize, b: isize| {
+                    (a as i32 - x).pow(2) + (b as i32 - z).pow(2) <= VIEW_RADIUS.pow(2)
+                };
                 symmetric_shadowcasting::compute_fov(
                     (x as isize, z as isize),
                     &mut |(a, b)| !(is_near(a, b) && map.is_open(a as i32, b as i32)),
@@ -298,12 +337,24 @@ fn sizes(report: &mut Report) -> anyhow::Result<()> {
         }),
     ];
     for (name, call) in calls {
-        versus(report, &format!("reach: {name}: a map of 4096 x 4096 against 256 x 256"), 15, || {
-            [4096, 256].map(|side| {
-                let (mut world, mut navigator, mut buffers) = (divided(side), Navigator::new(), Default::default());
-                (CALLS, timed(move || (0..CALLS).for_each(|_| call(&mut navigator, &mut world, &mut buffers, side))))
-            })
-        })?;
+        versus(
+            report,
+            &format!("reach: {name}: a map of 4096 x 4096 against 256 x 256"),
+            15,
+            || {
+                [4096, 256].map(|side| {
+                    let (mut world, mut navigator, mut buffers) =
+                        (divided(side), Navigator::new(), Default::default());
+                    (
+                        CALLS,
+                        timed(move || {
+                            (0..CALLS)
+                                .for_each(|_| call(&mut navigator, &mut world, &mut buffers, side))
+                        }),
+                    )
+                })
+            },
+        )?;
     }
     Ok(())
 }

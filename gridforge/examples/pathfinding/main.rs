@@ -81,10 +81,12 @@ fn run(args: &Args) -> Result<String> {
         }
         None => [IVec2::splat(4), map.size - 5],
     };
-    let route = find_route(&mut Navigator::new(), &world, [start, goal]).context("there is no route")?;
+    let route =
+        find_route(&mut Navigator::new(), &world, [start, goal]).context("there is no route")?;
     lines.push(format!("route: {start} to {goal}, length {:.3}", route.length()));
     if let Some(path) = &args.png {
-        let points: Vec<_> = route.voxels().iter().filter_map(|&it| Some(world.voxel(it)?.center())).collect();
+        let points: Vec<_> =
+            route.voxels().iter().filter_map(|&it| Some(world.voxel(it)?.center())).collect();
         picture::save(path, &map, &points)
             .with_context(|| format!("cannot write {}", path.display()))?;
     }
@@ -92,7 +94,11 @@ fn run(args: &Args) -> Result<String> {
 }
 
 /// The shortest route between two tiles. It never mentions a grid: steps cross the seams.
-fn find_route(navigator: &mut Navigator, world: &VoxelWorld, ends: [IVec2; 2]) -> Option<gridforge::Path> {
+fn find_route(
+    navigator: &mut Navigator,
+    world: &VoxelWorld,
+    ends: [IVec2; 2],
+) -> Option<gridforge::Path> {
     let (from, to) = (world.locate(center(ends[0]))?, world.locate(center(ends[1]))?);
     // The map format allows no step between land and water.
     let mask = if world.partition(from) == Some(&Terrain::Water) { SWIM } else { WALK };
@@ -112,7 +118,10 @@ fn check<'a>(
         .inspect(|_| progress.inc(1))
         .filter(|scenario| !scenario.has_blocked_end)
         .map_init(Navigator::new, |navigator, scenario| {
-            (scenario, find_route(navigator, world, scenario.ends).map(|route| route.length().into()))
+            (
+                scenario,
+                find_route(navigator, world, scenario.ends).map(|route| route.length().into()),
+            )
         })
         .collect();
     let mut wrong = results.iter().filter(|(scenario, found)| !scenario.agrees_with(*found));

@@ -340,7 +340,9 @@ impl Script {
         for x in [0.0, 24.5] {
             let config = GridConfiguration::new([x, 0.0, 0.0], [x + 24.5, 0.0, 21.0]);
             let grid = flat.add_grid(config.with_voxel_size([0.7, 1.0, 0.3])).unwrap();
-            let is_wall = |at: VoxelIndex| (at.x * at.x * 7 + at.z * at.z * 3 + at.x * at.z + round as i32) % 31 < 2;
+            let is_wall = |at: VoxelIndex| {
+                (at.x * at.x * 7 + at.z * at.z * 3 + at.x * at.z + round as i32) % 31 < 2
+            };
             flat.set_obstacles(grid, ObstacleToken::new(0), ObstacleMask::ALL, is_wall).unwrap();
         }
         let mut navigator = match round % 3 {
@@ -349,14 +351,23 @@ impl Script {
             _ => Navigator::new().without_diagonals(),
         };
         for (world, far) in [(&self.world, 4.0), (&self.torus, 2.0), (&flat, 19.0)] {
-            let spots = [Vec3::new(-1.0, 0.5, round as f32), Vec3::new(far, 0.5, round as f32 + far)];
-            let ([from, to], tracer) = (spots.map(|it| world.closest_voxel(it).unwrap()), world.trace());
+            let spots =
+                [Vec3::new(-1.0, 0.5, round as f32), Vec3::new(far, 0.5, round as f32 + far)];
+            let ([from, to], tracer) =
+                (spots.map(|it| world.closest_voxel(it).unwrap()), world.trace());
             tracer.field_of_view(from, far / 2.0).for_each(|voxel| note(digest, voxel));
             let path = navigator.path_toward(tracer, from, to).unwrap_or_default();
-            note(digest, (navigator.corners(tracer, &path), path, navigator.is_reachable(tracer, to, from)));
-            let mut weighted = navigator.weighted(|it| 0.3 + (it.index().x * it.index().z % 5) as f32).at_least(0.3);
+            note(
+                digest,
+                (navigator.corners(tracer, &path), path, navigator.is_reachable(tracer, to, from)),
+            );
+            let mut weighted = navigator
+                .weighted(|it| 0.3 + (it.index().x * it.index().z % 5) as f32)
+                .at_least(0.3);
             note(digest, weighted.path(tracer, from, to));
-            for field in [weighted.field(tracer, [to], far), navigator.field(tracer, [from, to], far / 2.0)] {
+            for field in
+                [weighted.field(tracer, [to], far), navigator.field(tracer, [from, to], far / 2.0)]
+            {
                 field.iter().for_each(|it| note(digest, (it, field.next(it.0))));
             }
         }
