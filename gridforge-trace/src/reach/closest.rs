@@ -51,9 +51,10 @@ impl<'w> Search<'_, 'w> {
             }
             let reach = f64::from(radius) * f64::from(radius);
             near.retain(|&(distance, _)| tried < distance && distance <= reach);
-            // By position, so that seams have no say among equals.
+            // Of equals, those on the start's side first, and then by position, so that seams have no say.
             let position = |voxel: &Voxel| voxel.center().to_array().map(f32::to_bits);
-            near.sort_by_key(|(distance, voxel)| (distance.to_bits(), position(voxel)));
+            let away = |voxel: &Voxel| squared_distance(world, &from, voxel).to_bits();
+            near.sort_by_key(|(distance, voxel)| (distance.to_bits(), away(voxel), position(voxel)));
             for equals in near.chunk_by(|a, b| a.0 == b.0) {
                 let mut best: Option<Path> = None;
                 for &(_, to) in equals {
@@ -66,6 +67,8 @@ impl<'w> Search<'_, 'w> {
                         // Costs can wall in what the regions connect, and finding that takes a whole search.
                         Err(PathError::NoRoute) if self.connects([from, to])? => return Ok(None),
                         Err(PathError::NoRoute) => {}
+                        // The far side of an endless wall is no nearer.
+                        Err(PathError::GaveUp) if best.is_some() => break,
                         Err(error) => return Err(error),
                     }
                 }

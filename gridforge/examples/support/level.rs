@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use gridforge::ObstacleMask;
-use gridforge::glam::{IVec2, Vec3Swizzles};
+use gridforge::glam::IVec2;
 use gridforge::prelude::*;
 
 use crate::map::{Map, Terrain, rectangle};
@@ -45,9 +45,4 @@ pub fn build<O>(map: &Map, side: i32) -> Result<VoxelWorld<O>> {
 /// The position in the middle of a tile.
 pub fn center(tile: IVec2) -> Vec3 {
     Vec3::new(tile.x as f32, 0.0, tile.y as f32) + 0.5
-}
-
-/// The tile under a position.
-pub fn tile_at(position: Vec3) -> IVec2 {
-    position.xz().floor().as_ivec2()
 }
