@@ -34,6 +34,8 @@ fn main() -> anyhow::Result<()> {
         suites::terrain(&mut report)?;
         suites::bodies(&mut report)?;
         suites::reach(&mut report)?;
+        #[cfg(feature = "bevy")]
+        suites::bevy(&mut report)?;
         suites::scaling(&mut report)?;
         suites::snapshots(&mut report)?;
         suites::costs(&mut report)?;

@@ -24,7 +24,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Y is up. Positions and radii are in world units; indices and scan cell sizes count voxels.
+//! Y is up. Positions and radii are in world units; indices and scan cell sizes count voxels. For a 2D
+//! game, see [`plane`].
 //!
 //! # Layers
 //!
@@ -43,6 +44,7 @@
 //! | `rayon` | Batches on all cores: `par_update`, `par_map` and `par_filter_map` |
 //! | `serde` | `VoxelWorld::save` and `load`; serde for ids, indices and configurations |
 //! | `bevy_0_20` | The `bevy` module: a plugin that follows entities' transforms. Needs Rust 1.95 |
+//! | `bevy_reflect_0_20` | The same, with `Reflect` on its components, for inspectors and scenes |
 #![forbid(unsafe_code)]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
@@ -50,6 +52,7 @@
 pub mod bevy;
 #[cfg(doctest)]
 mod manual;
+pub mod plane;
 #[cfg(feature = "serde")]
 mod snapshot;
 mod voxel_ref;

@@ -1,5 +1,7 @@
 //! The tables of the comparison.
 
+#[cfg(feature = "bevy")]
+mod bevy;
 mod bodies;
 mod costs;
 mod crowds;
@@ -12,6 +14,8 @@ mod sweep;
 mod terrain;
 mod terrain_costs;
 
+#[cfg(feature = "bevy")]
+pub use bevy::bevy;
 pub use bodies::bodies;
 pub use costs::costs;
 pub use crowds::{cliffs, crowds};

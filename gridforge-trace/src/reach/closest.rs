@@ -54,7 +54,9 @@ impl<'w> Search<'_, 'w> {
             // Of equals, those on the start's side first, and then by position, so that seams have no say.
             let position = |voxel: &Voxel| voxel.center().to_array().map(f32::to_bits);
             let away = |voxel: &Voxel| squared_distance(world, &from, voxel).to_bits();
-            near.sort_by_key(|(distance, voxel)| (distance.to_bits(), away(voxel), position(voxel)));
+            near.sort_by_key(|(distance, voxel)| {
+                (distance.to_bits(), away(voxel), position(voxel))
+            });
             for equals in near.chunk_by(|a, b| a.0 == b.0) {
                 let mut best: Option<Path> = None;
                 for &(_, to) in equals {

@@ -4,6 +4,9 @@
 //! [`Tracked`]. Any system can then scan through `Res<TrackedWorld>`, and [`ToEntity`] leads from a
 //! hit back to its entity. What the world refuses is reported as [`PlacementRefused`].
 //!
+//! For ids of your own, rollback, a fixed timestep, a 2D game or several worlds, use the plugin in
+//! [`spatial`] instead.
+//!
 //! ```
 //! use bevy_app::prelude::*;
 //! use bevy_ecs::prelude::*;
@@ -35,6 +38,7 @@
 mod entity;
 mod plugin;
 mod refusal;
+pub mod spatial;
 mod sync;
 mod tracked;
 mod world;

@@ -1,5 +1,6 @@
 //! Reporting refusals, each one once.
 
+use std::marker::PhantomData;
 use std::mem::{discriminant, swap};
 
 use bevy_ecs::entity::EntityHashMap;
@@ -7,7 +8,7 @@ use bevy_ecs::prelude::*;
 
 use crate::{OccupantError, Vec3};
 
-/// The world refused to register an entity, or to move it to where its transform is.
+/// The world refused to register an entity, to move it to where its transform is, or to give it its body.
 ///
 /// The plugin leaves the transform alone and tries again every frame. It reports the entity again
 /// only if a position or the kind of reason changes, or after it has been back in step.
@@ -35,21 +36,28 @@ impl PlacementRefused {
 }
 
 /// The refusals of this run and the one before. Not a `Local`, since two schedules share it.
-#[derive(Resource, Default)]
-pub(super) struct Refusals {
+#[derive(Resource)]
+pub(super) struct Refusals<H: Send + Sync + 'static> {
     current: EntityHashMap<PlacementRefused>,
     previous: EntityHashMap<PlacementRefused>,
+    host: PhantomData<H>,
 }
 
-impl Refusals {
+impl<H: Send + Sync> Default for Refusals<H> {
+    fn default() -> Self {
+        Self { current: Default::default(), previous: Default::default(), host: PhantomData }
+    }
+}
+
+impl<H: Send + Sync> Refusals<H> {
     pub fn start_run(&mut self) {
         swap(&mut self.current, &mut self.previous);
         self.current.clear();
     }
 
-    /// Notes a refusal, and returns whether it is news.
+    /// Notes a refusal, and returns whether it is news. Only an entity's first in a run can be.
     pub fn note(&mut self, refusal: PlacementRefused) -> bool {
-        self.current.insert(refusal.entity, refusal);
-        !self.previous.get(&refusal.entity).is_some_and(|earlier| refusal.repeats(earlier))
+        self.current.try_insert(refusal.entity, refusal).is_ok()
+            && !self.previous.get(&refusal.entity).is_some_and(|earlier| refusal.repeats(earlier))
     }
 }

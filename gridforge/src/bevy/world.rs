@@ -2,13 +2,16 @@ use std::ops::{Deref, DerefMut};
 
 use bevy_ecs::prelude::*;
 
-use crate::VoxelWorld;
+use super::sync::Host;
+use super::{PlacementRefused, Tracked};
+use crate::{GlobalId, GroupId, VoxelWorld};
 
 /// The resource that holds the [`VoxelWorld`]. It starts with no grids.
 ///
 /// Scan through `Res`; set up grids, obstacles and partitions through `ResMut`. The occupants are
 /// the plugin's: [`GridForgeSystems`](super::GridForgeSystems) undoes any registration, move or
 /// removal that the entities do not reflect. So it is safe to replace or roll back the whole world.
+// Not `Clone`: `clone` and `clone_from` on it have to reach the world inside.
 #[derive(Resource, Debug, Default)]
 pub struct TrackedWorld(VoxelWorld);
 
@@ -26,4 +29,33 @@ impl DerefMut for TrackedWorld {
     fn deref_mut(&mut self) -> &mut VoxelWorld {
         &mut self.0
     }
+}
+
+impl Host for TrackedWorld {
+    type Marker = Tracked;
+    type Report = PlacementRefused;
+
+    const IS_PORTABLE: bool = false;
+
+    fn group(marker: &Tracked) -> GroupId {
+        marker.group
+    }
+
+    fn report(refusal: PlacementRefused) -> PlacementRefused {
+        refusal
+    }
+
+    fn world(&self) -> &VoxelWorld {
+        self
+    }
+
+    fn world_mut(&mut self) -> &mut VoxelWorld {
+        self
+    }
+
+    fn holder(&self, id: GlobalId) -> Option<Entity> {
+        Entity::try_from_bits(id.get())
+    }
+
+    fn set_holder(&mut self, _: GlobalId, _: Option<Entity>) {}
 }

@@ -1,31 +1,6 @@
-//! The Bevy plugin in a real `App`.
+//! `GridForgePlugin`, whose ids are the entities' bits.
 
-use bevy_app::prelude::*;
-use bevy_ecs::entity_disabling::Disabled;
-use bevy_ecs::prelude::*;
-use bevy_transform::prelude::*;
-use gridforge::bevy::*;
-use gridforge::prelude::*;
-use rstest::rstest;
-
-/// This does not compile if a name has two meanings among the preludes.
-#[deny(ambiguous_glob_reexports)]
-pub mod preludes_do_not_clash {
-    pub use bevy_app::prelude::*;
-    pub use bevy_ecs::prelude::*;
-    pub use bevy_transform::prelude::*;
-    pub use gridforge::bevy::*;
-    pub use gridforge::prelude::*;
-}
-
-/// A row of voxels along X.
-fn lane() -> GridConfiguration {
-    GridConfiguration::new(Vec3::ZERO, [32.0, 0.0, 0.0])
-}
-
-fn at(x: f32) -> Transform {
-    Transform::from_xyz(x, 0.0, 0.0)
-}
+use super::*;
 
 struct Game {
     app: App,
@@ -196,13 +171,13 @@ fn nothing_is_missed_while_the_set_is_paused() {
 
     let mut game = Game::new(lane());
     game.app.configure_sets(PostUpdate, GridForgeSystems.run_if(not(resource_exists::<Paused>)));
-    let (moved, despawned) = (game.spawn(1.0), game.spawn(2.0));
+    let (moved, unmarked) = (game.spawn(1.0), game.spawn(2.0));
     game.frame();
     game.app.insert_resource(Paused);
     game.entity(moved).insert(at(7.0));
-    game.entity(despawned).despawn();
+    game.entity(unmarked).remove::<Tracked>();
     for _ in 0..4 {
-        assert_eq!(game.settle(), [(moved, 1.0), (despawned, 2.0)]);
+        assert_eq!(game.settle(), [(moved, 1.0), (unmarked, 2.0)]);
     }
     game.app.world_mut().remove_resource::<Paused>();
     assert_eq!(game.settle(), [(moved, 7.0)]);
@@ -317,4 +292,50 @@ fn a_still_frame_does_not_mark_the_resource_changed() {
     let before = game.world().last_changed();
     game.frame();
     assert_eq!(game.world().last_changed(), before);
+}
+
+#[test]
+fn a_despawned_entity_leaves_before_the_set_runs() {
+    let mut game = Game::new(lane());
+    let [parent, child, other] = [1.0, 2.0, 9.0].map(|x| game.spawn(x));
+    game.entity(child).insert(ChildOf(parent));
+    game.frame();
+    game.entity(parent).despawn();
+    assert_eq!(game.found(0), [(other, 9.0)]);
+}
+
+#[test]
+fn it_takes_a_body_but_keeps_to_entity_bits() {
+    let mut game = Game::new(lane());
+    let entity = game.spawn(1.0);
+    game.entity(entity).insert((SpatialBody::new(Body::ball(2.0)), SpatialId(7)));
+    game.frame();
+    assert_eq!(game.world().body(entity.to_bits()), Some(Body::ball(2.0)));
+}
+
+#[test]
+fn a_global_transform_of_the_users_own_counts() {
+    let mut game = Game::without_propagation(lane());
+    let entity = game.spawn(1.0);
+    game.frame();
+    game.entity(entity).insert(GlobalTransform::from_xyz(8.0, 0.0, 0.0));
+    assert_eq!(game.settle(), [(entity, 8.0)]);
+}
+
+#[test]
+fn cloning_through_the_resource_rolls_back_the_world_inside() {
+    let mut game = Game::new(lane());
+    let saved: VoxelWorld = game.world().clone();
+    game.block(3.0);
+    game.world().clone_from(&saved);
+    assert_eq!(game.world().checksum(), saved.checksum());
+}
+
+/// Resources and observers are entities, so one more would change the ids, and so the checksums, of a game.
+#[test]
+fn the_plugin_spawns_as_many_entities_as_its_first_release() {
+    let next_index = |mut app: App| app.world_mut().spawn_empty().id().index_u32();
+    let mut app = App::new();
+    app.add_plugins(GridForgePlugin::default());
+    assert_eq!(next_index(app) - next_index(App::new()), 3);
 }
