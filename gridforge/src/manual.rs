@@ -16,6 +16,7 @@ pages! {
     terrain: "../../docs/terrain.md",
     coverage: "../../docs/coverage.md",
     sight_and_paths: "../../docs/sight-and-paths.md",
+    two_dimensions: "../../docs/2d.md",
     wrapping: "../../docs/wrapping.md",
     determinism: "../../docs/determinism.md",
     #[cfg(feature = "serde")] saving: "../../docs/saving.md",

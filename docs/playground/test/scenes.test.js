@@ -136,6 +136,7 @@ for (const [input, screen] of Object.entries(SCREENS)) {
       page.on("console", (message) => message.type() === "error" && problems.push(message.text()));
       page.on("request", (request) => request.url().startsWith(site) || problems.push(request.url()));
       await page.goto(site);
+      await page.waitForSelector("form:visible").catch((error) => assert.fail([error, ...problems].join("\n")));
       await page.click(`a[href="#${scene}"]`);
       await page.waitForSelector(`form[data-scene="${scene}"]`);
       const user = await player(page, input);

@@ -8,6 +8,7 @@ fn main() -> Result<()> {
     Bindgen::new()
         .input_path(argument(1)?)
         .web(true)?
+        .omit_default_module_path(false)
         .remove_name_section(true)
         .generate(argument(2)?)
 }
