@@ -23,7 +23,7 @@ pub use error::{OccupantError, Rejected, UpdateRejected};
 pub use event::OccupantEvent;
 pub use manager::{OccupantManager, Registration, ScanCell, Ticket};
 pub use occupant::{GlobalId, GroupId, Occupant, VoxelOccupant};
-pub use query::{Hit, Neighbor, Scan, ScanFilter, ScanIter, ScanRegion};
+pub use query::{Hit, Neighbor, Scan, ScanFilter, ScanIter, ScanRegion, Touching};
 pub use sensor::Sensor;
 
 /// What the `gridforge` crate builds on. Not part of the public API.

@@ -20,13 +20,13 @@ pub use blockers::{BlockerId, Blockers};
 pub use coverage::Coverable;
 pub use motion::Slide;
 pub use ray::RayHit;
-pub use reach::{DistanceField, Navigator, Path, PathError, Weighted};
+pub use reach::{DistanceField, Navigator, Path, PathError, WeightedNavigator};
 pub use tracer::GridTracer;
 
 /// What the `gridforge` crate builds on. Not part of the public API.
 #[doc(hidden)]
 pub mod internal {
     pub use crate::blockers::BlockersPersistence;
-    pub use crate::motion::{Course, sweep, tolerance};
+    pub use crate::motion::{Travel, sweep, tolerance};
     pub use crate::shape::sphere::SphereBounds;
 }

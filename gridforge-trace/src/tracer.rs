@@ -6,7 +6,7 @@ use gridforge_core::{CellKey, GridId, GridWorld, ObstacleMask, WorldVoxelIndex};
 
 use crate::coverage::{Coverable, patches};
 use crate::line::{self, Line, Segment};
-use crate::motion::{self, Course, Slide};
+use crate::motion::{self, Slide, Travel};
 use crate::ray::{self, RayHit};
 use crate::{sight, view};
 
@@ -204,7 +204,7 @@ impl<'w> GridTracer<'w> {
     /// # Ok::<(), GridError>(())
     /// ```
     pub fn sweep(self, shape: impl Coverable, motion: impl Into<Vec3>) -> Option<RayHit> {
-        motion::sweep(self.world, self.mask, shape, Course::new(self.world, motion.into())?)
+        motion::sweep(self.world, self.mask, shape, Travel::new(self.world, motion.into())?)
     }
 
     /// Moves a [`Sphere`](crate::shape::Sphere) or a box as far as a [sweep](Self::sweep) lets it, and
@@ -214,6 +214,7 @@ impl<'w> GridTracer<'w> {
     /// voxel it ends in an open one. A shape that starts in a wall can leave it, but go no deeper. A shape or
     /// motion that is not finite stays where it is, and logs that.
     #[inline]
+    #[must_use = "it only tells where the shape would end"]
     pub fn slide(self, shape: impl Coverable, motion: impl Into<Vec3>) -> Slide {
         motion::slide(self.world, self.mask, shape.volume(), motion.into())
     }

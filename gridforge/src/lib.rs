@@ -43,8 +43,8 @@
 //! | --- | --- |
 //! | `rayon` | Batches on all cores: `par_update`, `par_map` and `par_filter_map` |
 //! | `serde` | `VoxelWorld::save` and `load`; serde for ids, indices and configurations |
-//! | `bevy_0_20` | The `bevy` module: a plugin that follows entities' transforms. Needs Rust 1.95 |
-//! | `bevy_reflect_0_20` | The same, with `Reflect` on its components, for inspectors and scenes |
+//! | `bevy_0_20` | The `bevy` module: plugins that follow entities' transforms. Needs Rust 1.95 |
+//! | `bevy_reflect_0_20` | The same, with `Reflect` on their components, for inspectors and scenes |
 #![forbid(unsafe_code)]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
@@ -71,17 +71,18 @@ pub use gridforge_partition::{
 pub use gridforge_scan::{
     self, Body, Cast, GlobalId, GroupId, Hit, Impact, Impacts, NearbyHits, Neighbor, Neighborhoods,
     Occupant, OccupantError, OccupantEvent, OccupantManager, Pairs, Registration, Rejected, Scan,
-    ScanCell, ScanFilter, ScanIter, ScanRegion, Sensor, Ticket, UpdateRejected, VoxelOccupant,
+    ScanCell, ScanFilter, ScanIter, ScanRegion, Sensor, Ticket, Touching, UpdateRejected,
+    VoxelOccupant,
 };
 pub use gridforge_trace::{
     self, BlockerId, Blockers, Coverable, DistanceField, GridTracer, Navigator, Path, PathError,
-    RayHit, Slide, Weighted, shape,
+    RayHit, Slide, WeightedNavigator, shape,
 };
 #[cfg(feature = "serde")]
 pub use snapshot::{SnapshotError, SnapshotSchema};
 pub use voxel_ref::VoxelRef;
 pub use world::{
-    Checksum, GridContents, GridRejected, Layers, LayersMut, NeighborhoodsMut, PutError,
+    Checksum, GridContents, GridRejected, Layers, LayersMut, NeighborhoodsMut, PutGridError,
     RemovedGrid, VoxelWorld,
 };
 

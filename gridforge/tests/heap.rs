@@ -212,7 +212,7 @@ fn a_warm_tick_does_not_allocate_though_it_meets_walls_and_a_trigger() {
         let mut hits = 0;
         world.neighborhoods(8.0).for_each(|_, near| hits += near.len());
         world.pairs(8.0).for_each(|_, _| hits += 1);
-        let pass = world.neighborhoods_mut(8.0).nearest(10);
+        let pass = world.neighborhoods_mut(8.0).k_nearest(10);
         let refused = pass.update(|_, me, _| me.position().x + step, |it, x| it.position.x = x);
         assert!(refused.is_empty() && trigger.drain().count() == 1);
         world.retain(|_| hits > 0);

@@ -20,6 +20,7 @@ pub fn lookups(report: &mut Report) -> anyhow::Result<()> {
     nearest_of_each(report)?;
     voxel_scans(report)?;
     partitions(report)?;
+    filled_partitions(report)?;
     [16.0, 64.0, 512.0].into_iter().try_for_each(|length| lines(report, length))
 }
 
@@ -59,7 +60,7 @@ fn nearest_of_each(report: &mut Report) -> anyhow::Result<()> {
     world.neighborhoods(0.0).for_each(|me, _| centers.push(me.position()));
     let ours = || {
         let mut answer = Answer::default();
-        world.neighborhoods(f32::INFINITY).nearest(10).for_each(|me, hits| {
+        world.neighborhoods(f32::INFINITY).k_nearest(10).for_each(|me, hits| {
             [me].into_iter()
                 .chain(hits)
                 .for_each(|hit| answer.add(hit.distance_squared().to_bits().into()));
@@ -126,6 +127,28 @@ fn partitions(report: &mut Report) -> anyhow::Result<()> {
         )
     };
     duel(report, NAME, voxels.len(), ours, theirs)
+}
+
+fn filled_partitions(report: &mut Report) -> anyhow::Result<()> {
+    const ONE: &str = "filled partition view, 1000 x 1000; array";
+    const ALL: &str = "filled partition slice, 1000 x 1000; array";
+    if !report.wants(ONE) && !report.wants(ALL) {
+        return Ok(());
+    }
+    let ((mut world, grid), mut rng) = (square(1000.0)?, fastrand::Rng::with_seed(5));
+    let array: Vec<_> = (0..1_000_000).map(|_| Cost(rng.u8(..))).collect();
+    let read = |index: VoxelIndex| array[(index.x + 1000 * index.z) as usize];
+    world.fill_partition(grid, read)?;
+    let mut voxels: Vec<_> = world.voxels(grid).map(|voxel| voxel.world_index()).collect();
+    rng.shuffle(&mut voxels);
+    let view = world.partition_view::<Cost>();
+    let ours =
+        || Answer::of(voxels.iter().filter_map(|&voxel| view.get(voxel)).map(|cost| cost.0.into()));
+    let theirs = || Answer::of(voxels.iter().map(|voxel| read(voxel.index()).0.into()));
+    duel(report, ONE, voxels.len(), ours, theirs)?;
+
+    let all = |costs: &[Cost]| Answer::of(costs.iter().map(|cost| cost.0.into()));
+    duel(report, ALL, array.len(), || all(view.as_slice(grid).unwrap_or(&[])), || all(&array))
 }
 
 fn lines(report: &mut Report, length: f32) -> anyhow::Result<()> {

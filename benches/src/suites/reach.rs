@@ -208,7 +208,7 @@ fn views(report: &mut Report, Course { map, worlds, .. }: &Course) -> anyhow::Re
         let (mut answer, mut walls) = (Answer::default(), Vec::new());
         for &[x, z] in &eyes {
             let (mut lit, mut visit) = ([false; SIDE * SIDE], |dx: i32, dz: i32| {
-                answer.add(((x + dx + 5 * (z + dz)) & 31) as u64)
+                answer.add(((x + dx + 5 * (z + dz)) & 31) as u64);
             });
             let is_on_map = |[dx, dz]: &&Tile| {
                 (0..map.width).contains(&(x + dx)) && (0..map.depth).contains(&(z + dz))

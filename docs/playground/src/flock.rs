@@ -79,7 +79,7 @@ impl Scene for Flock {
                 self.world.update(id, |bird| bird.data += away * 0.3)?;
             }
         }
-        self.world.neighborhoods_mut(SIGHT).nearest(7).update(
+        self.world.neighborhoods_mut(SIGHT).k_nearest(7).update(
             |_, me, others| steer(me.occupant().data, others),
             |bird, velocity| (bird.position, bird.data) = (bird.position + velocity, velocity),
         );
@@ -114,7 +114,7 @@ impl Scene for Flock {
         [
             format!("{} birds, {} fleeing", self.world.occupants().len(), self.scared.len()),
             format!(
-                "world.neighborhoods_mut({SIGHT:.1}).nearest(7).update(\n    \
+                "world.neighborhoods_mut({SIGHT:.1}).k_nearest(7).update(\n    \
                  |_, me, others| steer(me, others),\n    |bird, velocity| bird.position += velocity,\n);"
             ),
         ]

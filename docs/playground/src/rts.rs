@@ -28,7 +28,7 @@ pub struct Rts {
     field: DistanceField,
     /// From the first unit.
     path: Path,
-    corners: Vec<WorldVoxelIndex>,
+    waypoints: Vec<WorldVoxelIndex>,
     goal: Vec3,
     tool: String,
     ticks: u32,
@@ -83,10 +83,10 @@ impl Rts {
             self.world.home(0).zip(self.world.closest_voxel(self.goal)).ok_or("no map")?;
         let walker = self.world.trace().stopped_by(WALK);
         self.path = self.navigator.path_toward(walker, from, to)?;
-        self.corners = self.navigator.corners(walker, &self.path);
+        self.waypoints = self.navigator.waypoints(walker, &self.path);
         self.navigator.field_into(
             walker,
-            self.corners.last().copied(),
+            self.waypoints.last().copied(),
             f32::INFINITY,
             &mut self.field,
         );
@@ -170,8 +170,8 @@ impl Scene for Rts {
                 );
             }
         }
-        pen.line(self.corners.iter().map(|&it| center(world, it)), 0.2, 0xffd166ff);
-        self.corners.iter().for_each(|&it| pen.disc(center(world, it), 0.3, 0xffd166ff));
+        pen.line(self.waypoints.iter().map(|&it| center(world, it)), 0.2, 0xffd166ff);
+        self.waypoints.iter().for_each(|&it| pen.disc(center(world, it), 0.3, 0xffd166ff));
         pen.ring(self.goal, 0.9, 0xffd166ff);
         for unit in world.occupants() {
             pen.disc(unit.position, 0.42, 0x1b1030ff);

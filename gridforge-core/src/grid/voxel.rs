@@ -36,7 +36,7 @@ impl<'w> Voxel<'w> {
         self.grid.handle(self.index)
     }
 
-    /// Its place in its grid.
+    /// Its coordinates in its grid.
     #[inline]
     pub fn index(&self) -> VoxelIndex {
         self.index.into()

@@ -1,7 +1,13 @@
+use std::fmt;
+
 use glam::Vec3;
 
 /// Names a box voxel by where it is in the world: in whole voxels from the origin, whichever grid
 /// it is in. Unlike a handle, it outlives the grid, and is the same in every world.
+///
+/// One from [`Voxel::place`](crate::Voxel::place) has its voxels' size. Bare coordinates have none, and
+/// count the smallest box voxels of the world that is asked. The two kinds are never equal, so to use
+/// both as keys, give yours the size.
 ///
 /// ```
 /// # use gridforge_core::*;
@@ -9,10 +15,12 @@ use glam::Vec3;
 /// world.add_grid(GridConfiguration::new([-16.0, 0.0, 0.0], [0.0, 0.0, 16.0]))?;
 /// let voxel = world.voxel_at([-3, 0, 5]).unwrap();
 /// assert_eq!(voxel.index(), VoxelIndex::new(13, 0, 5));
-/// assert_eq!(world.voxel(voxel).unwrap().place(), Some(VoxelPlace::new(-3, 0, 5)));
+///
+/// let place = VoxelPlace::new(-3, 0, 5).with_voxel_size(Vec3::ONE);
+/// assert_eq!(world.voxel(voxel).unwrap().place(), Some(place));
 /// # Ok::<(), GridError>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct VoxelPlace {
     /// Voxels along x.
     pub x: i32,
@@ -21,27 +29,34 @@ pub struct VoxelPlace {
     /// Voxels along z.
     pub z: i32,
     /// As bits, so that places can be keys.
-    voxel_size: [u32; 3],
+    voxel_size: Option<[u32; 3]>,
 }
 
 impl VoxelPlace {
-    /// The place with these coordinates among voxels of size 1.
+    /// The place with these coordinates, and no size.
     #[inline]
     pub const fn new(x: i32, y: i32, z: i32) -> Self {
-        Self { x, y, z, voxel_size: [1f32.to_bits(); 3] }
+        Self { x, y, z, voxel_size: None }
     }
 
-    /// The same coordinates among voxels of another size, in world units.
+    /// The same coordinates among voxels of this size, in world units.
     #[inline]
     #[must_use]
     pub fn with_voxel_size(self, size: impl Into<Vec3>) -> Self {
-        Self { voxel_size: size.into().to_array().map(f32::to_bits), ..self }
+        Self { voxel_size: Some(size.into().to_array().map(f32::to_bits)), ..self }
     }
 
-    /// The size of the voxels that it counts, in world units.
+    /// The size of the voxels that it counts, in world units, if it has one.
     #[inline]
-    pub fn voxel_size(self) -> Vec3 {
-        self.voxel_size.map(f32::from_bits).into()
+    pub fn voxel_size(self) -> Option<Vec3> {
+        self.voxel_size.map(|size| size.map(f32::from_bits).into())
+    }
+}
+
+impl fmt::Debug for VoxelPlace {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "VoxelPlace({}, {}, {})", self.x, self.y, self.z)?;
+        self.voxel_size().map_or(Ok(()), |size| write!(f, " of size {size}"))
     }
 }
 

@@ -8,7 +8,7 @@ use crate::{
 };
 
 impl GridWorld {
-    /// Puts an obstacle on a voxel, and returns `false` if that token was already there.
+    /// Puts an obstacle that stops everything on a voxel, and returns `false` if it was already there.
     ///
     /// # Errors
     ///

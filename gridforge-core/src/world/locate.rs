@@ -7,9 +7,30 @@ use super::GridsNear;
 use crate::grid::{GridIdParts, GridIndexing};
 use crate::space::{Lattice, WideBox, widen};
 use crate::wrap::Cycle;
-use crate::{Aabb, Grid, GridWorld, WorldVoxelIndex};
+use crate::{Aabb, Grid, GridWorld, VoxelPlace, WorldVoxelIndex};
 
 impl GridWorld {
+    /// The box voxel at a place on the world's lattice, if it exists.
+    ///
+    /// Coordinates count voxels from the origin, so with tiles of 16 units `[2, 0, 1]` starts at
+    /// x = 32, z = 16. In a world with several sizes they count the smallest, unless the place is
+    /// [given a size](VoxelPlace::with_voxel_size).
+    #[inline]
+    pub fn voxel_at(&self, place: impl Into<VoxelPlace>) -> Option<WorldVoxelIndex> {
+        let place = place.into();
+        let lattice = Lattice::of_boxes(place.voxel_size().or_else(|| self.smallest_boxes())?);
+        let (grid, index) = self.grid_around(&lattice, IVec3::new(place.x, place.y, place.z))?;
+        grid.has_voxel(index).then(|| grid.handle(index))
+    }
+
+    /// By volume and then by their sides, so that the map's order has no say.
+    #[inline]
+    fn smallest_boxes(&self) -> Option<Vec3> {
+        let sizes = self.lattices.keys().filter(|it| it.hex().is_none()).map(Lattice::size);
+        // Positive floats are in the order of their bits.
+        sizes.min_by_key(|size| [size.element_product(), size.x, size.y, size.z].map(f32::to_bits))
+    }
+
     /// The voxel that holds `position`, or `None` outside all grids and in the gaps of sparse ones.
     ///
     /// A position on a seam belongs to the upper grid, and one on a maximum face with no grid

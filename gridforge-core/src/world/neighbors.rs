@@ -2,11 +2,10 @@
 
 use glam::IVec3;
 
-use super::GridLookup;
 use super::around::{ALL, Around, FACES};
 use crate::grid::GridIndexing;
-use crate::space::{Contact, Lattice};
-use crate::{Grid, GridWorld, VoxelDirection, VoxelPlace, WorldVoxelIndex};
+use crate::space::Contact;
+use crate::{Grid, GridWorld, VoxelDirection, WorldVoxelIndex};
 
 impl GridWorld {
     /// Every voxel that touches this one, even at a corner: 26 inside a box grid, 20 inside a hex
@@ -43,15 +42,6 @@ impl GridWorld {
         let same = IVec3::select(period.cmpeq(IVec3::ONE), IVec3::ZERO, same);
         let steps = ALL.map(|all| all & 1 << (same.dot(IVec3::new(1, 3, 9)) + 13));
         Around::existing(self, voxel, steps, Contact::Touch, Some(step))
-    }
-
-    /// The box voxel at a place on the world's lattice, if it exists.
-    #[inline]
-    pub fn voxel_at(&self, place: impl Into<VoxelPlace>) -> Option<WorldVoxelIndex> {
-        let place = place.into();
-        let lattice = Lattice::of_boxes(place.voxel_size());
-        let (grid, index) = self.grid_around(&lattice, IVec3::new(place.x, place.y, place.z))?;
-        grid.has_voxel(index).then(|| grid.handle(index))
     }
 
     /// The voxel that is `offset` voxels from this one along x, y and z, or `q`, layers and `r`.

@@ -168,7 +168,7 @@ impl WorldPersistence for GridWorld {
             identity: self.identity,
             grids_added: self.grids_added,
             tokens_reserved: self.tokens_reserved,
-            wrap: self.periods.map_or(Wrap::new(), Periods::to_wrap).0,
+            wrap: self.wrap().0,
             slots: self
                 .slots
                 .iter()

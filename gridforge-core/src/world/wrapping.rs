@@ -25,6 +25,11 @@ impl GridWorld {
         Ok(())
     }
 
+    /// How it wraps, which is `Wrap::new()` if it does not.
+    pub fn wrap(&self) -> Wrap {
+        self.periods.map_or(Wrap::new(), Periods::to_wrap)
+    }
+
     /// The way from one position to another: `to - from`, or where the world wraps, the short way round.
     ///
     /// Both are brought into the period first. At exactly half a period it is their plain difference.

@@ -8,6 +8,8 @@ mod cycle;
 mod periods;
 mod pieces;
 
+use std::ops::Range;
+
 pub use cycle::Cycle;
 pub use periods::Periods;
 pub use pieces::Pieces;
@@ -22,6 +24,7 @@ pub use pieces::Pieces;
 ///
 /// assert_eq!(world.locate([-0.5, 0.0, 43.0]), world.locate([19.5, 0.0, 3.0]));
 /// assert_eq!(world.offset([19.0, 0.0, 0.0], [1.0, 0.0, 0.0]).x, 2.0);
+/// assert_eq!(world.wrap().periods(), [Some(0.0..20.0), None, Some(0.0..20.0)]);
 /// assert_eq!(world.neighbors(world.voxel_at([0, 0, 0]).unwrap()).count(), 8);
 /// # Ok::<(), GridError>(())
 /// ```
@@ -49,6 +52,11 @@ impl Wrap {
     /// Makes z wrap: `max` is `min` again.
     pub const fn z(self, min: f32, max: f32) -> Self {
         self.along(2, min, max)
+    }
+
+    /// The periods along x, y and z, for the axes that wrap.
+    pub fn periods(self) -> [Option<Range<f32>>; 3] {
+        self.0.map(|period| period.map(|[min, max]| min..max))
     }
 
     const fn along(mut self, axis: usize, min: f32, max: f32) -> Self {

@@ -37,7 +37,7 @@ pub struct Neighborhoods<'w, O> {
 impl<'w, O> Neighborhoods<'w, O> {
     /// Makes the radius a gap between [bodies](crate::Body): two with radii `a` and `b` are neighbours
     /// when their positions are at most `(a + b) + gap` apart. Offsets, and which are
-    /// [nearest](Self::nearest), still go by the positions.
+    /// [nearest](Self::k_nearest), still go by the positions.
     pub fn touching(self) -> Self {
         Self { query: self.query.touching(), ..self }
     }
@@ -61,12 +61,12 @@ impl<'w, O> Neighborhoods<'w, O> {
     /// for (id, x) in [(1, 10.0), (2, 11.0), (3, 20.0)] {
     ///     birds.register(&grids, Occupant::new(id, [x, 5.0, 5.0]))?;
     /// }
-    /// let leaders = birds.neighborhoods(&grids, f32::INFINITY).nearest(1);
+    /// let leaders = birds.neighborhoods(&grids, f32::INFINITY).k_nearest(1);
     /// assert_eq!(leaders.map(|_me, mut hits| hits.next().unwrap().id().get()), [2, 1, 2]);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn nearest(self, k: usize) -> Self {
-        Self { query: self.query.nearest(k), ..self }
+    pub fn k_nearest(self, k: usize) -> Self {
+        Self { query: self.query.k_nearest(k), ..self }
     }
 
     /// Calls `f` with each occupant and its neighbours. It does not allocate once warm.

@@ -54,8 +54,8 @@ impl BatchQuery {
         Self { others: self.others.narrowed(groups), ..self }
     }
 
-    /// As [`Neighborhoods::nearest`].
-    pub fn nearest(self, k: usize) -> Self {
+    /// As [`Neighborhoods::k_nearest`].
+    pub fn k_nearest(self, k: usize) -> Self {
         let k = if let Reach::Nearest(earlier) = self.reach { k.min(earlier) } else { k };
         Self { reach: Reach::Nearest(k), radius: self.radius.filter(|_| k > 0), ..self }
     }

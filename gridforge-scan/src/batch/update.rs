@@ -52,9 +52,9 @@ impl<'w, O> NeighborhoodsMut<'w, O> {
         Self { query: self.query.groups(groups), ..self }
     }
 
-    /// Keeps only the `k` nearest neighbours, as in [`Neighborhoods::nearest`](crate::Neighborhoods::nearest).
-    pub fn nearest(self, k: usize) -> Self {
-        Self { query: self.query.nearest(k), ..self }
+    /// Keeps only the `k` nearest neighbours, as in [`Neighborhoods::k_nearest`](crate::Neighborhoods::k_nearest).
+    pub fn k_nearest(self, k: usize) -> Self {
+        Self { query: self.query.k_nearest(k), ..self }
     }
 }
 

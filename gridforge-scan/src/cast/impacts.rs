@@ -4,7 +4,7 @@ use std::iter::FusedIterator;
 use glam::Vec3;
 use gridforge_core::internal::GridWrapping;
 use gridforge_trace::RayHit;
-use gridforge_trace::internal::{Course, sweep};
+use gridforge_trace::internal::{Travel, sweep};
 use gridforge_trace::shape::Sphere;
 
 use super::shot::Shot;
@@ -34,7 +34,7 @@ impl<'w, O: 'static, F: ScanFilter<O, Target = O>> IntoIterator for Cast<'w, O, 
         if !is_usable {
             tracing::warn!(%from, radius, "a cast needs a finite start, and a finite radius of 0 or more");
         }
-        let course = Course::new(self.world, self.motion).filter(|_| is_usable);
+        let course = Travel::new(self.world, self.motion).filter(|_| is_usable);
         let shot = course.map(|course| Shot::new(self.world, from, radius, course));
         Impacts { cast: self, shot, clear: 0.0, wall: None }
     }
@@ -66,7 +66,7 @@ impl<'w, O: 'static, F: ScanFilter<O, Target = O>> Iterator for Impacts<'w, O, F
                     world,
                     mask,
                     Sphere::new(from, radius),
-                    Course { length: self.clear, ..course },
+                    Travel { length: self.clear, ..course },
                 );
             }
             let comes_first = |wall: &RayHit| match body {

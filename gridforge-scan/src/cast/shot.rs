@@ -6,7 +6,7 @@
 use glam::{DVec3, IVec3, Vec3};
 use gridforge_core::internal::{GridIndexing, GridLookup, GridWrapping, IndexBox};
 use gridforge_core::{Aabb, GridWorld};
-use gridforge_trace::internal::{Course, tolerance};
+use gridforge_trace::internal::{Travel, tolerance};
 use hashbrown::HashSet;
 use smallvec::SmallVec;
 
@@ -31,7 +31,7 @@ pub(super) struct Meeting {
 pub(super) struct Shot {
     from: DVec3,
     radius: f32,
-    pub course: Course,
+    pub course: Travel,
     /// How deep a graze may be.
     tolerance: f64,
     /// Every meeting at less than this distance has been found. After the last stretch it is infinite.
@@ -45,7 +45,7 @@ pub(super) struct Shot {
 
 impl Shot {
     #[inline]
-    pub fn new(world: &GridWorld, from: Vec3, radius: f32, course: Course) -> Self {
+    pub fn new(world: &GridWorld, from: Vec3, radius: f32, course: Travel) -> Self {
         let cell = world.sure_owner(from).map(|(grid, _)| {
             grid.overlay().size() as f32 * grid.geometry().voxel_size().max_element()
         });
@@ -87,7 +87,7 @@ impl Shot {
 
     /// Takes the next stretch. All meetings so far must have been read.
     pub fn advance(&mut self, store: &Store, world: &GridWorld, filter: &IndexFilter) {
-        let (start, Course { heading, length, .. }) = (self.reached(), self.course);
+        let (start, Travel { heading, length, .. }) = (self.reached(), self.course);
         // Within one period, a body has two images that matter on each axis at most.
         let lap = world.periods().map(|it| (it.size().as_dvec3() / heading.abs()).min_element());
         // In a pile, or beside a wide ball, a shorter stretch would have no fewer.
@@ -123,7 +123,7 @@ impl Shot {
         end: f32,
         most: usize,
     ) -> Option<usize> {
-        let (blocks, periods, Course { heading, length, .. }) =
+        let (blocks, periods, Travel { heading, length, .. }) =
             (store.lanes.blocks(), world.periods(), self.course);
         let ends = [self.reached.next_down().max(0.0), end]
             .map(|at| self.from + heading * f64::from(at).min(length));
@@ -173,7 +173,7 @@ impl Shot {
     /// How far it goes before it meets a ball, and the normal of a [`Meeting`].
     #[inline]
     fn meet(&self, center: DVec3, radius: f32) -> Option<(f32, Vec3)> {
-        let (ahead, Course { heading, length, .. }) = (center - self.from, self.course);
+        let (ahead, Travel { heading, length, .. }) = (center - self.from, self.course);
         let (along, reach) = (ahead.dot(heading), f64::from(self.radius) + f64::from(radius));
         let aside = ahead - heading * along;
         let spare = reach * reach - aside.length_squared();

@@ -33,3 +33,4 @@ pub(crate) use ranking::keep_nearest;
 pub use region::ScanRegion;
 pub(crate) use region::{InVoxel, Space, warn_unusable};
 pub use scan::Scan;
+pub use touching::Touching;

@@ -10,7 +10,7 @@ use super::{IndexFilter, Space};
 use crate::store::widened;
 use crate::{Hit, Scan, ScanFilter};
 
-/// The region of a scan that goes by bodies.
+/// The region of a scan that goes by bodies, from [`Scan::touching`].
 #[derive(Clone, Copy, Debug)]
 pub struct Touching<S> {
     shape: S,

@@ -28,8 +28,8 @@ mod sweep;
 
 use glam::DVec3;
 
-pub use mover::{Course, tolerance};
 use mover::{Form, Mover};
+pub use mover::{Travel, tolerance};
 pub use slide::Slide;
 pub(crate) use slide::slide;
 use solid::{Solid, Terrain};

@@ -14,7 +14,7 @@ pub fn tolerance(center: DVec3, extent: DVec3) -> DVec3 {
 
 /// Which way something goes, and how far.
 #[derive(Clone, Copy, Debug)]
-pub struct Course {
+pub struct Travel {
     /// As it was given, and of unit length.
     pub motion: Vec3,
     /// See `motion`.
@@ -23,7 +23,7 @@ pub struct Course {
     pub length: f64,
 }
 
-impl Course {
+impl Travel {
     /// `None` if there is no motion, or it is not finite, which is logged. So is cutting it short,
     /// where the world wraps.
     #[inline]

@@ -3,13 +3,14 @@
 use std::fmt;
 
 use glam::{DVec3, Vec3};
+use gridforge_core::internal::GridLookup;
 use gridforge_core::{GridWorld, ObstacleMask};
 
 use super::deflect::Faces;
 use super::room::Room;
 use super::settle::settled;
 use super::sweep::first_contact;
-use super::{Contact, Course, Mover, Terrain};
+use super::{Contact, Mover, Terrain, Travel};
 use crate::coverage::Volume;
 
 /// Rolling into a gap of its own width takes a ball about ten.
@@ -93,7 +94,7 @@ fn slide_among_walls(terrain: Terrain, volume: Volume, motion: Vec3) -> Slide {
     let (world, start) = (terrain.world, terrain.world.wrapped(volume.center_and_bounds().0));
     let mut slide = Slide::to(start);
     let Some((mut mover, course)) =
-        Mover::new(world, volume, motion).zip(Course::new(world, motion))
+        Mover::new(world, volume, motion).zip(Travel::new(world, motion))
     else {
         return slide;
     };
@@ -133,6 +134,7 @@ fn slide_among_walls(terrain: Terrain, volume: Volume, motion: Vec3) -> Slide {
 
     let end =
         room.as_ref().map_or(world.wrapped(mover.center.as_vec3()), |it| it.position(mover.center));
+    let end = short_of_rim(world, start, end);
     // `None` for no voxel, so that a blocked one ranks between that and an open one.
     let is_open = |point| {
         world.locate(point).and_then(|it| world.voxel(it)).map(|it| !it.blocks(terrain.mask))
@@ -141,6 +143,13 @@ fn slide_among_walls(terrain: Terrain, volume: Volume, motion: Vec3) -> Slide {
         |&point: &Vec3| is_open(point) == Some(true) || is_open(point) >= is_open(start);
     let ends = [settled(terrain, &mover, end), end].into_iter().filter(|end| end.is_finite());
     Slide { position: { ends }.find(is_no_worse).unwrap_or(start), ..slide }
+}
+
+/// A grid holds its maximum face only until another is added there, which may start with a wall. So a
+/// centre that has come to that face stays a float before it.
+fn short_of_rim(world: &GridWorld, start: Vec3, end: Vec3) -> Vec3 {
+    let Some((grid, _)) = world.owner(end) else { return end };
+    Vec3::select(end.cmpeq(grid.bounds().max) & end.cmpne(start), end.map(f32::next_down), end)
 }
 
 /// Moves up to a contact and returns `true`, unless it is as good as there. Closing a gap of a rounding

@@ -5,7 +5,7 @@ use glam::{DVec3, Vec3};
 use gridforge_core::internal::{GridIndexing, GridLookup, GridWrapping, Periods};
 use gridforge_core::{GridWorld, ObstacleMask};
 
-use super::{Contact, Course, Form, Mover, Solid, Terrain};
+use super::{Contact, Form, Mover, Solid, Terrain, Travel};
 use crate::coverage::{Coverable, Volume};
 use crate::{RayHit, ray};
 
@@ -14,13 +14,13 @@ pub fn sweep(
     world: &GridWorld,
     mask: ObstacleMask,
     shape: impl Coverable,
-    course: Course,
+    course: Travel,
 ) -> Option<RayHit> {
     sweep_volume(Terrain { world, mask }, shape.volume(), course)
 }
 
-fn sweep_volume(terrain: Terrain, volume: Volume, course: Course) -> Option<RayHit> {
-    let (world, Course { motion, heading, length }) = (terrain.world, course);
+fn sweep_volume(terrain: Terrain, volume: Volume, course: Travel) -> Option<RayHit> {
+    let (world, Travel { motion, heading, length }) = (terrain.world, course);
     let (center, bounds) = volume.center_and_bounds();
     if terrain.is_wide_open(bounds, center, (heading * length).as_vec3()) {
         return None;

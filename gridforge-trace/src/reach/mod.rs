@@ -11,11 +11,10 @@
 //! | [`navigator`], [`weighted`], [`path`], [`field`], [`error`] | what users hold |
 //! | [`walker`], [`costs`] | where a step may go, and what it costs |
 //! | [`regions`] | whether two voxels are connected |
-//! | [`closest`], [`corners`] | the nearest goal that can be reached, and straightening a path |
+//! | [`closest`], [`waypoints`] | the nearest goal that can be reached, and straightening a path |
 //! | [`frontier`], [`trail`] | what a search has yet to visit, and what it has found |
 
 mod closest;
-mod corners;
 mod costs;
 mod error;
 mod field;
@@ -28,10 +27,11 @@ mod regions;
 mod search;
 mod trail;
 mod walker;
+mod waypoints;
 mod weighted;
 
 pub use error::PathError;
 pub use field::DistanceField;
 pub use navigator::Navigator;
 pub use path::Path;
-pub use weighted::Weighted;
+pub use weighted::WeightedNavigator;

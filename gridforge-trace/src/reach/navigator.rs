@@ -5,7 +5,7 @@ use gridforge_core::WorldVoxelIndex;
 use super::costs::Costs;
 use super::search::{Memory, Search};
 use super::walker::{Gait, Walker};
-use super::{DistanceField, Path, PathError, Weighted};
+use super::{DistanceField, Path, PathError, WeightedNavigator};
 use crate::GridTracer;
 
 /// Finds the cheapest paths and distance fields, over the [steps](GridTracer::steps) of a tracer.
@@ -49,8 +49,8 @@ impl Navigator {
     /// no blocked voxel.
     ///
     /// That is cautious. A radius over half a voxel needs three lanes, upward too, where two could hold
-    /// it. A radius that is negative, NaN or over 32 voxels makes each search fail with
-    /// [`PathError::InvalidRadius`].
+    /// it. A radius that is negative, NaN or over 32 voxels makes a path fail with
+    /// [`PathError::InvalidRadius`], and leaves a field empty and incomplete.
     #[must_use]
     pub fn with_radius(self, radius: f32) -> Self {
         Self { gait: Gait { radius, ..self.gait }, memory: Box::default(), ..self }
@@ -72,8 +72,11 @@ impl Navigator {
     }
 
     /// The same searches, with a cost for each voxel.
-    pub fn weighted<F: FnMut(WorldVoxelIndex) -> f32>(&mut self, cost: F) -> Weighted<'_, F> {
-        Weighted::new(self, cost)
+    pub fn weighted<F: FnMut(WorldVoxelIndex) -> f32>(
+        &mut self,
+        cost: F,
+    ) -> WeightedNavigator<'_, F> {
+        WeightedNavigator::new(self, cost)
     }
 
     /// A shortest path. The start may be blocked.
@@ -138,10 +141,11 @@ impl Navigator {
     }
 
     /// The voxels of a path at which a unit has to turn, with both ends. It can walk straight from the
-    /// centre of each to the next, at any angle. A path with a stale voxel comes back whole.
-    #[doc(alias = "smooth", alias = "waypoints")]
-    pub fn corners(&mut self, tracer: GridTracer, path: &Path) -> Vec<WorldVoxelIndex> {
-        self.search(tracer, Costs::uniform()).corners(path)
+    /// centre of each to the next, at any angle. The path comes back whole if it has a stale voxel, or the
+    /// radius is one that a search refuses.
+    #[doc(alias = "smooth", alias = "corners")]
+    pub fn waypoints(&mut self, tracer: GridTracer, path: &Path) -> Vec<WorldVoxelIndex> {
+        self.search(tracer, Costs::uniform()).waypoints(path)
     }
 
     /// The distance to the nearest of some goals, for each voxel within `max_cost` of one.

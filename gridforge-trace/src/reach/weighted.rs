@@ -27,13 +27,13 @@ use crate::GridTracer;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[must_use]
-pub struct Weighted<'n, F> {
+pub struct WeightedNavigator<'n, F> {
     navigator: &'n mut Navigator,
     cost: F,
     least: f32,
 }
 
-impl<'n, F: FnMut(WorldVoxelIndex) -> f32> Weighted<'n, F> {
+impl<'n, F: FnMut(WorldVoxelIndex) -> f32> WeightedNavigator<'n, F> {
     pub(super) fn new(navigator: &'n mut Navigator, cost: F) -> Self {
         Self { navigator, cost, least: 0.0 }
     }
@@ -88,9 +88,9 @@ impl<'n, F: FnMut(WorldVoxelIndex) -> f32> Weighted<'n, F> {
         self.search(tracer).path_toward([from, to])
     }
 
-    /// As [`Navigator::corners`], but a shortcut is taken only if it costs no more, so units keep to roads.
-    pub fn corners(&mut self, tracer: GridTracer, path: &Path) -> Vec<WorldVoxelIndex> {
-        self.search(tracer).corners(path)
+    /// As [`Navigator::waypoints`], but a shortcut is taken only if it costs no more, so units keep to roads.
+    pub fn waypoints(&mut self, tracer: GridTracer, path: &Path) -> Vec<WorldVoxelIndex> {
+        self.search(tracer).waypoints(path)
     }
 
     /// As [`Navigator::field`], with costs for distances.
@@ -121,8 +121,8 @@ impl<'n, F: FnMut(WorldVoxelIndex) -> f32> Weighted<'n, F> {
     }
 }
 
-impl<F> fmt::Debug for Weighted<'_, F> {
+impl<F> fmt::Debug for WeightedNavigator<'_, F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Weighted").field("least", &self.least).finish_non_exhaustive()
+        f.debug_struct("WeightedNavigator").field("least", &self.least).finish_non_exhaustive()
     }
 }

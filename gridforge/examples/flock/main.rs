@@ -60,7 +60,7 @@ fn run(args: &Args) -> Result<String> {
     let before = agreement(&world);
     for tick in 0..args.ticks {
         let start = Instant::now();
-        let refused = world.neighborhoods_mut(SIGHT).nearest(7).par_update(
+        let refused = world.neighborhoods_mut(SIGHT).k_nearest(7).par_update(
             |_, me, others| steer(me.occupant().data, others),
             |bird, velocity| (bird.position, bird.data) = (bird.position + velocity, velocity),
         );

@@ -21,10 +21,26 @@ struct Anything(serde_json::Value);
 
 impl VoxelPartition for Anything {}
 
+/// Skips whatever a layout describes.
+#[derive(Clone, Serialize, Deserialize)]
+struct Loot(#[serde(deserialize_with = "skip")] ());
+
+impl VoxelPartition for Loot {}
+
+fn skip<'de, D: serde::Deserializer<'de>>(input: D) -> Result<(), D::Error> {
+    serde::de::IgnoredAny::deserialize(input).map(drop)
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Height(u8);
+
+impl VoxelPartition for Height {}
+
 type World = VoxelWorld<Occupant<i32>>;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let limited = SnapshotSchema::new().with_max_expansion(1 << 22).with_max_depth(64);
+    let limited = limited.partition::<Height>("height").partition::<Loot>("loot");
     let loose = limited.clone().partition::<Anything>("terrain").partition::<Trigger>("trigger");
     let schema = limited.partition::<Terrain>("terrain").partition::<Trigger>("trigger");
     let roomy = schema.clone().with_max_expansion(1 << 30);

@@ -1,11 +1,11 @@
-//! A Bevy 0.20 plugin that keeps a [`VoxelWorld`](crate::VoxelWorld) in step with entities.
+//! Bevy 0.20 plugins that keep a [`VoxelWorld`](crate::VoxelWorld) in step with entities.
+//!
+//! Start with the one in [`spatial`], which allows ids of your own, rollback, a fixed timestep, 2D and
+//! several worlds. The one here has no such choices.
 //!
 //! Add [`GridForgePlugin`], give the [`TrackedWorld`] resource a grid, and mark entities with
 //! [`Tracked`]. Any system can then scan through `Res<TrackedWorld>`, and [`ToEntity`] leads from a
 //! hit back to its entity. What the world refuses is reported as [`PlacementRefused`].
-//!
-//! For ids of your own, rollback, a fixed timestep, a 2D game or several worlds, use the plugin in
-//! [`spatial`] instead.
 //!
 //! ```
 //! use bevy_app::prelude::*;

@@ -24,7 +24,7 @@ impl<O> VoxelWorld<O> {
 ///     world.register(Occupant::new(id, [x, 5.0, 5.0]))?;
 /// }
 /// // Each bird steps away from the ten nearest, of those that it can see.
-/// let refused = world.neighborhoods_mut(2.0).nearest(10).update(
+/// let refused = world.neighborhoods_mut(2.0).k_nearest(10).update(
 ///     |world, me, hits| {
 ///         let seen = hits.filter(|hit| world.trace().line_of_sight(me.position(), hit.position()));
 ///         seen.map(|hit| hit.offset()).sum::<Vec3>()
@@ -52,9 +52,9 @@ impl<O> NeighborhoodsMut<'_, O> {
         Self { query: self.query.groups(groups), ..self }
     }
 
-    /// Keeps only the `k` nearest neighbours, as in [`Neighborhoods::nearest`](crate::Neighborhoods::nearest).
-    pub fn nearest(self, k: usize) -> Self {
-        Self { query: self.query.nearest(k), ..self }
+    /// Keeps only the `k` nearest neighbours, as in [`Neighborhoods::k_nearest`](crate::Neighborhoods::k_nearest).
+    pub fn k_nearest(self, k: usize) -> Self {
+        Self { query: self.query.k_nearest(k), ..self }
     }
 }
 

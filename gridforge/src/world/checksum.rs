@@ -72,7 +72,7 @@ impl<'w, O> Checksum<'w, O> {
         self.value(Digest::sum(facts))
     }
 
-    /// Folds in a part of each partition of type `T`, tied to its voxel's place.
+    /// Folds in a part of each partition of type `T`, tied to its voxel.
     pub fn partition<T: VoxelPartition, H: Hash>(self, mut part: impl FnMut(&'w T) -> H) -> Self {
         let (view, mut sum) = (self.world.partition_view::<T>(), 0u64);
         for grid in self.world.grids() {

@@ -18,7 +18,7 @@ pub use batch_update::NeighborhoodsMut;
 pub use checksum::Checksum;
 pub use grids::RemovedGrid;
 pub use layers::{Layers, LayersMut};
-pub use streaming::{GridContents, GridRejected, PutError};
+pub use streaming::{GridContents, GridRejected, PutGridError};
 
 use crate::{Blockers, GridWorld, Occupant, OccupantManager, PartitionProvider};
 

@@ -5,7 +5,7 @@ use crate::{
 
 /// # Obstacles and blockers
 impl<O> VoxelWorld<O> {
-    /// Puts an obstacle on a voxel, and returns `false` if that token was already there.
+    /// Puts an obstacle that stops everything on a voxel, and returns `false` if it was already there.
     ///
     /// Nobody can enter a blocked voxel or see through it. Those already in it stay.
     ///

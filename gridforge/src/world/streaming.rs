@@ -10,7 +10,9 @@ use gridforge_partition::internal::ProviderPersistence;
 use gridforge_scan::internal::ManagerTransfer;
 use gridforge_trace::internal::BlockersPersistence;
 
-use crate::{Aabb, GlobalId, Grid, GridError, GridId, Occupant, Vec3, VoxelOccupant, VoxelWorld};
+use crate::{
+    Aabb, Body, GlobalId, Grid, GridError, GridId, Occupant, Vec3, VoxelOccupant, VoxelWorld,
+};
 
 /// A grid that is in no world, with its voxels, obstacles, partitions and occupants.
 ///
@@ -22,6 +24,7 @@ use crate::{Aabb, GlobalId, Grid, GridError, GridId, Occupant, Vec3, VoxelOccupa
 ///
 /// let contents = here.take_grid(chunk).unwrap();
 /// assert_eq!((here.occupants().len(), contents.occupants().len()), (0, 1));
+/// assert_eq!(contents.body(7), Some(gridforge::Body::POINT));
 ///
 /// let chunk = there.put_grid(contents)?;
 /// assert_eq!(there.home(7).unwrap().grid(), chunk);
@@ -48,6 +51,11 @@ impl<O> GridContents<O> {
         self.world.occupants()
     }
 
+    /// An occupant's body, which [`remove_occupant`](Self::remove_occupant) does not hand back.
+    pub fn body(&self, id: impl Into<GlobalId>) -> Option<Body> {
+        self.world.body(id)
+    }
+
     /// Takes an occupant out, such as one whose id has been given to another meanwhile.
     pub fn remove_occupant(&mut self, id: impl Into<GlobalId>) -> Option<O> {
         self.world.deregister(id)
@@ -66,7 +74,7 @@ impl<O> fmt::Debug for GridContents<O> {
 /// Why a grid could not be put into a world. The world is unchanged.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
-pub enum PutError {
+pub enum PutGridError {
     /// Its place is taken, it does not fit the world's wrap, or it would take the world's blockers over a limit.
     #[error(transparent)]
     Grid(#[from] GridError),
@@ -84,10 +92,10 @@ pub struct GridRejected<O = Occupant> {
     /// The grid and all that is in it, unchanged.
     pub contents: GridContents<O>,
     /// Why it was refused.
-    pub reason: PutError,
+    pub reason: PutGridError,
 }
 
-gridforge_core::impl_rejection!(GridRejected, PutError);
+gridforge_core::impl_rejection!(GridRejected, PutGridError);
 
 /// # Streaming
 impl<O> VoxelWorld<O> {
@@ -97,6 +105,7 @@ impl<O> VoxelWorld<O> {
     /// with their bodies and their registrations in it. Registrations that cross its border end, and
     /// blockers stay with the world. The events are those of [`remove_grid`](Self::remove_grid), but
     /// no partition callback runs.
+    #[must_use = "to drop a grid and run its callbacks, use `remove_grid`"]
     pub fn take_grid(&mut self, grid: GridId) -> Option<GridContents<O>> {
         let _span = tracing::trace_span!("take_grid").entered();
         let mut world = Box::new(Self::with_identity(0));
@@ -138,14 +147,14 @@ impl<O> VoxelWorld<O> {
         &mut self,
         grid: GridId,
         to: &mut Self,
-    ) -> Result<(GridId, Vec<(GlobalId, Vec3)>), PutError> {
+    ) -> Result<(GridId, Vec<(GlobalId, Vec3)>), PutGridError> {
         let state = GridState::of(self.grid(grid).ok_or(GridError::NoSuchGrid { grid })?);
         let residents = self.occupants.residents(grid);
         let copy = to.grids.plan_return(&state)?;
         if let Some(id) =
             residents.iter().map(|(it, _)| it.id).find(|&id| to.occupant(id).is_some())
         {
-            return Err(PutError::DuplicateId { id });
+            return Err(PutGridError::DuplicateId { id });
         }
         let new = to.blockers.add_planned(&mut to.grids, copy)?;
 

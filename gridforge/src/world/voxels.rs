@@ -21,6 +21,10 @@ impl<O> VoxelWorld<O> {
     }
 
     /// The box voxel at a place on the world's lattice, if it exists.
+    ///
+    /// Coordinates count voxels from the origin, so with tiles of 16 units `[2, 0, 1]` starts at
+    /// x = 32, z = 16. In a world with several sizes they count the smallest, unless the place is
+    /// [given a size](VoxelPlace::with_voxel_size).
     #[inline]
     pub fn voxel_at(&self, place: impl Into<VoxelPlace>) -> Option<WorldVoxelIndex> {
         self.grids.voxel_at(place)

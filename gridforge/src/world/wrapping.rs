@@ -32,6 +32,11 @@ impl<O> VoxelWorld<O> {
         self.grids.set_wrap(wrap)
     }
 
+    /// How it wraps, which is `Wrap::new()` if it does not.
+    pub fn wrap(&self) -> Wrap {
+        self.grids.wrap()
+    }
+
     /// The way from one position to another: `to - from`, or where the world wraps, the short way round.
     ///
     /// Both are brought into the period first. At exactly half a period it is their plain difference.

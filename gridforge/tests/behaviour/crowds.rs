@@ -111,7 +111,7 @@ impl Herd {
         let all: Vec<_> = self.world.occupants().copied().collect();
         let radius = [0.0, 0.02, 0.9, 6.0][self.rng.usize(..4)];
         let k = self.rng.usize(..12);
-        let batch = self.world.neighborhoods(f32::INFINITY).nearest(k);
+        let batch = self.world.neighborhoods(f32::INFINITY).k_nearest(k);
         let batch = batch.map(|_, hits| hits.map(|hit| hit.id().get()).collect::<Vec<_>>());
         let counts = self.world.neighborhoods(radius).map(|_, hits| hits.len());
         for nth in (0..all.len()).step_by(all.len() / 12 + 1) {

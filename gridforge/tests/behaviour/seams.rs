@@ -167,9 +167,27 @@ fn places_and_offsets_cross_seams_and_gaps_but_not_lattices() {
     let place = world.voxel(voxel(coarse, 1, 0)).unwrap().place().unwrap();
     assert_eq!(
         (place.x, place.voxel_size(), world.voxel_at(place)),
-        (3, Vec3::splat(2.0), Some(voxel(coarse, 1, 0)))
+        (3, Some(Vec3::splat(2.0)), Some(voxel(coarse, 1, 0)))
     );
     for size in [0.0, -1.0, f32::NAN, f32::INFINITY, 3.0] {
         assert_eq!(world.voxel_at(place.with_voxel_size([size; 3])), None);
     }
+}
+
+#[rstest::rstest]
+fn bare_coordinates_count_the_smallest_boxes(#[values(0.1, 1.0, 16.0)] size: f32) {
+    let boxes = |from: f32, size: f32| {
+        GridConfiguration::new(at(from, 0.0), at(from + size * 4.0, size * 4.0))
+            .with_voxel_size([size; 3])
+    };
+    let (mut world, _) = world_of::<Occupant>(GridConfiguration::hex(
+        [-9.0, 0.0, 0.0],
+        HexLayout::flat(0.01),
+        [2, 1, 2],
+    ));
+    assert_eq!(world.voxel_at([0, 0, 0]), None);
+    let coarse = world.add_grid(boxes(size * 4.0, size * 2.0)).unwrap();
+    assert_eq!(world.voxel_at([3, 0, 1]), Some(voxel(coarse, 1, 1)));
+    let fine = world.add_grid(boxes(0.0, size)).unwrap();
+    assert_eq!(world.voxel_at([3, 0, 1]), Some(voxel(fine, 3, 1)));
 }

@@ -22,14 +22,14 @@ impl VoxelPartition for Trigger {
     }
 }
 
-type World = VoxelWorld<Occupant<i32>>;
+pub type World = VoxelWorld<Occupant<i32>>;
 
-fn schema() -> SnapshotSchema {
+pub fn schema() -> SnapshotSchema {
     SnapshotSchema::new().partition::<Terrain>("terrain").partition::<Trigger>("trigger")
 }
 
-/// A world that uses every feature of the format.
-fn showcase() -> World {
+/// A world that uses every feature of version 1.
+pub fn showcase() -> World {
     let mut world = World::with_identity(77);
     let scrap = world.add_grid(GridConfiguration::new([90.0; 3], [91.0; 3])).unwrap();
     let dense = world
@@ -102,7 +102,7 @@ fn save(world: &World) -> Vec<u8> {
 }
 
 /// Everything that can be seen of a world, and the handles that it issues next.
-fn describe(mut world: World) -> impl PartialEq + std::fmt::Debug {
+pub fn describe(mut world: World) -> impl PartialEq + std::fmt::Debug {
     let grids: Vec<_> = world
         .grids()
         .map(|it| (it.id(), it.version(), it.bounds(), it.blocked_voxels().count()))

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 
 use gridforge::glam::IVec3;
 use gridforge::prelude::*;
-use gridforge::{Body, GridContents, ObstacleMask, PutError};
+use gridforge::{Body, GridContents, ObstacleMask, PutGridError};
 use rstest::rstest;
 use serde::{Deserialize, Serialize};
 
@@ -288,12 +288,12 @@ fn a_refused_grid_names_the_cause_and_is_handed_back() {
     world.add_grid(GridConfiguration::new([20.0; 3], [21.0; 3])).unwrap();
     world.register(Occupant::new(9, [20.0; 3])).unwrap();
     let refusal = world.put_grid(contents).unwrap_err();
-    assert_eq!(refusal.reason, PutError::Grid(GridError::Overlap { other: squatter }));
+    assert_eq!(refusal.reason, PutGridError::Grid(GridError::Overlap { other: squatter }));
 
     world.remove_grid(squatter);
     let (checksum, events) = (world.checksum(), world.subscribe_grids());
     let mut refusal = world.put_grid(refusal.contents).unwrap_err();
-    assert_eq!(refusal.reason, PutError::DuplicateId { id: 9.into() });
+    assert_eq!(refusal.reason, PutGridError::DuplicateId { id: 9.into() });
     assert!(world.checksum() == checksum && events.drain().len() == 0);
     assert!(
         refusal.contents.remove_occupant(9).is_some()

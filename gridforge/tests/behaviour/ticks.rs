@@ -91,6 +91,22 @@ fn a_whole_tick_equals_scans_and_then_single_updates(#[values(false, true)] hear
 
 #[cfg(feature = "rayon")]
 #[rstest]
+fn the_scan_layer_alone_ticks_as_the_world_does(#[values(false, true)] is_parallel: bool) {
+    let [mut alone, mut whole] = [(); 2].map(|()| Town::new(0, false));
+    let layers = alone.world.layers_mut();
+    let pass = layers.occupants.neighborhoods_mut(layers.grids, 2.0).touching().k_nearest(3);
+    let refused = if is_parallel {
+        pass.par_update(|_, _, hits| sum(hits), act)
+    } else {
+        pass.update(|_, _, hits| sum(hits), act)
+    };
+    let pass = whole.world.neighborhoods_mut(2.0).touching().k_nearest(3);
+    let expected = pass.update(|_, _, hits| sum(hits), act);
+    assert!(alone.outcome(refused) == whole.outcome(expected));
+}
+
+#[cfg(feature = "rayon")]
+#[rstest]
 fn a_parallel_tick_equals_a_plain_one(#[values(1, 2, 8)] threads: usize) {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
     let order = |town: &Town| -> Vec<_> {

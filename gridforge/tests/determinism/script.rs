@@ -245,7 +245,7 @@ impl Script {
         crowd.retain(|it| it.id().get() % 23 != round % 23);
         note(digest, crowd.swap_positions(round * 40, round * 20));
 
-        let pass = crowd.neighborhoods_mut(30.0).nearest(4);
+        let pass = crowd.neighborhoods_mut(30.0).k_nearest(4);
         let write = |it: &mut Occupant<[f32; 3]>, push: Vec3| {
             let goal = Vec3::from(it.data) * f32::from(round % 20 > 13);
             it.position += (goal - it.position) * 0.45 - push * 0.01;
@@ -290,7 +290,7 @@ impl Script {
             digest,
             torus
                 .neighborhoods(9.0)
-                .nearest(3)
+                .k_nearest(3)
                 .map(|_, hits| hits.map(|hit| hit.offset()).sum::<Vec3>()),
         );
         let around = torus.closest_vacant_voxel(a).into_iter().flat_map(|voxel| trace.steps(voxel));
@@ -359,7 +359,11 @@ impl Script {
             let path = navigator.path_toward(tracer, from, to).unwrap_or_default();
             note(
                 digest,
-                (navigator.corners(tracer, &path), path, navigator.is_reachable(tracer, to, from)),
+                (
+                    navigator.waypoints(tracer, &path),
+                    path,
+                    navigator.is_reachable(tracer, to, from),
+                ),
             );
             let mut weighted = navigator
                 .weighted(|it| 0.3 + (it.index().x * it.index().z % 5) as f32)

@@ -80,9 +80,16 @@ impl SpatialId {
 }
 
 /// So that it can be given to `except`, `occupant` and the like.
+impl From<SpatialId> for GlobalId {
+    fn from(id: SpatialId) -> Self {
+        Self::new(id.0)
+    }
+}
+
+/// As a query gives it.
 impl From<&SpatialId> for GlobalId {
     fn from(id: &SpatialId) -> Self {
-        Self::new(id.0)
+        Self::from(*id)
     }
 }
 

@@ -102,6 +102,15 @@ impl<W> Deref for SpatialRefusal<W> {
     }
 }
 
+// By hand, since a derive would ask the same of `W`.
+impl<W> Clone for SpatialRefusal<W> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<W> Copy for SpatialRefusal<W> {}
+
 impl<W> fmt::Debug for SpatialRefusal<W> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)

@@ -220,3 +220,25 @@ fn an_occupant_slides_with_its_own_radius_and_mask_and_only_capacity_refuses_it(
     assert!(world.occupants().map(|unit| unit.position.x).eq([6.5, 11.0, 3.0]));
     assert_eq!(world.move_and_slide(9, Vec3::X), Err(OccupantError::UnknownId { id: 9.into() }));
 }
+
+#[rstest]
+fn a_body_at_the_end_of_the_map_is_not_in_the_wall_of_a_chunk_that_comes_later(
+    #[values(0.0, 0.4, 3.0)] radius: f32,
+    #[values(0.5, 2.0, 0.7, 100.0)] speed: f32,
+    #[values(Vec3::X, Vec3::Y, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z)] way: Vec3,
+) {
+    let (mut world, _) = world_of(GridConfiguration::new(Vec3::ZERO, [8.0; 3]));
+    world.register_with(Occupant::new(1, [4.0; 3]), Body::ball(radius)).unwrap();
+    for _ in 0..(4.0 / speed).ceil() as u32 {
+        world.move_and_slide(1, way * speed).unwrap();
+    }
+    let chunk = world.add_grid(GridConfiguration::new(way * 8.0, way * 8.0 + 8.0)).unwrap();
+    world.set_obstacles(chunk, ROCK, WALK, |_| true).unwrap();
+
+    let position = world.occupant(1).unwrap().position;
+    assert!(position.distance(4.0 + way * 4.0) < 1e-5);
+    assert_eq!(world.locate(position), world.home(1));
+    let along = way.any_orthonormal_vector();
+    let end = world.move_and_slide(1, along + way).unwrap().position();
+    assert!(end.distance(position + along) < 1e-5, "{end}");
+}

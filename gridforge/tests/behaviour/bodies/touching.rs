@@ -185,7 +185,7 @@ fn batches_find_what_brute_force_does() {
             hits.map(|it| (it.distance_squared(), it.id().get())).collect::<Vec<_>>()
         };
         let found = world.neighborhoods(gap).touching().map(list);
-        let closest = world.neighborhoods(gap).touching().nearest(3).groups([1, 2]).map(list);
+        let closest = world.neighborhoods(gap).touching().k_nearest(3).groups([1, 2]).map(list);
         #[cfg(feature = "rayon")]
         assert_eq!(world.neighborhoods(gap).touching().par_map(list), found);
         assert_eq!(

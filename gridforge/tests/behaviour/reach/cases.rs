@@ -91,13 +91,15 @@ fn bad_input_is_refused_by_name_or_logged() {
     for radius in [-1.0, f32::NAN, f32::INFINITY, 32.1] {
         let mut navigator = Navigator::new().with_radius(radius);
         assert_eq!(navigator.path(tracer, a, b), Err(PathError::InvalidRadius));
+        let straight = Navigator::new().path(other.trace(), stale, tile(&other, 3, 0)).unwrap();
+        assert_eq!(navigator.waypoints(other.trace(), &straight), straight.voxels());
         assert!(
             logged(|| assert!(!navigator.field(tracer, [a], 9.0).is_complete())).contains("radius")
         );
     }
     for bad in [-1.0, f32::NAN] {
         let log = logged(|| {
-            assert_eq!(navigator.weighted(|_| bad).path(tracer, a, b), Err(PathError::BlockedGoal))
+            assert_eq!(navigator.weighted(|_| bad).path(tracer, a, b), Err(PathError::BlockedGoal));
         });
         assert!(log.contains("negative or NaN"));
         assert!(

@@ -160,7 +160,7 @@ fn corners_can_be_walked_between_and_none_is_needless() {
             let [from, to] = [(); 2].map(|()| board.any_voxel(&mut rng));
             let mut weighted = navigator.weighted(|it| rules.cost(it));
             let _ = weighted.path_into(tracer, from, to, &mut path);
-            let (corners, voxels) = (weighted.corners(tracer, &path), path.voxels());
+            let (corners, voxels) = (weighted.waypoints(tracer, &path), path.voxels());
             assert_eq!((corners.first(), corners.last()), (voxels.first(), voxels.last()));
             let places: Vec<_> =
                 corners.iter().map(|it| voxels.iter().position(|own| own == it).unwrap()).collect();

@@ -77,7 +77,7 @@ fn a_bad_radius_or_a_stale_eye_sees_nothing() {
     let (world, other) = (drawn(&["..."]), drawn(&["..."]));
     for radius in [-1.0, f32::NAN] {
         let log = logged(|| {
-            assert_eq!(world.trace().field_of_view(tile(&world, 0, 0), radius).count(), 0)
+            assert_eq!(world.trace().field_of_view(tile(&world, 0, 0), radius).count(), 0);
         });
         assert!(log.contains("radius"));
     }

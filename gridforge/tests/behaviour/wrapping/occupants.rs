@@ -93,8 +93,10 @@ fn batches_find_each_once_the_short_way() {
         let (ring, world, mut rng) = crowd(seed);
         let radius = radius(ring, &world, world.occupant(0).unwrap().position, &mut rng);
         let all = world.neighborhoods(radius).map(|_, hits| sorted(hits.map(of_hit)));
-        let closest =
-            world.neighborhoods(radius).nearest(4).map(|_, hits| Vec::from_iter(hits.map(of_hit)));
+        let closest = world
+            .neighborhoods(radius)
+            .k_nearest(4)
+            .map(|_, hits| Vec::from_iter(hits.map(of_hit)));
         let mut expected_pairs = Vec::new();
         for ((me, all), closest) in world.occupants().zip(all).zip(closest) {
             let mut expected = within(ring, &world, me.position, radius);

@@ -105,7 +105,7 @@ impl Harness<'_> {
         let found = neighborhoods()
             .groups(seconds.clone())
             .map(|_, hits| hits.map(|hit| hit.id()).collect::<Vec<_>>());
-        let closest = neighborhoods().nearest(k).groups(seconds.clone());
+        let closest = neighborhoods().k_nearest(k).groups(seconds.clone());
         let closest = closest.map(|_, hits| hits.map(|hit| hit.id()).collect::<Vec<_>>());
         let mut expected_pairs = BTreeSet::new();
         for ((me, mut found), closest) in self.world.occupants().zip(found).zip(closest) {

@@ -1,5 +1,6 @@
 //! Straightening a path.
 
+use gridforge_core::internal::GridIndexing;
 use gridforge_core::{Voxel, WorldVoxelIndex};
 use smallvec::SmallVec;
 
@@ -14,9 +15,9 @@ use crate::shape::Sphere;
 type Stop<'w> = (Voxel<'w>, f64);
 
 impl<'w> Search<'_, 'w> {
-    pub fn corners(&mut self, path: &Path) -> Vec<WorldVoxelIndex> {
+    pub fn waypoints(&mut self, path: &Path) -> Vec<WorldVoxelIndex> {
         let Some(stops) = self.stops(path) else { return path.voxels.clone() };
-        let (mut corners, mut at): (Vec<Stop>, _) =
+        let (mut waypoints, mut at): (Vec<Stop>, _) =
             (stops.first().copied().into_iter().collect(), 0);
         while at + 1 < stops.len() {
             // Strides that double and then halve take a logarithm of the lines that single steps would.
@@ -28,21 +29,22 @@ impl<'w> Search<'_, 'w> {
                 (at, is_growing) = (if is_clear { ahead } else { at }, is_growing && is_clear);
                 stride = if is_growing { stride * 2 } else { stride / 2 };
             }
-            while let [.., before, _] = corners[..]
+            while let [.., before, _] = waypoints[..]
                 && self.is_shortcut(before, stops[at])
             {
-                corners.pop();
+                waypoints.pop();
             }
-            corners.push(stops[at]);
+            waypoints.push(stops[at]);
         }
-        corners.iter().map(|(voxel, _)| voxel.world_index()).collect()
+        waypoints.iter().map(|(voxel, _)| voxel.world_index()).collect()
     }
 
-    /// `None` if a voxel is gone.
+    /// `None` if a voxel is gone, or the radius does not suit it.
     fn stops(&mut self, path: &Path) -> Option<Vec<Stop<'w>>> {
         let (world, mut last, mut total) = (self.walker.world, None, 0.0);
         let stop = |&handle: &WorldVoxelIndex| {
             let (voxel, cost) = (world.voxel(handle)?, self.costs.of(handle));
+            self.walker.gait.suits(voxel.grid().geometry().lattice()).then_some(())?;
             if let Some((before, paid)) = last.replace((voxel, cost)) {
                 total += squared_distance(world, &before, &voxel).sqrt() * rate(paid, cost);
             }
