@@ -154,12 +154,12 @@ impl Scene for Explorer {
         let [a, b] = self.ends.map(|end| format!("[{:.1}, 0.0, {:.1}]", end.x, end.z));
         let uses = "world.trace().covered_voxels(shape);\nworld.trace().covered_scan_cells(shape);\nworld.scan(shape);";
         let call = match &*self.shape {
-            "box" => format!("let shape = Aabb::new({a}, {b});\n{uses}"),
+            "box" => format!("let shape = Aabb::new(\n    {a},\n    {b},\n);\n{uses}"),
             "line" => format!(
-                "let (a, b) = ({a}, {b});\nworld.trace().line(a, b);\nworld.scan(Capsule::new(a, b, {BEAM:.1}));"
+                "let a = {a};\nlet b = {b};\nworld.trace().line(a, b);\nworld.scan(Capsule::new(a, b, {BEAM:.1}));"
             ),
             _ => format!(
-                "let shape = Sphere::new({a}, {:.1});\n{uses}",
+                "let shape = Sphere::new(\n    {a}, {:.1});\n{uses}",
                 self.ends[0].distance(self.ends[1])
             ),
         };

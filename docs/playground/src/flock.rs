@@ -114,8 +114,7 @@ impl Scene for Flock {
         [
             format!("{} birds, {} fleeing", self.world.occupants().len(), self.scared.len()),
             format!(
-                "world.neighborhoods_mut({SIGHT:.1}).k_nearest(7).update(\n    \
-                 |_, me, others| steer(me, others),\n    |bird, velocity| bird.position += velocity,\n);"
+                "world.neighborhoods_mut({SIGHT:.1})\n    .k_nearest(7)\n    .update(steer, fly);"
             ),
         ]
     }

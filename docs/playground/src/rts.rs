@@ -156,8 +156,8 @@ impl Scene for Rts {
             let ground = if tile.blocks(WALK) { 0x3f95e0ff } else { grass };
             pen.tile(&tile, if tile.blocks(SIGHT) { 0xf2e8d5ff } else { ground });
             match tile.partition() {
-                Some(&Seen(0)) => pen.tile(&tile, 0x0b1020b8),
-                Some(&Seen(tick)) if tick < self.ticks => pen.tile(&tile, 0x0b102070),
+                Some(&Seen(0)) => pen.tile(&tile, 0x0b1020a8),
+                Some(&Seen(tick)) if tick < self.ticks => pen.tile(&tile, 0x0b102060),
                 _ => {}
             }
             if let Some(next) = self.field.next(tile.world_index()) {
@@ -165,8 +165,8 @@ impl Scene for Rts {
                 let side = ahead.cross(Vec3::Y);
                 pen.line(
                     [side - ahead, ahead, -side - ahead].map(|it| tile.center() + it),
-                    0.06,
-                    0xffffff48,
+                    0.08,
+                    0xffffff58,
                 );
             }
         }
@@ -190,9 +190,9 @@ impl Scene for Rts {
         [
             format!("path of {length:.1}, field over {reached} tiles, {seen} in sight"),
             format!(
-                "navigator.path_toward(walker, leader, goal);\n\
-                 navigator.field(walker, [goal], f32::INFINITY);\n\
-                 world.trace().stopped_by(SIGHT).field_of_view(eye, {SIGHT_RADIUS:.1});"
+                "nav.path_toward(walker, leader, goal);\n\
+                 nav.field(walker, [goal], INFINITY);\n\
+                 world.trace().stopped_by(SIGHT)\n    .field_of_view(eye, {SIGHT_RADIUS:.1});"
             ),
         ]
     }

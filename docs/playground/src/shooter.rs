@@ -179,7 +179,7 @@ impl Scene for Shooter {
             format!("{bodies} bodies, {} hits, player at {x:.1}, {z:.1}", self.hits),
             format!(
                 "world.move_and_slide(PLAYER, motion);\n\
-                 world.cast(player, aim).with_radius({SHOT_RADIUS}).except(PLAYER).into_iter().take({});",
+                 world.cast(player, aim)\n    .with_radius({SHOT_RADIUS})\n    .except(PLAYER)\n    .into_iter().take({});",
                 self.pierces
             ),
         ]

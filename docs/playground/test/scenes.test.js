@@ -63,12 +63,12 @@ async function player(page, input) {
 
 const SCENES = {
   async flock({ page, drag, numbers }) {
-    assert.deepEqual(await numbers(), [20000, 0]);
+    assert.deepEqual(await numbers(), [10000, 0]);
     await drag([0.2, 0.2], [0.5, 0.5], async () => assert.ok((await numbers())[1] > 0, "birds flee"));
     assert.equal((await numbers())[1], 0);
     await page.getByRole("slider").fill("100000");
     assert.deepEqual(await numbers(), [100000, 0]);
-    await page.getByRole("slider").fill("20000");
+    await page.getByRole("slider").fill("10000");
   },
 
   async rts({ choose, drag, numbers }) {
@@ -108,7 +108,7 @@ const SCENES = {
 
   async explorer({ page, choose, drag, numbers }) {
     await choose(/^Box$/);
-    await drag([0.001, 0.001], [0.999, 0.999]);
+    await drag([0.02, 0.02], [0.99, 0.99]);
     const isNarrow = page.viewportSize().width < 600;
     assert.deepEqual((await numbers()).slice(0, 2), isNarrow ? [16 * 16, 4 * 4] : [32 * 20, 8 * 5]);
     for (const grid of ["Boxes", "Hexes"]) {
