@@ -349,7 +349,7 @@ fn sizes(report: &mut Report) -> anyhow::Result<()> {
                         CALLS,
                         timed(move || {
                             (0..CALLS)
-                                .for_each(|_| call(&mut navigator, &mut world, &mut buffers, side))
+                                .for_each(|_| call(&mut navigator, &mut world, &mut buffers, side));
                         }),
                     )
                 })

@@ -26,4 +26,6 @@ mod streaming;
 mod support;
 mod terrain;
 mod ticks;
+#[cfg(feature = "serde")]
+mod version_2;
 mod wrapping;

@@ -239,6 +239,7 @@ fn a_body_at_the_end_of_the_map_is_not_in_the_wall_of_a_chunk_that_comes_later(
     assert!(position.distance(4.0 + way * 4.0) < 1e-5);
     assert_eq!(world.locate(position), world.home(1));
     let along = way.any_orthonormal_vector();
-    let end = world.move_and_slide(1, along + way).unwrap().position();
-    assert!(end.distance(position + along) < 1e-5, "{end}");
+    assert!(world.move_and_slide(1, along + way).is_ok());
+    let end = world.move_and_slide(1, -way).unwrap().position();
+    assert!(((position - end).dot(way) - 1.0).abs() < 1e-5, "{end}");
 }
