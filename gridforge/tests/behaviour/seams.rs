@@ -177,7 +177,7 @@ fn places_and_offsets_cross_seams_and_gaps_but_not_lattices() {
 #[rstest::rstest]
 fn bare_coordinates_count_the_smallest_boxes(#[values(0.1, 1.0, 16.0)] size: f32) {
     let boxes = |from: f32, size: f32| {
-        GridConfiguration::new(at(from, 0.0), at(from + size * 4.0, size * 4.0))
+        GridConfiguration::new([from, 0.0, 0.0], [from + size * 4.0, 0.0, size * 4.0])
             .with_voxel_size([size; 3])
     };
     let (mut world, _) = world_of::<Occupant>(GridConfiguration::hex(

@@ -7,7 +7,7 @@ use gridforge::shape::{Capsule, Cone, Cylinder, Sphere};
 use gridforge::{Body, Navigator, ObstacleMask, Wrap};
 
 pub const TICKS: u64 = 600;
-pub const DIGEST: u64 = 0x6033_0bc2_522a_dfc5;
+pub const DIGEST: u64 = 0x3ae5_664a_35e1_c101;
 
 pub type World = VoxelWorld<Occupant<[f32; 3]>>;
 
