@@ -32,7 +32,7 @@ pub mod internal {
     pub use crate::batch::{BatchQuery, BatchUpdate, Results};
     pub use crate::kernel::SimdLevel;
     pub use crate::manager::{
-        Indexed, ManagerPersistence, ManagerState, ManagerTesting, ManagerTransfer,
+        Indexed, ManagerBodies, ManagerPersistence, ManagerState, ManagerTesting, ManagerTransfer,
         RegistrationState,
     };
 }

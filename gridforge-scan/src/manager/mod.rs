@@ -18,7 +18,9 @@ use gridforge_core::{Subscription, WorldVoxelIndex};
 
 pub use cells::ScanCell;
 pub use registry::{Registration, Ticket};
-pub use state::{Indexed, ManagerPersistence, ManagerState, ManagerTesting, RegistrationState};
+pub use state::{
+    Indexed, ManagerBodies, ManagerPersistence, ManagerState, ManagerTesting, RegistrationState,
+};
 pub use transfer::ManagerTransfer;
 
 use crate::query::HitSource;

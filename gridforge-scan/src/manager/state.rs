@@ -1,4 +1,4 @@
-//! The index as plain data, for checksums and snapshots.
+//! The index as plain data, for checksums, snapshots and the Bevy plugins.
 
 use std::collections::BTreeMap;
 
@@ -229,5 +229,17 @@ impl<O> ManagerPersistence<O> for OccupantManager<O> {
             );
         }
         Ok(manager)
+    }
+}
+
+/// What a pass over all occupants reads without looking up their ids.
+pub trait ManagerBodies {
+    /// In the order of `occupants`.
+    fn bodies(&self) -> impl Iterator<Item = Body>;
+}
+
+impl<O> ManagerBodies for OccupantManager<O> {
+    fn bodies(&self) -> impl Iterator<Item = Body> {
+        (0..self.values.len()).map(|ordinal| self.store.entries.body(ordinal))
     }
 }

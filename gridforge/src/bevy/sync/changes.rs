@@ -1,11 +1,12 @@
 //! The differences between the entities and the occupants.
 
 use bevy_ecs::prelude::*;
+use gridforge_scan::internal::ManagerBodies;
 
 use super::Host;
 use super::members::{Member, Members};
 use crate::bevy::PlacementRefused;
-use crate::{GlobalId, OccupantError, VoxelWorld};
+use crate::{Body, GlobalId, Occupant, OccupantError, VoxelWorld};
 
 /// When one occupant in so many has moved, a pass over all is faster than a call for each.
 const CROWD: usize = 8;
@@ -13,6 +14,8 @@ const CROWD: usize = 8;
 /// The work of one run, kept for its memory.
 #[derive(Default)]
 pub(in crate::bevy) struct Changes {
+    /// In the order of the occupants.
+    holders: Vec<Option<Entity>>,
     gone: Vec<GlobalId>,
     resized: Vec<Member>,
     moved: Vec<Member>,
@@ -25,11 +28,15 @@ impl Changes {
     /// It marks the resource as changed only if it gives an id to another entity.
     pub(super) fn find<H: Host>(&mut self, host: &mut ResMut<H>, members: &mut Members<H>) {
         let world = host.world();
-        for occupant in world.occupants() {
-            let id = occupant.id();
-            match host.holder(id).and_then(|entity| members.get(entity)) {
-                Some(member) if member.occupant.id() == id => self.compare(world, occupant, member),
-                _ => self.gone.push(id),
+        // In a loop of their own, the look-ups wait for memory together.
+        self.holders.clear();
+        self.holders.extend(world.occupants().map(|occupant| host.holder(occupant.id())));
+        for (nth, (occupant, body)) in world.occupants().zip(world.occupants.bodies()).enumerate() {
+            match self.holders[nth].and_then(|entity| members.get(entity)) {
+                Some(member) if member.occupant.id() == occupant.id() => {
+                    self.compare(occupant, body, member);
+                }
+                _ => self.gone.push(occupant.id()),
             }
         }
         if world.occupants().len() - self.gone.len() < members.ids().len() {
@@ -41,11 +48,11 @@ impl Changes {
     }
 
     #[inline]
-    fn compare(&mut self, world: &VoxelWorld, occupant: &crate::Occupant, member: Member) {
+    fn compare(&mut self, occupant: &Occupant, body: Body, member: Member) {
         if member.occupant != *occupant {
             self.moved.push(member);
         }
-        if world.body(occupant.id()) != Some(member.body) {
+        if member.body != body {
             self.resized.push(member);
         }
     }
@@ -57,9 +64,11 @@ impl Changes {
             let Some(member) = members.get(entity) else { continue };
             if host.holder(id).is_some_and(|other| other != entity && members.has_id(other, id)) {
                 self.refusals.push(refusal(member, None, OccupantError::DuplicateId { id }));
-            } else if let Some(&occupant) = host.world().occupant(id) {
+            } else if let Some((&occupant, body)) =
+                host.world().occupant(id).zip(host.world().body(id))
+            {
                 host.set_holder(id, Some(entity));
-                self.compare(host.world(), &occupant, member);
+                self.compare(&occupant, body, member);
             } else {
                 self.new.push(member);
             }
