@@ -202,7 +202,8 @@ fn batches_find_what_brute_force_does() {
                 ranked(expected.clone(), usize::MAX),
                 "seed {seed}"
             );
-            let wanted = expected.iter().copied().filter(|it| it.1 as u8 % 3 > 0).collect();
+            let wanted =
+                expected.iter().copied().filter(|it| !(it.1 as u8).is_multiple_of(3)).collect();
             assert!(closest.into_iter().map(|it| it.1).eq(ranked(wanted, 3)), "seed {seed}");
         }
 
