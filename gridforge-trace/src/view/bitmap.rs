@@ -41,9 +41,10 @@ impl Bitmap {
 
     #[inline(always)]
     pub fn has(&self, place: IVec2) -> bool {
-        let (word, bit) = self.locate(place.x, place.y);
-        (place - self.min).as_uvec2().cmplt(self.size.as_uvec2()).all()
-            && self.words[word] >> bit & 1 != 0
+        (place - self.min).as_uvec2().cmplt(self.size.as_uvec2()).all() && {
+            let (word, bit) = self.locate(place.x, place.y);
+            self.words[word] >> bit & 1 != 0
+        }
     }
 
     /// Gives `value` to the places of a row from `first` to `last`, which may be none.
@@ -115,5 +116,22 @@ impl Bitmap {
             word &= word - 1;
             Some(start + IVec2::X * bit)
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_has_no_place_outside_its_rectangle() {
+        for width in [1, 63, 64, 65, 129] {
+            let (min, max) = (IVec2::new(-5, -1), IVec2::new(width - 6, 1));
+            let mut bitmap = Bitmap::new(min, max);
+            (min.y..=max.y).for_each(|z| bitmap.fill(z, min.x, max.x, true));
+            for place in (-200..200).flat_map(|x| (-4..5).map(move |z| IVec2::new(x, z))) {
+                assert_eq!(bitmap.has(place), place.clamp(min, max) == place, "{place}");
+            }
+        }
     }
 }
