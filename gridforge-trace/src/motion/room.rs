@@ -7,7 +7,7 @@ use glam::{BVec3, DVec3, Vec3};
 use gridforge_core::GridWorld;
 use gridforge_core::internal::{GridIndexing, GridLookup, GridWrapping};
 
-use super::{Contact, PARALLEL, Solid};
+use super::{Contact, PARALLEL, Solid, Terrain};
 
 /// Its bounds may be those of the whole grid.
 #[derive(Clone, Debug)]
@@ -26,15 +26,22 @@ impl<'w> Room<'w> {
     }
 
     /// The room of a centre and a point in it, if that is at most `tolerance` from one. A box gives its
-    /// centre only to within rounding, which must not drop it off the edge that it was stopped at.
-    pub fn near(world: &'w GridWorld, center: Vec3, tolerance: Vec3) -> Option<(Self, Vec3)> {
-        let steps = [0.0, -1.0, 1.0];
-        let points = (0..27).map(|nth| {
+    /// centre only to within rounding, which must not drop it off the edge that it was stopped at, nor
+    /// into a wall beside that.
+    pub fn near(terrain: Terrain<'w>, center: Vec3, tolerance: Vec3) -> Option<(Self, Vec3)> {
+        let (world, steps) = (terrain.world, [0.0, -1.0, 1.0]);
+        let with_room = |point| Some((Self::at(world, point, DVec3::ZERO)?, point));
+        let around = (1..27).map(|nth| {
             center + Vec3::new(steps[nth % 3], steps[nth / 3 % 3], steps[nth / 9]) * tolerance
         });
-        points
-            .map(|point| world.wrapped(point))
-            .find_map(|point| Some((Self::at(world, point, DVec3::ZERO)?, point)))
+        with_room(center).or_else(|| {
+            let points = around.map(|point| world.wrapped(point));
+            with_room(points.min_by_key(|&point| match terrain.is_open(point) {
+                Some(true) => 0,
+                Some(false) => 1,
+                None => 2,
+            })?)
+        })
     }
 
     /// Follows a centre for so long, or up to the face that has no room beyond it.

@@ -99,7 +99,7 @@ fn slide_among_walls(terrain: Terrain, volume: Volume, motion: Vec3) -> Slide {
         return slide;
     };
     let whole = motion.as_dvec3() * (course.length / motion.as_dvec3().length());
-    let near = Room::near(world, start, mover.tolerance.as_vec3() / 2.0);
+    let near = Room::near(terrain, start, mover.tolerance.as_vec3() / 2.0);
     let (mut room, start) = near.map_or((None, start), |(room, point)| (Some(room), point));
     (mover.center, slide.position) = (start.as_dvec3(), start);
     // The leg that it would go in all the time it has, and the share of that time which is left.
@@ -136,9 +136,7 @@ fn slide_among_walls(terrain: Terrain, volume: Volume, motion: Vec3) -> Slide {
         room.as_ref().map_or(world.wrapped(mover.center.as_vec3()), |it| it.position(mover.center));
     let end = short_of_rim(world, start, end);
     // `None` for no voxel, so that a blocked one ranks between that and an open one.
-    let is_open = |point| {
-        world.locate(point).and_then(|it| world.voxel(it)).map(|it| !it.blocks(terrain.mask))
-    };
+    let is_open = |point| terrain.is_open(point);
     let is_no_worse =
         |&point: &Vec3| is_open(point) == Some(true) || is_open(point) >= is_open(start);
     let ends = [settled(terrain, &mover, end), end].into_iter().filter(|end| end.is_finite());

@@ -93,6 +93,11 @@ fn around(min: DVec3, max: DVec3) -> Aabb {
 }
 
 impl<'w> Terrain<'w> {
+    /// `None` where there is no voxel.
+    pub fn is_open(self, point: Vec3) -> Option<bool> {
+        Some(!self.world.voxel(self.world.locate(point)?)?.blocks(self.mask))
+    }
+
     /// Calls `f` with the solids that reach into a box, and perhaps a few more, in no useful order.
     #[inline]
     pub fn each_solid(self, [min, max]: [DVec3; 2], mut f: impl FnMut(Solid<'w>)) {

@@ -60,6 +60,29 @@ fn a_slide_ends_in_the_open_on_the_published_maps(
         .for_each(|seed| wander(&stage, &mut Rng::with_seed(seed), 300, &format!("seed {seed}")));
 }
 
+/// Three voxels that are open, missing and blocked meet at the centre, which a box gives only roughly.
+#[test]
+fn a_box_at_a_corner_of_the_map_is_not_rounded_into_a_wall() {
+    let corner = Vec3::new(11.0, 0.5, 4.0);
+    for [open, wall] in
+        [[[10, 3], [11, 4]], [[11, 3], [10, 4]], [[10, 4], [11, 3]], [[11, 4], [10, 3]]]
+    {
+        let index = |[x, z]: [i32; 2]| VoxelIndex::from(IVec3::new(x, 0, z));
+        let config = GridConfiguration::new([0.0; 3], [16.0, 1.0, 16.0]);
+        let (mut world, grid) =
+            world_of::<Occupant>(config.with_sparse_voxels([open, wall].map(index)));
+        world.set_obstacles(grid, ROCK, WALK, |it| it == index(wall)).unwrap();
+        let inside = Vec3::new(open[0] as f32, 0.0, open[1] as f32);
+        let start = corner.clamp(inside, (inside + 1.0).map(f32::next_down));
+        for half in [Vec3::new(0.0, 0.5, 0.5), Vec3::new(0.5, 0.5, 0.0), Vec3::new(5.5, 0.5, 0.0)] {
+            let end =
+                Solid::Box(half).slide(world.trace(), start, corner - inside - 0.5).position();
+            let voxel = world.locate(end).and_then(|it| world.voxel(it));
+            assert!(voxel.is_some_and(|it| !it.is_blocked()), "{half} from {start}: {end}");
+        }
+    }
+}
+
 #[test]
 fn nothing_passes_a_wall_of_voxels_that_meet_only_at_their_edges() {
     for seed in seeds(200) {
