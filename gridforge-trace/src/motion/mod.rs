@@ -30,6 +30,7 @@ use glam::DVec3;
 
 use mover::{Form, Mover};
 pub use mover::{Travel, tolerance};
+pub(crate) use room::stays_on_map;
 pub use slide::Slide;
 pub(crate) use slide::slide;
 use solid::{Solid, Terrain};

@@ -9,6 +9,13 @@ use gridforge_core::internal::{GridIndexing, GridLookup, GridWrapping};
 
 use super::{Contact, PARALLEL, Solid, Terrain};
 
+/// Whether a point that moves straight has a voxel all the way.
+pub(crate) fn stays_on_map(world: &GridWorld, start: Vec3, motion: Vec3) -> bool {
+    let (heading, length) = motion.as_dvec3().normalize_and_length();
+    Room::at(world, start, DVec3::ZERO)
+        .is_some_and(|mut room| room.follow(start.as_dvec3(), heading, length).is_none())
+}
+
 /// Its bounds may be those of the whole grid.
 #[derive(Clone, Debug)]
 pub(super) struct Room<'w>(Solid<'w>);

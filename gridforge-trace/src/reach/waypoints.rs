@@ -9,6 +9,7 @@ use super::costs::{IMPASSABLE, rate};
 use super::search::Search;
 use crate::GridTracer;
 use crate::metric::squared_distance;
+use crate::motion::stays_on_map;
 use crate::shape::Sphere;
 
 /// A voxel of the path, and the cost of the path up to it.
@@ -60,10 +61,11 @@ impl<'w> Search<'_, 'w> {
         let (start, motion) = (from.center(), world.offset(from.center(), to.center()));
         if !tracer.sight_between(from.world_index(), to.world_index())
             || radius > 0.0 && tracer.sweep(Sphere::new(start, radius), motion).is_some()
+            || !stays_on_map(world, start, motion)
         {
             return false;
         }
-        // Sight passes where there are no voxels, so each must also be a step from one just before it.
+        // Touching the corner of a hole is no step either, so each voxel must be one from just before it.
         let (mut recent, mut dearest) = (SmallVec::<[_; 8]>::new(), 0.0f32);
         for voxel in tracer.line(start, start + motion) {
             let follows = |&before: &WorldVoxelIndex| tracer.steps(before).any(|it| it == voxel);

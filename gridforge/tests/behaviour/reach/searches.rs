@@ -187,3 +187,30 @@ fn corners_can_be_walked_between_and_none_is_needless() {
     }
     assert!(all_corners * 2 < all_voxels, "{all_corners} of {all_voxels}");
 }
+
+/// Two hexes can be neighbours while the line between them clips a third.
+#[test]
+fn a_shortcut_clips_no_missing_hex() {
+    for hex in [HexLayout::pointy(1.0), HexLayout::flat(1.0)] {
+        let hole = IVec3::new(3, 0, 3);
+        let kept = cells(IVec3::new(7, 1, 7)).filter(|&it| it != hole).map(VoxelIndex::from);
+        let config = GridConfiguration::hex([0.0; 3], hex, [7, 1, 7]).with_sparse_voxels(kept);
+        let (world, grid) = world_of(config);
+        let voxels: Vec<_> = world.voxels(grid).map(|it| it.world_index()).collect();
+        let board = Board { world, voxels, size: Vec3::ONE };
+        let (tracer, mut navigator) = (board.trace(), Navigator::new());
+        for (&from, &to) in
+            board.voxels.iter().flat_map(|a| board.voxels.iter().map(move |b| (a, b)))
+        {
+            let path = navigator.path(tracer, from, to).unwrap();
+            for pair in navigator.waypoints(tracer, &path).windows(2) {
+                let [start, end] = [pair[0], pair[1]].map(|it| board.center(it));
+                let is_near_a_voxel = |nth| {
+                    let ball = Sphere::new(start.lerp(end, nth as f32 / 100.0), 1e-3);
+                    tracer.covered_voxels(ball).next().is_some()
+                };
+                assert!((0..100).all(is_near_a_voxel), "from {start} to {end}");
+            }
+        }
+    }
+}
