@@ -38,11 +38,12 @@ impl<'w> Room<'w> {
     pub fn near(terrain: Terrain<'w>, center: Vec3, tolerance: Vec3) -> Option<(Self, Vec3)> {
         let (world, steps) = (terrain.world, [0.0, -1.0, 1.0]);
         let with_room = |point| Some((Self::at(world, point, DVec3::ZERO)?, point));
-        let around = (1..27).map(|nth| {
-            center + Vec3::new(steps[nth % 3], steps[nth / 3 % 3], steps[nth / 9]) * tolerance
-        });
         with_room(center).or_else(|| {
-            let points = around.map(|point| world.wrapped(point));
+            let float = center.abs().map(f32::next_up) - center.abs();
+            let way = |nth: usize| Vec3::new(steps[nth % 3], steps[nth / 3 % 3], steps[nth / 9]);
+            let points = [float.min(tolerance), tolerance]
+                .into_iter()
+                .flat_map(|far| (1..27).map(move |nth| world.wrapped(center + way(nth) * far)));
             with_room(points.min_by_key(|&point| match terrain.is_open(point) {
                 Some(true) => 0,
                 Some(false) => 1,

@@ -32,6 +32,10 @@ fn image(position: Vec3, shift: DVec3) -> DVec3 {
     (position.as_dvec3() - shift).as_vec3().as_dvec3()
 }
 
+fn depth(planes: &[Plane], position: Vec3) -> f64 {
+    planes.iter().fold(0.0, |most, it| it.depth(position).max(most))
+}
+
 pub(super) fn settled(terrain: Terrain, mover: &Mover, position: Vec3) -> Vec3 {
     let (world, reach) = (terrain.world, mover.tolerance * FURTHEST);
     let [min, max] = way(world, &mover.at(position.as_dvec3()), DVec3::ZERO, [0.0; 2]);
@@ -45,8 +49,6 @@ pub(super) fn settled(terrain: Terrain, mover: &Mover, position: Vec3) -> Vec3 {
         };
         planes.extend(mover.closest_face(&solid, center).map(plane));
     });
-    let depth =
-        |planes: &[Plane], point| planes.iter().fold(0.0, |most, it| it.depth(point).max(most));
     if depth(&planes, position) == 0.0 {
         return position;
     }
@@ -69,15 +71,20 @@ pub(super) fn settled(terrain: Terrain, mover: &Mover, position: Vec3) -> Vec3 {
     world.wrapped(best)
 }
 
-fn out_of_each(planes: &[Plane], position: Vec3, held: &dyn Fn(Vec3) -> Vec3) -> Vec3 {
-    planes.iter().fold(position, |position, plane| {
-        let Some(depth) = Some(plane.depth(position)).filter(|&depth| depth > 0.0) else {
-            return position;
-        };
-        let before = image(position, plane.shift);
-        let after = moved_at_least(before.as_vec3(), plane.normal * depth);
-        held(moved_at_least(position, after.as_dvec3() - before))
-    })
+/// The best place on the way counts. An edge's plane overstates it, and to step out of that may undo
+/// the step into the middle of a gap.
+fn out_of_each(planes: &[Plane], mut position: Vec3, held: &dyn Fn(Vec3) -> Vec3) -> Vec3 {
+    let mut best = position;
+    for plane in planes {
+        let own = plane.depth(position);
+        if own > 0.0 {
+            let before = image(position, plane.shift);
+            let after = moved_at_least(before.as_vec3(), plane.normal * own);
+            position = held(moved_at_least(position, after.as_dvec3() - before));
+            best = if depth(planes, position) < depth(planes, best) { position } else { best };
+        }
+    }
+    best
 }
 
 /// Goes from plane to plane without rounding, each time to a float past it.

@@ -93,15 +93,14 @@ pub(crate) fn slide(world: &GridWorld, mask: ObstacleMask, volume: Volume, motio
 fn slide_among_walls(terrain: Terrain, volume: Volume, motion: Vec3) -> Slide {
     let (world, start) = (terrain.world, terrain.world.wrapped(volume.center_and_bounds().0));
     let mut slide = Slide::to(start);
-    let Some((mut mover, course)) =
-        Mover::new(world, volume, motion).zip(Travel::new(world, motion))
-    else {
-        return slide;
-    };
-    let whole = motion.as_dvec3() * (course.length / motion.as_dvec3().length());
-    let near = Room::near(terrain, start, mover.tolerance.as_vec3() / 2.0);
+    let Some(mut mover) = Mover::new(world, volume, motion) else { return slide };
+    // Where it has no thickness, its centre is exact.
+    let doubt = DVec3::select(mover.extent.cmpgt(DVec3::ZERO), mover.tolerance / 2.0, DVec3::ZERO);
+    let near = Room::near(terrain, start, doubt.as_vec3());
     let (mut room, start) = near.map_or((None, start), |(room, point)| (Some(room), point));
     (mover.center, slide.position) = (start.as_dvec3(), start);
+    let Some(course) = Travel::new(world, motion) else { return slide };
+    let whole = motion.as_dvec3() * (course.length / motion.as_dvec3().length());
     // The leg that it would go in all the time it has, and the share of that time which is left.
     let (mut velocity, mut left, mut faces) = (whole, 1.0, Faces::default());
     let is_at_rest = |velocity: DVec3| velocity.length() <= course.length * 1e-9;

@@ -7,7 +7,7 @@ use gridforge::shape::{Capsule, Cone, Cylinder, Sphere};
 use gridforge::{Body, Navigator, ObstacleMask, Wrap};
 
 pub const TICKS: u64 = 600;
-pub const DIGEST: u64 = 0x3ae5_664a_35e1_c101;
+pub const DIGEST: u64 = 0xa460_b825_baa4_4f15;
 
 pub type World = VoxelWorld<Occupant<[f32; 3]>>;
 

@@ -15,8 +15,10 @@ fn wander(stage: &Stage, rng: &mut Rng, steps: usize, label: &str) {
         let slide = body.slide(stage.trace(), position, motion);
         let (end, slack) = (slide.position(), stage.slack());
         let case = || format!("{label}: {body:?} from {position} by {motion}: {slide:?}");
-        // Only a gap of about its own width can leave it no float to be free at.
-        let fits_badly = stage.size % 1.0 != 0.0 || stage.layout == Layout::Hexes;
+        // Only a gap of about its own width can leave it a few floats inside. Between two sizes of voxel,
+        // a ball finds such gaps from edge to edge.
+        let is_wedged = stage.layout == Layout::Mixed && matches!(body, Solid::Ball(_));
+        let fits_badly = stage.size % 1.0 != 0.0 || stage.layout == Layout::Hexes || is_wedged;
         assert!(stage.is_open(end) && end == stage.world.wrapped(end), "{}", case());
         assert!(
             stage.is_free(body, end) || fits_badly && stage.is_free(body.grown(-slack), end),
@@ -36,7 +38,8 @@ fn wander(stage: &Stage, rng: &mut Rng, steps: usize, label: &str) {
 
 #[test]
 fn a_slide_ends_in_the_open_on_every_kind_of_map() {
-    for seed in seeds(300) {
+    // The last ones start a box where its centre is rounded off the map.
+    for seed in seeds(300).chain([614, 705, 2318, 6512, 9374]) {
         let (stage, mut rng) = Stage::random(seed);
         (0..4).for_each(|_| wander(&stage, &mut rng, 60, &format!("seed {seed}")));
     }
@@ -75,10 +78,11 @@ fn a_box_at_a_corner_of_the_map_is_not_rounded_into_a_wall() {
         let inside = Vec3::new(open[0] as f32, 0.0, open[1] as f32);
         let start = corner.clamp(inside, (inside + 1.0).map(f32::next_down));
         for half in [Vec3::new(0.0, 0.5, 0.5), Vec3::new(0.5, 0.5, 0.0), Vec3::new(5.5, 0.5, 0.0)] {
-            let end =
-                Solid::Box(half).slide(world.trace(), start, corner - inside - 0.5).position();
-            let voxel = world.locate(end).and_then(|it| world.voxel(it));
-            assert!(voxel.is_some_and(|it| !it.is_blocked()), "{half} from {start}: {end}");
+            for motion in [corner - inside - 0.5, Vec3::ZERO] {
+                let end = Solid::Box(half).slide(world.trace(), start, motion).position();
+                let voxel = world.locate(end).and_then(|it| world.voxel(it));
+                assert!(voxel.is_some_and(|it| !it.is_blocked()), "{half} from {start}: {end}");
+            }
         }
     }
 }
