@@ -10,17 +10,9 @@ fn a_view_holds_each_voxel_that_its_rule_admits_once() {
         for _ in 0..3 {
             let eye = board.any_voxel(&mut rng);
             let radius = rng.choice([0.0, 1.03, 4.61, 16.13, 40.37, 999.0]).unwrap() * board.size.x;
-            let found: Vec<_> = tracer.field_of_view(eye, radius).collect();
-            let set: BTreeSet<_> = found.iter().copied().collect();
-            // Equal distances among hexes differ by rounding here. Between two sizes of box they do so
-            // in the library too, and a tie may go either way.
-            let rounding = if world.voxel(eye).unwrap().place().is_some() { 1e-12 } else { 1e-5 };
-            let size = |it: WorldVoxelIndex| world.grid(it.grid()).unwrap().voxel_size();
-            let is_nearer = |a, b| {
-                let is_mixed = size(a) != size(eye) || size(b) != size(eye);
-                let margin = if is_mixed && set.contains(&b) { 1e-5 } else { -rounding };
-                board.distance(eye, a) < board.distance(eye, b) * (1.0 + margin)
-            };
+            // Equal distances among hexes differ by rounding here.
+            let margin = if world.voxel(eye).unwrap().place().is_some() { 1e-12 } else { 1e-5 };
+            let is_nearer = |a, b| board.distance(eye, a) < board.distance(eye, b) * (1.0 - margin);
             let is_seen = |&voxel: &WorldVoxelIndex| {
                 let shows_it = |it| {
                     !board.is_blocked(it) && is_nearer(it, voxel) && tracer.sight_between(eye, it)
@@ -30,6 +22,8 @@ fn a_view_holds_each_voxel_that_its_rule_admits_once() {
                         || board.is_blocked(voxel) && world.neighbors(voxel).any(shows_it))
             };
             let expected: BTreeSet<_> = board.voxels.iter().copied().filter(is_seen).collect();
+            let found: Vec<_> = tracer.field_of_view(eye, radius).collect();
+            let set: BTreeSet<_> = found.iter().copied().collect();
             let wrong: Vec<_> = set.symmetric_difference(&expected).take(3).collect();
             assert!(
                 wrong.is_empty() && set.len() == found.len(),
