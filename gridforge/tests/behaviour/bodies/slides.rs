@@ -63,6 +63,21 @@ fn a_slide_ends_in_the_open_on_the_published_maps(
         .for_each(|seed| wander(&stage, &mut Rng::with_seed(seed), 300, &format!("seed {seed}")));
 }
 
+/// Each ends under an edge, between two faces that leave it exactly one float.
+#[rstest]
+#[case(676, [193.95674, 6.282799, -181.82068], [-1611.4156, 0.0, 8716.6455])]
+#[case(982, [176.0, 21.430738, 129.9761], [-33.41266, -77.946106, 147.66557])]
+#[case(2044, [-40.888428, 0.0, 31.600986], [-9.6, 0.0, 0.0])]
+fn a_ball_settles_in_the_middle_of_a_gap_of_its_own_width(
+    #[case] seed: u64,
+    #[case] start: [f32; 3],
+    #[case] motion: [f32; 3],
+) {
+    let (stage, ball) = (Stage::random(seed).0, Solid::Ball(16.0));
+    let slide = ball.slide(stage.trace(), start.into(), motion.into());
+    assert!(stage.is_free(ball, slide.position()), "{slide:?}");
+}
+
 /// Three voxels that are open, missing and blocked meet at the centre, which a box gives only roughly.
 #[test]
 fn a_box_at_a_corner_of_the_map_is_not_rounded_into_a_wall() {
