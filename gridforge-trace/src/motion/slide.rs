@@ -135,9 +135,10 @@ fn slide_among_walls(terrain: Terrain, volume: Volume, motion: Vec3) -> Slide {
         room.as_ref().map_or(world.wrapped(mover.center.as_vec3()), |it| it.position(mover.center));
     let end = short_of_rim(world, start, end);
     // `None` for no voxel, so that a blocked one ranks between that and an open one.
-    let is_open = |point| terrain.is_open(point);
-    let is_no_worse =
-        |&point: &Vec3| is_open(point) == Some(true) || is_open(point) >= is_open(start);
+    let is_no_worse = |&point: &Vec3| {
+        let is_open = terrain.is_open(point);
+        is_open == Some(true) || is_open >= terrain.is_open(start)
+    };
     let ends = [settled(terrain, &mover, end), end].into_iter().filter(|end| end.is_finite());
     Slide { position: { ends }.find(is_no_worse).unwrap_or(start), ..slide }
 }
