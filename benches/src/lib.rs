@@ -1,5 +1,8 @@
 //! The scenes that GridForge is measured on.
 
+// What only the left-out rows use is unused on an earlier commit.
+#![cfg_attr(not(feature = "since_0_2"), allow(unused))]
+
 mod game;
 mod scene;
 mod tile_map;

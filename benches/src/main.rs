@@ -1,10 +1,21 @@
 //! Prints GridForge's time beside each peer's, and fails if their answers differ.
 
+// What only the left-out rows use is unused on an earlier commit.
+#![cfg_attr(not(feature = "unreleased"), allow(unused))]
+
+mod against;
 mod contenders;
 mod race;
 mod suites;
+mod tables;
 
+use std::num::NonZero;
+
+use anyhow::ensure;
 use clap::Parser;
+
+use race::Report;
+use tables::Tables;
 
 /// Compares GridForge with kiddo, rstar, flat_spatial, parry2d, broccoli, crates for paths
 /// and views, and plain hand-written code.
@@ -18,28 +29,40 @@ struct Arguments {
     /// Measure voxel and scan cell sizes instead
     #[arg(long)]
     sweep: bool,
+    /// Run this many times, and print the median of each cell
+    #[arg(long, value_name = "N", default_value = "1")]
+    runs: NonZero<usize>,
+    /// Compare with GridForge at this commit instead of the peers; with several, the fastest counts
+    #[arg(long, value_name = "COMMIT")]
+    against: Vec<String>,
+    /// Build those commits, and time nothing
+    #[arg(long, requires = "against")]
+    no_run: bool,
+    /// Be one side of a comparison of commits
+    #[arg(long, hide = true)]
+    take_turns: bool,
 }
 
 fn main() -> anyhow::Result<()> {
-    let arguments = Arguments::parse();
-    let mut report = race::Report::new(arguments.filters);
-    if arguments.sweep {
-        suites::sweep(&mut report)?;
-    } else {
-        suites::game(&mut report)?;
-        suites::handfuls(&mut report)?;
-        suites::crowds(&mut report)?;
-        suites::cliffs(&mut report)?;
-        suites::lookups(&mut report)?;
-        suites::terrain(&mut report)?;
-        suites::bodies(&mut report)?;
-        suites::reach(&mut report)?;
-        #[cfg(feature = "bevy")]
-        suites::bevy(&mut report)?;
-        suites::scaling(&mut report)?;
-        suites::snapshots(&mut report)?;
-        suites::costs(&mut report)?;
-        suites::terrain_costs(&mut report)?;
+    let Arguments { filters, sweep, runs, against, no_run, take_turns } = Arguments::parse();
+    let suites = if sweep { suites::sweep } else { suites::all };
+    if take_turns {
+        return suites(&mut Report::new(&filters, None));
     }
-    report.finish()
+    if no_run {
+        return against.iter().try_for_each(|commit| against::build(commit).map(drop));
+    }
+    if !against.is_empty() {
+        let flags = if sweep { &["--sweep", "--"][..] } else { &["--"] };
+        let arguments: Vec<_> = flags.iter().map(|&flag| flag.to_owned()).chain(filters).collect();
+        return against::compare(&against, &arguments, runs.get());
+    }
+
+    let mut tables = Tables::new(runs.get());
+    for _ in 0..runs.get() {
+        tables.start_run();
+        suites(&mut Report::new(&filters, Some(&mut tables)))?;
+    }
+    ensure!(!tables.is_empty(), "no row's name contains any of {filters:?}");
+    Ok(())
 }

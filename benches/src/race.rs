@@ -1,12 +1,16 @@
 //! Contenders take turns round by round, so that a noisy moment costs them all alike.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::hint::black_box;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::ensure;
 
+use crate::against::turns::{Message, Outcome};
+use crate::tables::{Tables, median};
+
 /// What a round found, in a form that does not depend on order.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, Hash, PartialEq)]
 pub struct Answer {
     count: u64,
     sum: u64,
@@ -43,67 +47,113 @@ impl Clock {
 /// Plays a round, given its number.
 pub type Entrant<'a> = Box<dyn FnMut(usize, &mut Clock) -> Answer + 'a>;
 
-/// Each entrant's median nanoseconds per item. The first round only warms up.
-pub fn race(
-    name: &str,
-    rounds: usize,
+/// An entrant, and what its time is divided by.
+struct Runner<'a> {
+    entrant: Entrant<'a>,
     items: usize,
-    mut entrants: Vec<Entrant>,
-) -> anyhow::Result<Vec<f64>> {
-    let mut times = vec![Vec::new(); entrants.len()];
-    for round in 0..=rounds {
-        let mut answers = Vec::new();
-        for (entrant, times) in entrants.iter_mut().zip(&mut times) {
-            let mut clock = Clock::default();
-            answers.push(entrant(round, &mut clock));
-            times.extend((round > 0).then_some(clock.0 * 1e9 / items as f64));
-        }
-        ensure!(
-            answers.iter().all(|&answer| answer == answers[0]),
-            "{name}: answers differ in round {round}: {answers:?}"
-        );
-        ensure!(answers[0].count > 0, "{name}: nothing was found");
-    }
-    let median = |mut times: Vec<f64>| *times.select_nth_unstable_by(rounds / 2, f64::total_cmp).1;
-    Ok(times.into_iter().map(median).collect())
+    is_peer: bool,
 }
 
-/// Prints Markdown tables, a row at a time.
-pub struct Report {
-    filters: Vec<String>,
-    /// Printed before the next row, so that a table with no rows does not show.
-    header: Option<&'static [&'static str]>,
-    rows: usize,
+/// Which rows to run, and where their times go.
+pub struct Report<'a> {
+    filters: &'a [String],
+    /// `None` in a side of a comparison of commits, which sends its times instead.
+    tables: Option<&'a mut Tables>,
 }
 
-impl Report {
-    pub fn new(filters: Vec<String>) -> Self {
-        Self { filters, header: None, rows: 0 }
+impl<'a> Report<'a> {
+    pub fn new(filters: &'a [String], tables: Option<&'a mut Tables>) -> Self {
+        Self { filters, tables }
     }
 
     pub fn wants(&self, name: &str) -> bool {
         self.filters.is_empty() || self.filters.iter().any(|filter| name.contains(filter))
     }
 
-    pub fn table(&mut self, header: &'static [&'static str]) {
-        self.header = Some(header);
+    pub fn table(&mut self, header: &[&str]) {
+        if let Some(tables) = &mut self.tables {
+            tables.table(header);
+        }
     }
 
     /// A row of times, and then of ratios.
     pub fn row(&mut self, name: &str, times: &[f64], ratios: &[f64]) {
-        if let Some(header) = self.header.take() {
-            println!("\n| {} |\n| --- |{}", header.join(" | "), " ---: |".repeat(header.len() - 1));
+        if let Some(tables) = &mut self.tables {
+            tables.row(name, times, ratios);
         }
-        let cell = |&time: &f64| format!(" {time:.*} |", usize::from(time < 100.0));
-        let ratios: String = ratios.iter().map(|ratio| format!(" {ratio:.2} |")).collect();
-        println!("| {name} |{}{ratios}", times.iter().map(cell).collect::<String>());
-        self.rows += 1;
     }
 
-    pub fn finish(self) -> anyhow::Result<()> {
-        ensure!(self.rows > 0, "no row's name contains any of {:?}", self.filters);
-        Ok(())
+    fn times(
+        &self,
+        name: &str,
+        rounds: usize,
+        mut runners: Vec<Runner>,
+    ) -> anyhow::Result<Vec<f64>> {
+        if self.tables.is_some() {
+            return Ok(play(name, rounds, &mut runners, || Ok(()))?.times);
+        }
+        let no_times = vec![f64::NAN; runners.len()];
+        play_by_turns(name, rounds, runners).map(|()| no_times)
     }
+}
+
+/// The first round only warms up.
+fn play(
+    name: &str,
+    rounds: usize,
+    runners: &mut [Runner],
+    mut after_round: impl FnMut() -> anyhow::Result<()>,
+) -> anyhow::Result<Outcome> {
+    let mut times = vec![Vec::new(); runners.len()];
+    let mut digest = DefaultHasher::new();
+    for round in 0..=rounds {
+        let mut answers = Vec::new();
+        for (runner, times) in runners.iter_mut().zip(&mut times) {
+            let mut clock = Clock::default();
+            answers.push((runner.entrant)(round, &mut clock));
+            times.extend((round > 0).then_some(clock.0 * 1e9 / runner.items as f64));
+        }
+        ensure!(
+            answers.iter().all(|&answer| answer == answers[0]),
+            "{name}: answers differ in round {round}: {answers:?}"
+        );
+        ensure!(answers[0].count > 0, "{name}: nothing was found");
+        answers[0].hash(&mut digest);
+        after_round()?;
+    }
+    Ok(Outcome { answers: digest.finish(), times: times.into_iter().map(median).collect() })
+}
+
+/// Plays GridForge's entrants alone, and lets the other commits have a turn between rounds.
+fn play_by_turns(name: &str, rounds: usize, mut runners: Vec<Runner>) -> anyhow::Result<()> {
+    /// Rounds of a few microseconds would mostly measure waking up, so they share a turn.
+    const SHORTEST_TURN: Duration = Duration::from_millis(2);
+
+    runners.retain(|runner| !runner.is_peer);
+    Message::Ready(name.to_owned()).send()?;
+    let mut turn = Instant::now();
+    let outcome = play(name, rounds, &mut runners, || {
+        if turn.elapsed() >= SHORTEST_TURN {
+            Message::Paused.send()?;
+            turn = Instant::now();
+        }
+        Ok(())
+    })?;
+    Message::Finished(outcome).send()
+}
+
+/// Each entrant's median nanoseconds per item: first those that use GridForge, then the peers.
+pub fn race<'a>(
+    report: &Report,
+    name: &str,
+    rounds: usize,
+    items: usize,
+    ours: Vec<Entrant<'a>>,
+    peers: Vec<Entrant<'a>>,
+) -> anyhow::Result<Vec<f64>> {
+    let ours = ours.into_iter().map(|entrant| Runner { entrant, items, is_peer: false });
+    let peers = peers.into_iter().map(|entrant| Runner { entrant, items, is_peer: true });
+    report.times(name, rounds, ours.chain(peers).collect())
 }
 
 /// Races GridForge against one other way to get the same answer.
@@ -115,33 +165,50 @@ pub fn duel(
     mut theirs: impl FnMut() -> Answer,
 ) -> anyhow::Result<()> {
     if report.wants(name) {
-        let entrants: Vec<Entrant> = vec![
-            Box::new(|_, clock| clock.time(&mut ours)),
-            Box::new(|_, clock| clock.time(&mut theirs)),
-        ];
-        let times = race(name, 15, items, entrants)?;
+        let ours: Entrant = Box::new(|_, clock| clock.time(&mut ours));
+        let theirs: Entrant = Box::new(|_, clock| clock.time(&mut theirs));
+        let times = race(report, name, 15, items, vec![ours], vec![theirs])?;
         report.row(name, &times, &[times[1] / times[0]]);
     }
     Ok(())
 }
 
-/// Races two entrants whose answers need not agree, each timed per item of its own.
+/// Races two uses of GridForge whose answers need not agree, each timed per item of its own.
 pub fn versus<'a>(
     report: &mut Report,
     name: &str,
     rounds: usize,
     sides: impl FnOnce() -> [(usize, Entrant<'a>); 2],
 ) -> anyhow::Result<()> {
+    unchecked(report, name, rounds, [false, false], sides)
+}
+
+/// As [`versus`], where the first is a peer.
+pub fn peer_versus<'a>(
+    report: &mut Report,
+    name: &str,
+    rounds: usize,
+    sides: impl FnOnce() -> [(usize, Entrant<'a>); 2],
+) -> anyhow::Result<()> {
+    unchecked(report, name, rounds, [true, false], sides)
+}
+
+fn unchecked<'a>(
+    report: &mut Report,
+    name: &str,
+    rounds: usize,
+    are_peers: [bool; 2],
+    sides: impl FnOnce() -> [(usize, Entrant<'a>); 2],
+) -> anyhow::Result<()> {
     if report.wants(name) {
-        let (items, entrants): (Vec<_>, Vec<_>) = sides().into_iter().unzip();
-        let unchecked = |mut entrant: Entrant<'a>| -> Entrant<'a> {
-            Box::new(move |round, clock| {
-                entrant(round, clock);
+        let runners = sides().into_iter().zip(are_peers).map(|((items, mut side), is_peer)| {
+            let entrant: Entrant = Box::new(move |round, clock| {
+                side(round, clock);
                 Answer::of(0..1)
-            })
-        };
-        let times = race(name, rounds, 1, entrants.into_iter().map(unchecked).collect())?;
-        let times = [0, 1].map(|side| times[side] / items[side] as f64);
+            });
+            Runner { entrant, items, is_peer }
+        });
+        let times = report.times(name, rounds, runners.collect())?;
         report.row(name, &times, &[times[0] / times[1]]);
     }
     Ok(())

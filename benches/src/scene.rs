@@ -1,6 +1,5 @@
 use std::f32::consts::TAU;
 
-use gridforge::Wrap;
 use gridforge::prelude::*;
 
 /// A world whose occupants carry their velocity.
@@ -101,9 +100,10 @@ impl Scene {
     /// The grids, with nobody on them.
     pub fn empty_world<O>(&self) -> VoxelWorld<O> {
         let (mut world, Aabb { min, max }) = (VoxelWorld::new(), self.bounds);
+        #[cfg(feature = "since_0_2")]
         if self.wraps {
             world
-                .set_wrap(Wrap::new().x(min.x, max.x).z(min.z, max.z))
+                .set_wrap(gridforge::Wrap::new().x(min.x, max.x).z(min.z, max.z))
                 .expect("the bounds are valid");
         }
         let size = self.tile.map_or(self.bounds.size(), |side| Vec3::new(side, 0.0, side));

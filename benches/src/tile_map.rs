@@ -1,6 +1,5 @@
 //! A flat map of walls, as a plain array and as a world.
 
-use gridforge::ObstacleMask;
 use gridforge::prelude::*;
 
 /// Walls, row by row. A tile's row is the world's z.
@@ -59,12 +58,23 @@ impl TileMap {
             let far = [(x + side).min(self.width) as f32, 0.0, (z + side).min(self.depth) as f32];
             let grid = world.add_grid(GridConfiguration::new([x as f32, 0.0, z as f32], far));
             let is_wall = |index: VoxelIndex| !self.is_open(x + index.x, z + index.z);
-            grid.and_then(|grid| {
-                world.set_obstacles(grid, ObstacleToken::new(1), ObstacleMask::ALL, is_wall)
-            })
-            .expect("the grids only touch");
+            build_walls(&mut world, grid.expect("the grids only touch"), is_wall);
         }
         world
+    }
+}
+
+#[cfg(feature = "since_0_2")]
+fn build_walls(world: &mut VoxelWorld, grid: GridId, is_wall: impl Fn(VoxelIndex) -> bool) {
+    let mask = gridforge::ObstacleMask::ALL;
+    world.set_obstacles(grid, ObstacleToken::new(1), mask, is_wall).expect("the grid is there");
+}
+
+#[cfg(not(feature = "since_0_2"))]
+fn build_walls(world: &mut VoxelWorld, grid: GridId, is_wall: impl Fn(VoxelIndex) -> bool) {
+    let voxels: Vec<_> = world.voxels(grid).map(|voxel| voxel.world_index()).collect();
+    for wall in voxels.into_iter().filter(|voxel| is_wall(voxel.index())) {
+        world.add_obstacle(wall, ObstacleToken::new(1)).expect("the voxel is there");
     }
 }
 

@@ -15,12 +15,17 @@ pub use ours::entrant as ours;
 
 use crate::race::{Answer, Entrant};
 
+/// A constant, so that the pass which picks them does not time a division for each occupant.
+const FEW: usize = 100;
+
 /// What changes in a tick.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Change {
     MoveAll,
     /// One in this many moves, a different share each tick.
     MoveSome(usize),
+    /// The same for one in [`FEW`], where GridForge finds them in a pass over everyone.
+    MoveFewInPass,
     /// One in this many is removed and added anew. The scans then only check the result.
     Replace(usize),
 }
@@ -48,6 +53,7 @@ impl Work {
     fn changed(&self, round: usize, count: usize) -> impl Iterator<Item = usize> + Clone + use<> {
         let stride = match self.change {
             Change::MoveAll => 1,
+            Change::MoveFewInPass => FEW,
             Change::MoveSome(stride) | Change::Replace(stride) => stride,
         };
         (round % stride..count).step_by(stride)

@@ -1,7 +1,7 @@
 use gridforge::prelude::*;
 use gridforge_benches::{Scene, Walkers};
 
-use super::{Change, Plan, Scans, Work};
+use super::{Change, FEW, Plan, Scans, Work};
 use crate::race::{Answer, Entrant};
 
 /// GridForge, through the facade. When all move, it also pays for working out the new positions.
@@ -22,6 +22,15 @@ fn change(world: &mut Walkers, scene: &Scene, work: Work, plan: &Plan, round: us
         Change::MoveSome(_) => changed.for_each(|id| {
             world.move_to(id as u64, plan.new[id]).unwrap();
         }),
+        Change::MoveFewInPass => {
+            let share = round % FEW;
+            let refused = world.update_all(|it| {
+                if it.id().get() as usize % FEW == share {
+                    it.position = scene.bounds.closest_point(it.position + it.data);
+                }
+            });
+            assert!(refused.is_empty());
+        }
         Change::Replace(_) => {
             changed.clone().for_each(|id| assert!(world.deregister(id as u64).is_some()));
             for id in changed {

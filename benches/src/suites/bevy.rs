@@ -90,7 +90,7 @@ pub fn bevy(report: &mut Report) -> anyhow::Result<()> {
                 scene.empty_world();
         };
         let tree = |app: &mut App| _ = app.init_resource::<Tree>().add_systems(PostUpdate, rebuild);
-        let entrants = vec![
+        let ours = vec![
             entrant(
                 &scene,
                 is_moving,
@@ -105,23 +105,23 @@ pub fn bevy(report: &mut Report) -> anyhow::Result<()> {
                 |id| (Spatial::in_group(0), SpatialId(id)),
                 |world, center| world.resource::<SpatialWorld>().scan_radius(center, 8.0).count(),
             ),
-            entrant(
-                &scene,
-                is_moving,
-                tree,
-                |_| (),
-                |world, center| {
-                    let mut count = 0;
-                    world
-                        .resource::<Tree>()
-                        .tree
-                        .iter()
-                        .for_each(|tree| tree.scan(center, 8.0, |_| count += 1));
-                    count
-                },
-            ),
         ];
-        let times = race(name, 31, CROWD, entrants)?;
+        let peers = vec![entrant(
+            &scene,
+            is_moving,
+            tree,
+            |_| (),
+            |world, center| {
+                let mut count = 0;
+                world
+                    .resource::<Tree>()
+                    .tree
+                    .iter()
+                    .for_each(|tree| tree.scan(center, 8.0, |_| count += 1));
+                count
+            },
+        )];
+        let times = race(report, name, 31, CROWD, ours, peers)?;
         report.row(name, &times, &[times[2] / times[0], times[2] / times[1]]);
     }
     Ok(())

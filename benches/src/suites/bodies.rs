@@ -94,7 +94,7 @@ pub fn bodies(report: &mut Report) -> anyhow::Result<()> {
         [("bodies: touching pairs, even", false), ("bodies: touching pairs, mixed", true)]
     {
         if report.wants(name) {
-            let times = contacts(name, &Discs::new(is_mixed))?;
+            let times = contacts(report, name, &Discs::new(is_mixed))?;
             report.row(
                 name,
                 &times,
@@ -113,7 +113,7 @@ pub fn bodies(report: &mut Report) -> anyhow::Result<()> {
     costs(report)
 }
 
-fn contacts(name: &str, all: &Discs) -> anyhow::Result<Vec<f64>> {
+fn contacts(report: &Report, name: &str, all: &Discs) -> anyhow::Result<Vec<f64>> {
     let mut world = all.world();
     let ours: Entrant = Box::new(|_, clock| {
         clock.time(|| {
@@ -155,7 +155,7 @@ fn contacts(name: &str, all: &Discs) -> anyhow::Result<Vec<f64>> {
             }
         });
     });
-    race(name, 15, CROWD, vec![ours, parry(false), parry(true), broccoli])
+    race(report, name, 15, CROWD, vec![ours], vec![parry(false), parry(true), broccoli])
 }
 
 /// From points that are in no body, since the others would end at once.

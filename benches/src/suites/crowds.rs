@@ -29,8 +29,9 @@ fn compare(
 ) -> anyhow::Result<()> {
     if report.wants(name) {
         let scene = scene();
-        let entrants = [ours(&scene, work)].into_iter().chain(peers(&scene, work)).collect();
-        let times = race(name, rounds, work.items(scene.positions.len()), entrants)?;
+        let items = work.items(scene.positions.len());
+        let times =
+            race(report, name, rounds, items, vec![ours(&scene, work)], peers(&scene, work))?;
         let fastest = times[1..5].iter().copied().fold(f64::INFINITY, f64::min);
         report.row(
             name,
@@ -54,6 +55,8 @@ pub fn crowds(report: &mut Report) -> anyhow::Result<()> {
     compare(report, "pairs, plane 100k", 11, plane, Work { scans: Scans::Pairs, ..TICK })?;
     let few = Work { change: Change::MoveSome(100), scans: Scans::Each(100), ..TICK };
     compare(report, "1% move and scan, plane 100k", 51, plane, few)?;
+    let in_pass = Work { change: Change::MoveFewInPass, ..few };
+    compare(report, "1% move within update_all and scan, plane 100k", 51, plane, in_pass)?;
     let churn = Work { change: Change::Replace(10), ..few };
     compare(report, "a tenth replaced (ns each), plane 100k", 21, plane, churn)
 }

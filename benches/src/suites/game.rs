@@ -1,20 +1,27 @@
 //! The tick of a real game, against the best crate and against code written by hand.
 
 use gridforge::prelude::*;
-use gridforge_benches::{Game, Scene, Unit};
+use gridforge_benches::{Game, GameWorld, Scene, Unit};
 
 use super::{BATCH, CROWD, TICK};
 use crate::contenders::{CountingSort, KdTree, Peer, Plan, Scans, Work, ours};
 use crate::race::{Answer, Entrant, Report, race};
 
-/// What is read of each hit.
+/// How the game calls the library, and what it reads of each hit.
 #[derive(Clone, Copy)]
-enum Reading {
+enum Caller {
     /// Its id. The peers need not even look that up: their index is its low half.
     Id,
     /// A `u64` of its 48 bytes.
     Data,
+    /// The same, after moves that are made one at a time.
+    MoveTo,
+    /// The same, in a `for` loop.
+    ForLoop,
+    /// The same, in a function that is not inlined and is given the radius at run time.
+    Function,
     /// The same, from an array that is filled each tick and indexed by `Hit::index`.
+    #[cfg(feature = "since_0_2")]
     SideArray,
 }
 
@@ -28,55 +35,75 @@ pub fn game(report: &mut Report) -> anyhow::Result<()> {
         "sort / ours",
     ]);
     let rows = [
-        ("tick, game 100k", CROWD, 11, TICK, Reading::Data),
-        ("tick, game 10k", CROWD / 10, 31, TICK, Reading::Data),
-        ("tick, game 1k", CROWD / 100, 31, TICK, Reading::Data),
-        ("tick, game 100k, ids for data", CROWD, 11, TICK, Reading::Id),
-        ("tick, game 100k, data in a side array", CROWD, 11, TICK, Reading::SideArray),
-        ("batch, game 100k", CROWD, 11, BATCH, Reading::Data),
-        ("batch, game 1M", 10 * CROWD, 3, BATCH, Reading::Data),
+        ("tick, game 100k", CROWD, 11, TICK, Caller::Data),
+        ("tick, game 10k", CROWD / 10, 31, TICK, Caller::Data),
+        ("tick, game 10k, moved by move_to", CROWD / 10, 31, TICK, Caller::MoveTo),
+        ("tick, game 10k, in a for loop", CROWD / 10, 31, TICK, Caller::ForLoop),
+        ("tick, game 10k, a function call for each scan", CROWD / 10, 31, TICK, Caller::Function),
+        ("tick, game 1k", CROWD / 100, 31, TICK, Caller::Data),
+        ("tick, game 100k, ids for data", CROWD, 11, TICK, Caller::Id),
+        #[cfg(feature = "since_0_2")]
+        ("tick, game 100k, data in a side array", CROWD, 11, TICK, Caller::SideArray),
+        ("batch, game 100k", CROWD, 11, BATCH, Caller::Data),
+        ("batch, game 1M", 10 * CROWD, 3, BATCH, Caller::Data),
     ];
-    for (name, count, rounds, work, reading) in rows {
+    for (name, count, rounds, work, caller) in rows {
         if report.wants(name) {
-            let times =
-                race(name, rounds, count, entrants(&Game::new(count, rounds + 1), work, reading))?;
+            let game = Game::new(count, rounds + 1);
+            let ours = vec![our_entrant(&game, work, caller)];
+            let times = race(report, name, rounds, count, ours, peers(&game, work, caller))?;
             report.row(name, &times, &[times[1] / times[0], times[2] / times[0]]);
         }
     }
     Ok(())
 }
 
-fn entrants(game: &Game, work: Work, reading: Reading) -> Vec<Entrant<'_>> {
-    let units: Vec<_> = (0..game.scene.positions.len()).map(|nth| game.unit(nth)).collect();
-    let (scene, copy) = (&game.scene, units.clone());
-    match reading {
-        Reading::Id => vec![
-            library(
-                game,
-                work,
-                |unit| unit.velocity,
-                |&it| it,
-                |hit| std::hint::black_box(hit.id().get()) as u32 as u64,
-            ),
+fn our_entrant(game: &Game, work: Work, caller: Caller) -> Entrant<'_> {
+    match caller {
+        Caller::Id => library(
+            game,
+            work,
+            |unit| unit.velocity,
+            |&it| it,
+            |hit| std::hint::black_box(hit.id().get()) as u32 as u64,
+        ),
+        Caller::Data => library(
+            game,
+            work,
+            |unit| unit,
+            |it: &Unit| it.velocity,
+            |hit| hit.occupant().data.threat,
+        ),
+        Caller::MoveTo => tick(game, work, move_each, |world, center, radius, answer| {
+            world
+                .scan_radius(center, radius)
+                .for_each(|hit| answer.add(hit.occupant().data.threat));
+        }),
+        Caller::ForLoop => tick(game, work, move_all, |world, center, radius, answer| {
+            for hit in world.scan_radius(center, radius) {
+                answer.add(hit.occupant().data.threat);
+            }
+        }),
+        Caller::Function => tick(game, work, move_all, read_threats),
+        #[cfg(feature = "since_0_2")]
+        Caller::SideArray => side_array(game, work),
+    }
+}
+
+fn peers(game: &Game, work: Work, caller: Caller) -> Vec<Entrant<'_>> {
+    let scene = &game.scene;
+    if let Caller::Id = caller {
+        return vec![
             kiddo(scene, work, |nth| nth as u64),
             counting_sort(scene, work, |nth| nth as u32),
-        ],
-        Reading::Data | Reading::SideArray => vec![
-            if matches!(reading, Reading::Data) {
-                library(
-                    game,
-                    work,
-                    |unit| unit,
-                    |it: &Unit| it.velocity,
-                    |hit| hit.occupant().data.threat,
-                )
-            } else {
-                side_array(game, work)
-            },
-            kiddo(scene, work, move |nth| units[nth].threat),
-            counting_sort(scene, work, move |nth| copy[nth].threat),
-        ],
+        ];
     }
+    let units: Vec<_> = (0..scene.positions.len()).map(|nth| game.unit(nth)).collect();
+    let copy = units.clone();
+    vec![
+        kiddo(scene, work, move |nth| units[nth].threat),
+        counting_sort(scene, work, move |nth| copy[nth].threat),
+    ]
 }
 
 fn library<'a, T: 'static>(
@@ -112,6 +139,50 @@ fn library<'a, T: 'static>(
     })
 }
 
+fn tick<'a>(
+    game: &'a Game,
+    work: Work,
+    advance: impl Fn(&mut GameWorld, &Scene, &Plan) + 'a,
+    scan: impl Fn(&GameWorld, Vec3, f32, &mut Answer) + 'a,
+) -> Entrant<'a> {
+    let (mut world, trigger) = game.world(|unit| unit);
+    let mut plan = Plan::new(&game.scene);
+    Box::new(move |round, clock| {
+        plan.advance(&game.scene, work, round);
+        clock.time(|| {
+            advance(&mut world, &game.scene, &plan);
+            std::hint::black_box(trigger.drain().len());
+            let mut answer = Answer::default();
+            for &center in &plan.centers {
+                scan(&world, center, work.radius, &mut answer);
+            }
+            answer
+        })
+    })
+}
+
+fn move_all(world: &mut GameWorld, scene: &Scene, _: &Plan) {
+    let bounds = scene.bounds;
+    let refused =
+        world.update_all(|it| it.position = bounds.closest_point(it.position + it.data.velocity));
+    assert!(refused.is_empty());
+}
+
+fn move_each(world: &mut GameWorld, _: &Scene, plan: &Plan) {
+    for (nth, &position) in plan.new.iter().enumerate() {
+        world.move_to(Game::id(nth), position).expect("nobody walks into a wall");
+    }
+}
+
+#[inline(never)]
+fn read_threats(world: &GameWorld, center: Vec3, radius: f32, answer: &mut Answer) {
+    // A copy can stay in registers, as the peers' answers do.
+    let mut copy = *answer;
+    world.scan_radius(center, radius).for_each(|hit| copy.add(hit.occupant().data.threat));
+    *answer = copy;
+}
+
+#[cfg(feature = "since_0_2")]
 fn side_array(game: &Game, work: Work) -> Entrant<'_> {
     let ((mut world, trigger), mut plan) = (game.world(|unit| unit), Plan::new(&game.scene));
     let (bounds, mut threats) = (game.scene.bounds, Vec::new());
@@ -178,8 +249,8 @@ pub fn handfuls(report: &mut Report) -> anyhow::Result<()> {
         let name = format!("a handful of {count}");
         if report.wants(&name) {
             let scene = Scene::plane(count);
-            let entrants = vec![ours(&scene, TICK), ours(&scene, BATCH), double_loop(&scene)];
-            let times = race(&name, 41, count, entrants)?;
+            let entrants = vec![ours(&scene, TICK), ours(&scene, BATCH)];
+            let times = race(report, &name, 41, count, entrants, vec![double_loop(&scene)])?;
             report.row(&name, &times, &[times[2] / times[0], times[2] / times[1]]);
         }
     }

@@ -17,9 +17,11 @@ pub fn lookups(report: &mut Report) -> anyhow::Result<()> {
     nearest(report, "1,000 in 60,000 x 60,000", || {
         Scene::uniform(1000, Vec3::new(60_000.0, 0.0, 60_000.0))
     })?;
+    #[cfg(feature = "since_0_2")]
     nearest_of_each(report)?;
     voxel_scans(report)?;
     partitions(report)?;
+    #[cfg(feature = "since_0_2")]
     filled_partitions(report)?;
     [16.0, 64.0, 512.0].into_iter().try_for_each(|length| lines(report, length))
 }
@@ -52,6 +54,7 @@ fn nearest(report: &mut Report, scene_name: &str, scene: fn() -> Scene) -> anyho
 }
 
 /// kiddo is asked in the order of the batch, and for one more, since it finds the asker too.
+#[cfg(feature = "since_0_2")]
 fn nearest_of_each(report: &mut Report) -> anyhow::Result<()> {
     let name = "10 nearest of each in a batch, plane 100k; prebuilt kiddo";
     let Some(scene) = report.wants(name).then(|| Scene::plane(CROWD)) else { return Ok(()) };
@@ -129,6 +132,7 @@ fn partitions(report: &mut Report) -> anyhow::Result<()> {
     duel(report, NAME, voxels.len(), ours, theirs)
 }
 
+#[cfg(feature = "since_0_2")]
 fn filled_partitions(report: &mut Report) -> anyhow::Result<()> {
     const ONE: &str = "filled partition view, 1000 x 1000; array";
     const ALL: &str = "filled partition slice, 1000 x 1000; array";

@@ -2,11 +2,13 @@
 
 #[cfg(feature = "bevy")]
 mod bevy;
+#[cfg(feature = "since_0_2")]
 mod bodies;
 mod costs;
 mod crowds;
 mod game;
 mod lookups;
+#[cfg(feature = "since_0_2")]
 mod reach;
 mod scaling;
 mod snapshots;
@@ -14,22 +16,30 @@ mod sweep;
 mod terrain;
 mod terrain_costs;
 
-#[cfg(feature = "bevy")]
-pub use bevy::bevy;
-pub use bodies::bodies;
-pub use costs::costs;
-pub use crowds::{cliffs, crowds};
-pub use game::{game, handfuls};
-pub use lookups::lookups;
-pub use reach::reach;
-pub use scaling::scaling;
-pub use snapshots::snapshots;
 pub use sweep::sweep;
-pub use terrain::terrain;
-pub use terrain_costs::terrain_costs;
 
 use crate::contenders::{Change, Scans, Work};
+use crate::race::Report;
 
 const CROWD: usize = 100_000;
 const TICK: Work = Work { change: Change::MoveAll, scans: Scans::Each(1), radius: 8.0 };
 const BATCH: Work = Work { scans: Scans::Batch, ..TICK };
+
+pub fn all(report: &mut Report) -> anyhow::Result<()> {
+    game::game(report)?;
+    game::handfuls(report)?;
+    crowds::crowds(report)?;
+    crowds::cliffs(report)?;
+    lookups::lookups(report)?;
+    terrain::terrain(report)?;
+    #[cfg(feature = "since_0_2")]
+    bodies::bodies(report)?;
+    #[cfg(feature = "since_0_2")]
+    reach::reach(report)?;
+    #[cfg(feature = "bevy")]
+    bevy::bevy(report)?;
+    scaling::scaling(report)?;
+    snapshots::snapshots(report)?;
+    costs::costs(report)?;
+    terrain_costs::terrain_costs(report)
+}

@@ -12,7 +12,7 @@ use gridforge::{DistanceField, Navigator, Path};
 use gridforge_benches::TileMap;
 
 use super::terrain::AROUND;
-use crate::race::{Answer, Report, duel, timed, versus};
+use crate::race::{Answer, Report, duel, peer_versus, timed, versus};
 
 const DOOR: ObstacleToken = ObstacleToken::new(2);
 /// The peers' costs are whole numbers: those of a straight step and of a diagonal one.
@@ -272,7 +272,7 @@ fn corner_cutting_peer(
     report: &mut Report,
     Course { name, map, worlds, routes }: &Course,
 ) -> anyhow::Result<()> {
-    versus(report, &format!("reach: path, {name}: grid_pathfinding against ours"), 15, || {
+    peer_versus(report, &format!("reach: path, {name}: grid_pathfinding against ours"), 15, || {
         let mut grid = PathingGrid::new(map.width as usize, map.depth as usize, true);
         map.open_tiles().into_iter().for_each(|[x, z]| grid.set(x, z, false));
         grid.generate_components();
@@ -291,7 +291,7 @@ fn shadowcasting_peer(
     Course { map, worlds, .. }: &Course,
 ) -> anyhow::Result<()> {
     let eyes = eyes(map);
-    versus(report, "reach: field_of_view: symmetric-shadowcasting against ours", 15, || {
+    peer_versus(report, "reach: field_of_view: symmetric-shadowcasting against ours", 15, || {
         let theirs = || {
             let mut answer = Answer::default();
             for &[x, z] in &eyes {

@@ -16,6 +16,7 @@ pub fn scaling(report: &mut Report) -> anyhow::Result<()> {
         both.map(|(count, scene)| (count, ours(scene, BATCH)))
     })?;
     let wrapped = Scene { wraps: true, ..small.clone() };
+    #[cfg(feature = "since_0_2")]
     for (kind, work) in [("tick", TICK), ("batch", BATCH)] {
         versus(report, &format!("{kind}, wrapped plane 100k against the plain one"), 21, || {
             [&wrapped, &small].map(|scene| (CROWD, ours(scene, work)))
@@ -47,10 +48,17 @@ pub fn scaling(report: &mut Report) -> anyhow::Result<()> {
             ),
         ]
     })?;
+    #[cfg(feature = "since_0_2")]
     game_on_two_threads(report, &pool)?;
     versus(report, "register, move, deregister in one voxel, 100k against 10k", 9, || {
-        [CROWD, CROWD / 10].map(|count| (count, pile(count)))
+        [CROWD, CROWD / 10].map(|count| (count, pile(count, Scene::advance)))
     })?;
+    versus(
+        report,
+        "register, move, deregister 50k in one voxel, update_all against move_to",
+        15,
+        || [Scene::advance, move_each].map(|advance| (CROWD / 2, pile(CROWD / 2, advance))),
+    )?;
     versus(report, "locate among 16,384 grids against 16", 15, || {
         [4096.0, 128.0].map(|side| (CROWD, locating(side)))
     })?;
@@ -78,6 +86,7 @@ pub fn scaling(report: &mut Report) -> anyhow::Result<()> {
 }
 
 /// A whole batch tick of the game, moves included.
+#[cfg(feature = "since_0_2")]
 fn game_on_two_threads(report: &mut Report, pool: &rayon::ThreadPool) -> anyhow::Result<()> {
     const ROUNDS: usize = 21;
 
@@ -138,13 +147,20 @@ fn tick_from_age(scene: &Scene, age: usize) -> Entrant<'_> {
     })
 }
 
-fn pile<'a>(count: usize) -> Entrant<'a> {
+fn pile<'a>(count: usize, advance: fn(&Scene, &mut Walkers)) -> Entrant<'a> {
     let scene = Scene::uniform(count, Vec3::splat(0.5));
     timed(move || {
         let mut world = scene.world();
-        scene.advance(&mut world);
+        advance(&scene, &mut world);
         (0..count as u64).filter_map(|id| world.deregister(id)).count()
     })
+}
+
+fn move_each(scene: &Scene, world: &mut Walkers) {
+    for (id, (position, velocity)) in (0u64..).zip(scene.positions.iter().zip(&scene.velocities)) {
+        let end = scene.bounds.closest_point(position + velocity);
+        world.move_to(id, end).expect("it stays within the bounds");
+    }
 }
 
 fn locating<'a>(side: f32) -> Entrant<'a> {

@@ -1,4 +1,4 @@
-//! Saving and loading. It uses only released calls, so that it can be built against any release.
+//! Saving and loading.
 
 use gridforge::prelude::*;
 use gridforge_benches::Scene;
@@ -54,7 +54,7 @@ fn row<O: VoxelOccupant + Serialize + DeserializeOwned>(
             }),
             Box::new(|_, clock| answer(&clock.time(|| load(&bytes)))),
         ];
-        let times = race(name, 7, items, entrants)?;
+        let times = race(report, name, 7, items, entrants, Vec::new())?;
         report.row(name, &times, &[bytes.len() as f64 / items as f64]);
     }
     Ok(())

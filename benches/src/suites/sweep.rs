@@ -43,11 +43,9 @@ pub fn sweep(report: &mut Report) -> anyhow::Result<()> {
 
 fn row(report: &mut Report, name: &str, scenes: &[Scene], work: Work) -> anyhow::Result<()> {
     if report.wants(name) {
-        report.row(
-            name,
-            &race(name, 5, CROWD, scenes.iter().map(|scene| ours(scene, work)).collect())?,
-            &[],
-        );
+        let entrants = scenes.iter().map(|scene| ours(scene, work)).collect();
+        let times = race(report, name, 5, CROWD, entrants, Vec::new())?;
+        report.row(name, &times, &[]);
     }
     Ok(())
 }

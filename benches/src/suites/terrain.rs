@@ -3,6 +3,7 @@
 use std::hint::black_box;
 
 use anyhow::Context;
+#[cfg(feature = "since_0_2")]
 use gridforge::ObstacleMask;
 use gridforge::prelude::*;
 use gridforge_benches::TileMap;
@@ -20,11 +21,15 @@ pub fn terrain(report: &mut Report) -> anyhow::Result<()> {
         for (layout, side) in [("one grid", map.width.max(map.depth)), ("chunks", 32)] {
             let world = map.world(side);
             sight(report, &format!("terrain: line_of_sight, {layout}"), &map, &world)?;
-            around(report, layout, &map, &world)?;
+            neighbors(report, layout, &map, &world)?;
+            #[cfg(feature = "since_0_2")]
+            steps(report, layout, &map, &world)?;
         }
     }
     lattice_model(report)?;
-    load_chunk(report)
+    #[cfg(feature = "since_0_2")]
+    load_chunk(report)?;
+    Ok(())
 }
 
 /// From a random point on an open tile to one on another, up to 24 away on each axis.
@@ -47,14 +52,18 @@ fn sight(report: &mut Report, name: &str, map: &TileMap, world: &VoxelWorld) -> 
     })
 }
 
-fn around(
+fn voxels_at(world: &VoxelWorld, tiles: &[[i32; 2]]) -> Vec<WorldVoxelIndex> {
+    tiles.iter().filter_map(|&[x, z]| world.locate([x as f32 + 0.5, 0.0, z as f32 + 0.5])).collect()
+}
+
+fn neighbors(
     report: &mut Report,
     layout: &str,
     map: &TileMap,
     world: &VoxelWorld,
 ) -> anyhow::Result<()> {
     let tiles = map.open_tiles();
-    let voxels: Vec<_> = tiles.iter().filter_map(|&[x, z]| world.voxel_at([x, 0, z])).collect();
+    let voxels = voxels_at(world, &tiles);
 
     let is_open = |voxel: &WorldVoxelIndex| world.voxel(*voxel).is_some_and(|it| !it.is_blocked());
     let ours = || {
@@ -65,7 +74,18 @@ fn around(
     let count =
         |[x, z]: [i32; 2]| AROUND.iter().filter(|[dx, dz]| map.is_open(x + dx, z + dz)).count();
     let theirs = || Answer::of(tiles.iter().map(|&tile| count(tile) as u64));
-    duel(report, &format!("terrain: count open neighbors, {layout}"), tiles.len(), ours, theirs)?;
+    duel(report, &format!("terrain: count open neighbors, {layout}"), tiles.len(), ours, theirs)
+}
+
+#[cfg(feature = "since_0_2")]
+fn steps(
+    report: &mut Report,
+    layout: &str,
+    map: &TileMap,
+    world: &VoxelWorld,
+) -> anyhow::Result<()> {
+    let tiles = map.open_tiles();
+    let voxels = voxels_at(world, &tiles);
 
     // A visit reads where the step leads, in a way that is the same for a chunk and the whole.
     let visit = |answer: &mut Answer, x: i32, z: i32| answer.add(((x + 5 * z) & 31) as u64);
@@ -138,6 +158,7 @@ struct Block(u8);
 impl VoxelPartition for Block {}
 
 /// Each side is given the chunk's blocks as bytes, of which 0 is air, and frees what it built.
+#[cfg(feature = "since_0_2")]
 fn load_chunk(report: &mut Report) -> anyhow::Result<()> {
     const LOADS: usize = 100;
     let mut rng = fastrand::Rng::with_seed(13);

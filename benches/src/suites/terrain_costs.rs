@@ -1,5 +1,6 @@
 //! Each call on terrain with and without something that its cost should not depend on.
 
+#[cfg(feature = "since_0_2")]
 use gridforge::ObstacleMask;
 use gridforge::prelude::*;
 use gridforge::shape::Sphere;
@@ -25,7 +26,11 @@ pub fn terrain_costs(report: &mut Report) -> anyhow::Result<()> {
         5,
         || [4000.0, 400.0].map(|side| (1, closest_amid_a_blocker(side))),
     )?;
-    for (call, is_listed) in [("closest_vacant_voxel", false), ("vacant_voxels", true)] {
+    for (call, is_listed) in [
+        ("closest_vacant_voxel", false),
+        #[cfg(feature = "since_0_2")]
+        ("vacant_voxels", true),
+    ] {
         versus(
             report,
             &format!("cost of spawning at one point with {call}: 10,000 against 1,000"),
@@ -58,12 +63,14 @@ pub fn terrain_costs(report: &mut Report) -> anyhow::Result<()> {
         15,
         || [4096.0, 16.0].map(|length| (CALLS, toward_a_corner(length))),
     )?;
+    #[cfg(feature = "since_0_2")]
     versus(
         report,
         "cost of checksum: walls and a blocker of 2048 x 2048 against 64 x 64",
         15,
         || [2048.0, 64.0].map(|side| (CALLS, checksum_with_a_door(side))),
-    )
+    )?;
+    Ok(())
 }
 
 fn cube(side: f32) -> GridConfiguration {
@@ -122,6 +129,9 @@ fn spawning<'a>(count: usize, is_listed: bool) -> Entrant<'a> {
     timed(move || {
         let (mut world, gate) =
             (world_of(square(Vec3::ZERO, 512.0).with_voxel_capacity(1)), [256.5, 0.5, 256.5]);
+        #[cfg(not(feature = "since_0_2"))]
+        let listed = Vec::new();
+        #[cfg(feature = "since_0_2")]
         let listed: Vec<_> = world
             .vacant_voxels(gate, ObstacleMask::ALL)
             .take(if is_listed { count } else { 0 })
@@ -147,6 +157,7 @@ fn toward_a_corner<'a>(length: f32) -> Entrant<'a> {
     })
 }
 
+#[cfg(feature = "since_0_2")]
 fn checksum_with_a_door<'a>(side: f32) -> Entrant<'a> {
     let (mut world, token) = (world_of(square(Vec3::ZERO, side)), ObstacleToken::new(1));
     let door = world.locate([1.0, 0.0, 0.0]).expect("it is there");
