@@ -2,7 +2,7 @@
 //! `.ci/determinism` runs this unoptimised, optimised, on aarch64 and on WebAssembly.
 //!
 //! A release may change an unspecified order, and so `DIGEST`. What may never change is in
-//! `released.rs`, and here only `CHECKSUM`, which has a test of its own.
+//! `released/`, and here only `CHECKSUM`, which has a test of its own.
 
 mod script;
 
