@@ -32,7 +32,7 @@ use_rust() {
     else
         fail "Rust $version needs a working rustup or micromamba"
     fi
-    [[ $(rustc --version) == "rustc $version."* ]] || fail "wanted Rust $version: $(rustc --version)"
+    [[ $(rustc --version) == "rustc $version"[.\ ]* ]] || fail "wanted Rust $version: $(rustc --version)"
 }
 
 # ensure_rust VERSION: keeps the current toolchain if it is that new and has clippy and rustfmt.
