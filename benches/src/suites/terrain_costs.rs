@@ -20,17 +20,16 @@ pub fn terrain_costs(report: &mut Report) -> anyhow::Result<()> {
     versus(report, "cost of closest_vacant_voxel: 40,000 grids against 100", 15, || {
         [200, 10].map(|side| (CALLS, closest_among_grids(side)))
     })?;
+    // 0.1 takes too long over this and over spawning.
+    #[cfg(feature = "since_0_2")]
     versus(
         report,
         "cost of closest_vacant_voxel: amid a blocker of 4000 x 4000 against 400 x 400",
         5,
         || [4000.0, 400.0].map(|side| (1, closest_amid_a_blocker(side))),
     )?;
-    for (call, is_listed) in [
-        ("closest_vacant_voxel", false),
-        #[cfg(feature = "since_0_2")]
-        ("vacant_voxels", true),
-    ] {
+    #[cfg(feature = "since_0_2")]
+    for (call, is_listed) in [("closest_vacant_voxel", false), ("vacant_voxels", true)] {
         versus(
             report,
             &format!("cost of spawning at one point with {call}: 10,000 against 1,000"),
@@ -125,13 +124,11 @@ fn closest_amid_a_blocker<'a>(side: f32) -> Entrant<'a> {
     timed(move || world.closest_vacant_voxel([9.0 + side / 2.0, 0.5, 9.0 + side / 2.0]))
 }
 
+#[cfg(feature = "since_0_2")]
 fn spawning<'a>(count: usize, is_listed: bool) -> Entrant<'a> {
     timed(move || {
         let (mut world, gate) =
             (world_of(square(Vec3::ZERO, 512.0).with_voxel_capacity(1)), [256.5, 0.5, 256.5]);
-        #[cfg(not(feature = "since_0_2"))]
-        let listed = Vec::new();
-        #[cfg(feature = "since_0_2")]
         let listed: Vec<_> = world
             .vacant_voxels(gate, ObstacleMask::ALL)
             .take(if is_listed { count } else { 0 })
