@@ -16,13 +16,15 @@ pub struct Geometry {
     /// The place of voxel (0, 0, 0) on the lattice.
     first: IVec3,
     is_hex: bool,
-    /// The snapped bounds, stretched to a configured corner that is within rounding outside them.
+    /// With `max`, the snapped bounds, stretched to a configured corner that is within rounding
+    /// outside them.
     min: Vec3A,
-    max: Vec3A,
     /// A hair below `max`. From here up, a point may belong to the next grid.
     sure_max: Vec3A,
     /// All three axes of a box grid; only the layers of a hex grid.
     slabs: Slabs,
+    // Finding a point's voxel reads nothing from here on, and so only three cache lines of a grid.
+    max: Vec3A,
     lattice: Lattice,
     hex: Option<HexLattice>,
     cycle: Cycle,

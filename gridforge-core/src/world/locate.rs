@@ -35,10 +35,24 @@ impl GridWorld {
     ///
     /// A position on a seam belongs to the upper grid, and one on a maximum face with no grid
     /// beyond it to the last voxel. Among chunks of one size, the cost hardly grows with their number.
-    #[inline]
+    #[inline(always)]
     pub fn locate(&self, position: impl Into<Vec3>) -> Option<WorldVoxelIndex> {
-        let (grid, index) = self.owner(position.into())?;
-        grid.has_voxel(index).then(|| grid.handle(index))
+        let point = position.into();
+        let voxel =
+            |(grid, index): (&Grid, IVec3)| grid.has_voxel(index).then(|| grid.handle(index));
+        // `owner` passes its result through memory. Reading that back stalls until the grid is loaded,
+        // and then the cache misses of successive calls do not overlap.
+        match self.guess_owner(point) {
+            Some(owner) => voxel(owner),
+            None => voxel(self.search_for_owner(point.x, point.y, point.z)?),
+        }
+    }
+
+    /// The owner of `point`, if that is the likely one and no other can have a claim.
+    #[inline(always)]
+    fn guess_owner(&self, point: Vec3) -> Option<(&Grid, IVec3)> {
+        let guess = self.likely_owner(widen(point));
+        guess.and_then(|grid| Some((grid, grid.geometry().sure_index(point)?)))
     }
 
     #[inline(never)]
@@ -47,19 +61,25 @@ impl GridWorld {
         near.find_map(|grid| Some((grid, grid.geometry().sure_index(point)?)))
     }
 
+    /// Among grids that have `point` on their rim it goes by their shapes and places, so the order
+    /// they were added in does not matter. The point comes in registers, so that no caller spills it.
     #[cold]
-    fn doubtful_owner(&self, point: Vec3) -> Option<(&Grid, IVec3)> {
-        let wrapped = self.wrapped(point);
-        let sure = if wrapped == point { None } else { self.sure_owner(wrapped) };
-        sure.or_else(|| self.settle_claims(wrapped))
-    }
-
-    /// Chooses among the grids that have `point` on their rim. It goes by their shapes and places,
-    /// so the order they were added in does not matter.
-    fn settle_claims(&self, point: Vec3) -> Option<(&Grid, IVec3)> {
-        let near = self.grids_touching(Aabb { min: point, max: point });
-        let claims: SmallVec<[_; 8]> =
-            near.filter_map(|grid| Some((grid, grid.geometry().index(point)?))).collect();
+    #[inline(never)]
+    fn search_for_owner(&self, x: f32, y: f32, z: f32) -> Option<(&Grid, IVec3)> {
+        let given = Vec3::new(x, y, z);
+        let point = self.wrapped(given);
+        if point != given
+            && let Some(owner) = self.guess_owner(point)
+        {
+            return Some(owner);
+        }
+        let mut claims = SmallVec::<[_; 8]>::new();
+        for grid in self.grids_touching(Aabb { min: point, max: point }) {
+            if let Some(index) = grid.geometry().sure_index(point) {
+                return Some((grid, index));
+            }
+            claims.extend(grid.geometry().index(point).map(|index| (grid, index)));
+        }
         claims.iter().copied().min_by_key(|&(grid, _)| {
             let is_below_another = claims.iter().any(|&(other, _)| beyond(other, grid).any());
             let max_faces = point.cmpge(grid.geometry().sure_max()).bitmask();
@@ -84,7 +104,13 @@ pub trait GridLookup {
     fn grid_around(&self, lattice: &Lattice, place: IVec3) -> Option<(&Grid, IVec3)>;
 
     /// Whether all grids are on one lattice.
-    fn has_one_lattice(&self) -> bool;
+    #[inline]
+    fn has_one_lattice(&self) -> bool {
+        self.lattice_count() == 1
+    }
+
+    /// How many lattices have grids.
+    fn lattice_count(&self) -> usize;
 
     /// The handles of the grids whose bounds share a point with `area`, and perhaps of a few others.
     fn grids_near(&self, area: WideBox) -> GridsNear<'_>;
@@ -102,14 +128,12 @@ pub trait GridLookup {
 impl GridLookup for GridWorld {
     #[inline]
     fn owner(&self, point: Vec3) -> Option<(&Grid, IVec3)> {
-        self.sure_owner(point).or_else(|| self.doubtful_owner(point))
+        self.guess_owner(point).or_else(|| self.search_for_owner(point.x, point.y, point.z))
     }
 
     #[inline(always)]
     fn sure_owner(&self, point: Vec3) -> Option<(&Grid, IVec3)> {
-        let guess = self.likely_owner(widen(point));
-        let found = guess.and_then(|grid| Some((grid, grid.geometry().sure_index(point)?)));
-        found.or_else(|| self.search_for_sure_owner(point))
+        self.guess_owner(point).or_else(|| self.search_for_sure_owner(point))
     }
 
     #[inline(always)]
@@ -133,8 +157,8 @@ impl GridLookup for GridWorld {
     }
 
     #[inline]
-    fn has_one_lattice(&self) -> bool {
-        self.lattices.len() == 1
+    fn lattice_count(&self) -> usize {
+        self.lattices.len()
     }
 
     #[inline]

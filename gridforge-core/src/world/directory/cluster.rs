@@ -1,6 +1,6 @@
 //! Chunks that lie close together, in an array indexed by position.
 
-use std::ops::Range;
+use std::slice;
 
 use glam::{IVec3, Vec3A};
 
@@ -137,7 +137,7 @@ impl Cluster {
     pub fn slots_near(&self, area: &WideBox) -> Slots<'_> {
         let min = self.index(area.min, self.low);
         let part = IndexBox { min, max: self.index(area.max, self.high).max(min) };
-        Slots { slots: &self.slots, rows: Rows::new(0, self.size, part), row: 0..0 }
+        Slots { slots: &self.slots, rows: Rows::new(0, self.size, part), row: [].iter() }
     }
 }
 
@@ -146,7 +146,7 @@ impl Cluster {
 pub(super) struct Slots<'w> {
     slots: &'w [u32],
     rows: Rows,
-    row: Range<u32>,
+    row: slice::Iter<'w, u32>,
 }
 
 impl Iterator for Slots<'_> {
@@ -155,11 +155,11 @@ impl Iterator for Slots<'_> {
     #[inline]
     fn next(&mut self) -> Option<usize> {
         loop {
-            match self.row.next().map(|at| self.slots[at as usize]) {
-                Some(HOLE) => {}
-                Some(slot) => return Some(slot as usize),
-                None => self.row = self.rows.next()?,
+            if let Some(&slot) = self.row.find(|&&slot| slot != HOLE) {
+                return Some(slot as usize);
             }
+            let row = self.rows.next()?;
+            self.row = self.slots[row.start as usize..row.end as usize].iter();
         }
     }
 }
