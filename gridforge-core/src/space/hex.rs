@@ -176,6 +176,12 @@ impl HexLattice {
         [q - r, q + 2 * r, -2 * q - r]
     }
 
+    /// The lattice's fractional axial coordinates of a position or an offset in strips.
+    #[inline]
+    pub fn axial_of_strips(&self, [a, b, c]: [f64; 3]) -> DVec2 {
+        self.layout.orient(DVec2::new(a - c, b - a) / 3.0)
+    }
+
     /// The grid's cell that holds the triangle between these (rounded down) strips.
     #[inline]
     pub fn cell_of_strips(&self, [a, b, c]: [i32; 3]) -> IVec2 {

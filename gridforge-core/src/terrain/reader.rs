@@ -54,20 +54,27 @@ impl<'w> MapReader<'w> {
         found.inspect(|&(grid, index)| (self.last, self.first) = (grid, place.wrapping_sub(index)))
     }
 
-    /// Whether no voxel exists in a range of places.
-    pub fn is_void(&self, range: IndexBox) -> bool {
-        self.last.geometry().cycle().pieces(range).all(|(piece, _)| self.is_piece_void(piece))
-    }
-
-    fn is_piece_void(&self, range: IndexBox) -> bool {
-        let mut grids = self.world.grids_touching(self.lattice().bounds(range));
-        !grids.any(|grid| {
-            let own =
-                range.shifted(-grid.geometry().first()).intersection(grid.geometry().indices());
-            grid.geometry().lattice() == self.lattice()
-                && own.is_some_and(|own| {
-                    grid.sparse_voxels().is_none_or(|set| set.within(own).next().is_some())
-                })
-        })
+    /// Calls `f` with each grid that has a voxel in a range of places, and a box around the part of
+    /// the range that is in that grid.
+    #[inline]
+    pub fn for_each_part(&self, range: IndexBox, mut f: impl FnMut(&'w Grid, IndexBox)) {
+        let cycle = self.last.geometry().cycle();
+        // A range that is longer than the period can meet a grid again and again.
+        let repeats = cycle.axes() & (range.max - range.min).cmpge(cycle.period());
+        for (piece, shift) in cycle.pieces(range) {
+            for grid in self.world.grids_touching(self.lattice().bounds(piece)) {
+                let geometry = grid.geometry();
+                if geometry.lattice() == self.lattice()
+                    && let Some(own) =
+                        piece.shifted(-geometry.first()).intersection(geometry.indices())
+                    && grid.sparse_voxels().is_none_or(|set| set.within(own).next().is_some())
+                {
+                    let part = own.shifted(geometry.first() + shift);
+                    let min = IVec3::select(repeats, range.min, part.min);
+                    let max = IVec3::select(repeats, range.max, part.max);
+                    f(grid, IndexBox { min, max });
+                }
+            }
+        }
     }
 }

@@ -4,6 +4,7 @@ use glam::{IVec3, Vec3};
 use gridforge_core::internal::{GridIndexing, MapReader};
 use gridforge_core::{Grid, GridWorld, ObstacleMask, Voxel};
 
+use super::segment::Owners;
 use super::stepper::{Halt, Stepper};
 use super::track::holds_surely;
 use super::{Merge, Segment, Track, Walk};
@@ -53,13 +54,13 @@ pub(crate) fn first_blocked<'w>(
     mut counts: impl FnMut(&Voxel<'w>) -> bool,
 ) -> Option<(Voxel<'w>, IVec3)> {
     let segment = segment.checked(world)?;
-    match &mut Track::only(world, segment) {
-        Some(track) => {
-            let voxel = std::iter::from_fn(|| track.next_blocked(mask)).find(counts)?;
-            Some((voxel, track.place_of_last(&voxel)))
-        }
-        None => first_on_several(world, segment, &mut |voxel| voxel.blocks(mask) && counts(voxel)),
-    }
+    let (owners, only) = segment.owners(world);
+    let Some(grid) = only else {
+        return first_on_several(world, segment, owners, mask, &mut counts);
+    };
+    let mut track = Track::new(world, grid, segment, owners);
+    let voxel = std::iter::from_fn(|| track.next_blocked(mask)).find(counts)?;
+    Some((voxel, track.place_of_last(&voxel)))
 }
 
 /// Apart, because a merge takes much of the stack.
@@ -67,9 +68,18 @@ pub(crate) fn first_blocked<'w>(
 fn first_on_several<'w>(
     world: &'w GridWorld,
     segment: Segment,
-    is_wanted: &mut dyn FnMut(&Voxel<'w>) -> bool,
+    owners: Owners<'w>,
+    mask: ObstacleMask,
+    counts: &mut dyn FnMut(&Voxel<'w>) -> bool,
 ) -> Option<(Voxel<'w>, IVec3)> {
-    Merge::new(world, segment).find(|(voxel, _)| is_wanted(voxel))
+    let mut merge = Merge::new(world, segment, owners);
+    loop {
+        let ahead = merge.lead().and_then(|track| track.next_blocked(mask));
+        let voxel = ahead.or_else(|| merge.change_lead())?;
+        if voxel.blocks(mask) && counts(&voxel) {
+            return Some((voxel, merge.lead()?.place_of_last(&voxel)));
+        }
+    }
 }
 
 /// Runs a stepper, which is in the reader's last grid, through tile after tile until something halts

@@ -5,13 +5,10 @@
 
 use std::cmp::Ordering;
 
-use glam::{DVec4, Vec3, Vec4};
+use glam::{BVec4, DVec4, IVec4, Vec3, Vec4};
 use robust::{Coord, orient2d};
 
 use super::Segment;
-
-/// The family of the horizontal planes, for boxes and hexes alike.
-pub(super) const Y: usize = 1;
 
 /// A family, and the number of a plane in it.
 type Plane = (usize, i32);
@@ -43,6 +40,19 @@ impl Course {
     #[inline]
     pub fn heading(&self) -> DVec4 {
         if self.is_ray { self.to } else { self.to - self.from }
+    }
+
+    /// Of the families that it `moves` along, those whose plane may be crossed first as far as floats
+    /// can tell, as bits. Usually that leaves one.
+    #[inline]
+    pub fn contenders(&self, planes: IVec4, moves: BVec4) -> u32 {
+        let planes = (self.origin + planes.as_vec4() * self.spacing).as_dvec4();
+        let times = (planes - self.from) / self.heading();
+        // Each time is rounded three times. If one is not finite, nothing is ruled out.
+        let error =
+            DVec4::select(moves, times.abs(), DVec4::ZERO).element_sum() * 4.0 * f64::EPSILON;
+        let first = DVec4::select(moves, times, DVec4::INFINITY).min_element();
+        (moves & !times.cmpgt(DVec4::splat(first + error))).bitmask()
     }
 
     /// Whether it crosses one plane before, with or after one of another family. It must move

@@ -95,6 +95,11 @@ impl<'w> Hexes<'w> {
         place_of(self.lattice, slabs)
     }
 
+    /// Turns coordinates along the families into axial ones and a layer.
+    pub fn in_places(&self, at: DVec4) -> DVec3 {
+        self.lattice.axial_of_strips([at.x, at.z, at.w]).extend(at.y).xzy()
+    }
+
     pub fn is_first_visit(&mut self, place: IVec3) -> bool {
         place != self.start
             && !(place == self.goal && std::mem::replace(&mut self.has_met_goal, true))

@@ -8,7 +8,7 @@ use gridforge_core::{Grid, GridWorld};
 use super::Segment;
 
 /// How many times the world's width a segment may go along an axis that wraps.
-const MAX_LAPS: f64 = 64.0;
+pub(super) const MAX_LAPS: f64 = 64.0;
 /// In a wide world it ends sooner, after so many of the finest voxels, but not before two laps.
 const MAX_VOXELS: f64 = (1 << 20) as f64;
 

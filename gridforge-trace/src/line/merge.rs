@@ -1,5 +1,10 @@
-use glam::IVec3;
-use gridforge_core::internal::{GridIndexing, GridWrapping, Lattice};
+//! The voxels on a segment in a world of several lattices: those of each lattice's track, in the
+//! order that the segment enters them.
+//!
+//! Comparing times is slow, and needed only near a seam. So the track with the earliest voxel takes
+//! the lead and runs on by itself, until it pauses short of where another could have one.
+
+use gridforge_core::internal::GridIndexing;
 use gridforge_core::{GridWorld, Voxel};
 use smallvec::SmallVec;
 
@@ -8,79 +13,96 @@ use super::route::Route;
 use super::segment::{Owners, Segment};
 use super::timeline::Timeline;
 
-/// The voxels on a segment in a world of several lattices. It starts a lattice's track when it comes
-/// to the first of its grids.
 pub(crate) struct Merge<'w> {
     world: &'w GridWorld,
     segment: Segment,
     owners: Owners<'w>,
     timeline: Timeline,
     route: Route<'w>,
+    /// The track that gave the last voxel, and its place among the others.
+    lead: Option<(Track<'w>, usize)>,
+    /// The others, in the order they were started, which settles ties.
     tracks: SmallVec<[Pending<'w>; 4]>,
-    started: SmallVec<[&'w Lattice; 32]>,
 }
-
-/// A voxel, and the place that the walk had for it.
-type Found<'w> = (Voxel<'w>, IVec3);
 
 /// A track, its next voxel, and when the segment enters and leaves that.
 struct Pending<'w> {
     track: Track<'w>,
-    found: Found<'w>,
+    voxel: Voxel<'w>,
     stay: [f64; 2],
 }
 
 impl<'w> Merge<'w> {
-    pub(super) fn new(world: &'w GridWorld, segment: Segment) -> Self {
-        let (timeline, (owners, _)) = (Timeline::new(&segment), segment.owners(world));
+    #[inline]
+    pub(super) fn new(world: &'w GridWorld, segment: Segment, owners: Owners<'w>) -> Self {
+        let timeline = Timeline::new(&segment);
         let route = Route::new(world, &timeline, owners[0].map(|(grid, _)| grid));
-        Self {
-            world,
-            segment,
-            owners,
-            timeline,
-            route,
-            tracks: SmallVec::new(),
-            started: SmallVec::new(),
-        }
+        Self { world, segment, owners, timeline, route, tracks: SmallVec::new(), lead: None }
     }
-}
 
-fn next_of<'w>(track: &mut Track<'w>, timeline: &Timeline) -> Option<(Found<'w>, [f64; 2])> {
-    let voxel = track.next()?;
-    let place = track.place_of_last(&voxel);
-    Some(((voxel, place), timeline.stay(track.lattice(), place)))
-}
+    /// The track whose voxels come next, for as long as it has any.
+    #[inline]
+    pub(super) fn lead(&mut self) -> Option<&mut Track<'w>> {
+        self.lead.as_mut().map(|(track, _)| track)
+    }
 
-impl<'w> Iterator for Merge<'w> {
-    type Item = Found<'w>;
+    /// The next voxel once the lead has no more. Its track becomes the lead.
+    pub(super) fn change_lead(&mut self) -> Option<Voxel<'w>> {
+        if let Some((track, _)) = &mut self.lead {
+            track.unpause();
+            if let Some((voxel, stay)) = next_of(track, &self.timeline) {
+                let (track, nth) = self.lead.take()?;
+                self.tracks.insert(nth, Pending { track, voxel, stay });
+            }
+        }
+        let nth = self.earliest()?;
+        let Pending { track, voxel, stay } = self.tracks.remove(nth);
+        let (lead, _) = self.lead.insert((track, nth));
+        let horizon = self.tracks.iter().map(|it| it.stay[0]).fold(self.route.horizon(), f64::min);
+        if horizon <= stay[0] {
+            lead.pause();
+        } else if horizon < f64::INFINITY {
+            lead.pause_before(self.timeline.point(horizon));
+        }
+        Some(voxel)
+    }
 
-    fn next(&mut self) -> Option<Found<'w>> {
-        let earliest = loop {
+    /// The track with the earliest voxel, after starting those of the lattices that are met by then.
+    fn earliest(&mut self) -> Option<usize> {
+        loop {
             let stays = self.tracks.iter().map(|it| it.stay).enumerate();
             let earliest = stays.reduce(|a, b| if b.1 < a.1 { b } else { a });
             let due = earliest.map_or(f64::INFINITY, |(_, [enter, _])| enter);
-            let Some(grid) = self.route.enter_by(&self.timeline, due) else { break earliest?.0 };
+            let Some(grid) = self.route.enter_by(&self.timeline, due) else {
+                return earliest.map(|(nth, _)| nth);
+            };
             let lattice = grid.geometry().lattice();
-            if !self.started.contains(&lattice) {
-                self.started.push(lattice);
-                let owners =
-                    self.owners.map(|it| it.filter(|it| it.0.geometry().lattice() == lattice));
-                let mut track = Track::new(self.world, grid, self.segment, owners);
-                if self.world.periods().is_none() {
-                    track.approach(grid);
-                }
-                if let Some((found, stay)) = next_of(&mut track, &self.timeline) {
-                    self.tracks.push(Pending { track, found, stay });
-                }
+            let mut owners = self.owners;
+            for owner in &mut owners {
+                owner.take_if(|(grid, _)| grid.geometry().lattice() != lattice);
             }
-        };
-        let pending = &mut self.tracks[earliest];
-        let found = pending.found;
-        match next_of(&mut pending.track, &self.timeline) {
-            Some(next) => (pending.found, pending.stay) = next,
-            None => _ = self.tracks.remove(earliest),
+            let mut track = Track::new(self.world, grid, self.segment, owners);
+            if owners[0].is_none() {
+                track.skip_void();
+            }
+            if let Some((voxel, stay)) = next_of(&mut track, &self.timeline) {
+                self.tracks.push(Pending { track, voxel, stay });
+            }
         }
-        Some(found)
     }
+}
+
+impl<'w> Iterator for Merge<'w> {
+    type Item = Voxel<'w>;
+
+    #[inline(never)]
+    fn next(&mut self) -> Option<Voxel<'w>> {
+        self.lead().and_then(Track::next).or_else(|| self.change_lead())
+    }
+}
+
+#[inline]
+fn next_of<'w>(track: &mut Track<'w>, timeline: &Timeline) -> Option<(Voxel<'w>, [f64; 2])> {
+    let voxel = track.next()?;
+    Some((voxel, timeline.stay(track.lattice(), track.place_of_last(&voxel))))
 }

@@ -10,7 +10,8 @@
 //! | [`course`] | which of two planes it crosses first, exactly |
 //! | [`stepper`] | the same, quickly, wherever rounding cannot matter |
 //! | [`walk`], [`hexes`] | the places that it passes, from those two |
-//! | [`track`] | the voxels at those places, skipping empty space |
+//! | [`track`] | the voxels at those places |
+//! | [`void`] | how far it can jump through empty space |
 //! | [`blocked`] | the first of them that is blocked, a tile at a time |
 //! | [`merge`], [`route`], [`timeline`] | putting the tracks of several lattices in order |
 
@@ -24,6 +25,7 @@ mod segment;
 mod stepper;
 mod timeline;
 mod track;
+mod void;
 mod walk;
 
 use gridforge_core::internal::{GridIndexing, MapReader};
@@ -52,7 +54,7 @@ impl<'w> Line<'w> {
                 return self.start(world, Segment::between(from, to));
             }
             Self::OneLattice(track) => track.next(),
-            Self::Several(merge) => merge.next().map(|(voxel, _)| voxel),
+            Self::Several(merge) => merge.next(),
         };
         voxel.map(|voxel| voxel.world_index())
     }
@@ -75,8 +77,12 @@ impl<'w> Line<'w> {
         segment: Segment,
     ) -> Option<WorldVoxelIndex> {
         let segment = segment.checked(world)?;
-        *self = Track::only(world, segment)
-            .map_or_else(|| Self::Several(Merge::new(world, segment)), Self::OneLattice);
+        match segment.owners(world) {
+            (owners, Some(grid)) => {
+                *self = Self::OneLattice(Track::new(world, grid, segment, owners));
+            }
+            (owners, None) => *self = Self::Several(Merge::new(world, segment, owners)),
+        }
         self.next_slowly()
     }
 }
@@ -92,7 +98,27 @@ impl Iterator for Line<'_> {
             } else if track.is_spent() {
                 return None;
             }
+        } else if let Self::Several(merge) = self
+            && let Some(voxel) = merge.lead().and_then(Track::next_quickly)
+        {
+            return Some(voxel.world_index());
         }
         self.next_slowly()
+    }
+
+    #[inline]
+    fn fold<B, F: FnMut(B, WorldVoxelIndex) -> B>(mut self, mut state: B, mut f: F) -> B {
+        while let Some(voxel) = self.next_slowly() {
+            state = f(state, voxel);
+            let track = match &mut self {
+                Self::OneLattice(track) => Some(track),
+                Self::Several(merge) => merge.lead(),
+                Self::Unstarted(..) => None,
+            };
+            if let Some(track) = track {
+                state = track.fold_quickly(state, |state, voxel| f(state, voxel.world_index()));
+            }
+        }
+        state
     }
 }

@@ -1,6 +1,8 @@
 use glam::{BVec3, DVec3, IVec3, Vec3};
-use gridforge_core::internal::{GridIndexing, GridLookup, GridWrapping};
+use gridforge_core::internal::{AabbMath, GridIndexing, GridLookup, GridWrapping};
 use gridforge_core::{Grid, GridWorld};
+
+use super::timeline::Timeline;
 
 /// The grid that each end belongs to, and its index there.
 pub(super) type Owners<'w> = [Option<(&'w Grid, IVec3)>; 2];
@@ -21,14 +23,20 @@ impl Segment {
         Self { from, to, direction: None }
     }
 
-    /// The segment to walk, unless an end is not finite.
+    /// The segment to walk, unless an end is not finite or it passes the world by.
     #[inline]
     pub(super) fn checked(self, world: &GridWorld) -> Option<Self> {
-        let is_finite = self.from.is_finite() & self.to.is_finite();
-        if !is_finite {
+        if !(self.from.is_finite() & self.to.is_finite()) {
             warn_not_finite(self.from, self.to);
+            return None;
         }
-        is_finite.then(|| world.periods().map_or(self, |it| self.near_the_period(world, it)))
+        if let Some(periods) = world.periods() {
+            return Some(self.near_the_period(world, periods));
+        }
+        let hull = world.hull()?;
+        // The planes of a lattice can be a rounding error outside a grid on it.
+        let meets = || Timeline::new(&self).clip(&hull.grown(hull.magnitude() / 65536.0)).is_some();
+        (hull.contains(self.from) || meets()).then_some(self)
     }
 
     /// The axes that it does not move along.
@@ -69,8 +77,9 @@ impl Segment {
         Some((grid, [geometry.first() + index, goal]))
     }
 
-    /// Also whether it is well inside one box grid, where no other has a share in it.
-    pub(super) fn owners<'w>(&self, world: &'w GridWorld) -> (Owners<'w>, bool) {
+    /// Also a grid of the only lattice that it can meet, if there is just one. No other grid has a
+    /// share in a segment that is well inside a box grid.
+    pub(super) fn owners<'w>(&self, world: &'w GridWorld) -> (Owners<'w>, Option<&'w Grid>) {
         let first = world.sure_owner(self.from);
         let (mut last, mut is_inside) = (None, false);
         if let Some((grid, _)) = first
@@ -80,10 +89,10 @@ impl Segment {
         } else if self.direction.is_none() {
             last = world.owner(self.to);
         }
-        (
-            [first.or_else(|| world.owner(self.from)), last.filter(|_| self.direction.is_none())],
-            is_inside,
-        )
+        let first = first.or_else(|| world.owner(self.from));
+        let only = first.map(|(grid, _)| grid).or_else(|| world.grids().next());
+        let only = only.filter(|_| is_inside || world.has_one_lattice());
+        ([first, last.filter(|_| self.direction.is_none())], only)
     }
 }
 

@@ -24,6 +24,7 @@ pub(super) struct Timeline {
 }
 
 impl Timeline {
+    #[inline]
     pub fn new(segment: &Segment) -> Self {
         let (a, b) = (segment.from.as_dvec3(), segment.to.as_dvec3());
         let heading = segment.direction.map_or(b - a, |direction| direction.as_dvec3());
@@ -75,8 +76,13 @@ impl Timeline {
             lattice.prism(range).faces().fold(self.span, narrow)
         } else {
             let Aabb { min, max } = lattice.bounds(range);
-            let faces = DVec3::AXES.map(|axis| [(-axis, min.as_dvec3()), (axis, max.as_dvec3())]);
-            faces.into_iter().flatten().fold(self.span, narrow)
+            let low = (min.as_dvec3() - self.base) / self.slope;
+            let high = (max.as_dvec3() - self.base) / self.slope;
+            let moves = self.slope.cmpne(DVec3::ZERO);
+            [
+                DVec3::select(moves, low.min(high), DVec3::NEG_INFINITY).max_element(),
+                DVec3::select(moves, low.max(high), DVec3::INFINITY).min_element(),
+            ]
         };
         stay.map(|time| time.max(self.span[0]).min(self.span[1]))
     }
@@ -100,7 +106,13 @@ impl Timeline {
 }
 
 /// Narrows `span` to the times when `base + slope * time` lies within `limits`.
-fn clip_linear(span: [f64; 2], base: f64, slope: f64, limits: [f64; 2]) -> Option<[f64; 2]> {
+#[inline]
+pub(super) fn clip_linear(
+    span: [f64; 2],
+    base: f64,
+    slope: f64,
+    limits: [f64; 2],
+) -> Option<[f64; 2]> {
     if slope == 0.0 {
         return (limits[0] <= base && base <= limits[1]).then_some(span);
     }

@@ -4,9 +4,7 @@
 //! above it, or where there is no grid, in those whose [face](crate::faces) it lies in.
 
 use glam::{BVec3, DVec3, IVec3, Vec3};
-use gridforge_core::internal::{
-    GridIndexing, GridLookup, GridWrapping, IndexBox, Lattice, MapReader,
-};
+use gridforge_core::internal::{GridIndexing, GridLookup, GridWrapping, Lattice, MapReader};
 use gridforge_core::{Grid, GridWorld, ObstacleMask, Voxel};
 
 use super::blocked::read_tiles;
@@ -15,11 +13,12 @@ use super::laps::slabs_of;
 use super::segment::{Owners, Segment};
 use super::stepper::{Halt, Stepper};
 use super::timeline::Timeline;
+use super::void::{self, GAP};
 use super::walk::Walk;
 use crate::faces::Face;
 
-/// After so many places without a voxel, it tries to skip at least as many.
-const GAP: i32 = 8;
+/// A skip ends within so many places of a grid, so until then another is not worth trying.
+const LANDING: i32 = 4;
 
 pub(crate) struct Track<'w> {
     walk: Walk<'w>,
@@ -29,7 +28,10 @@ pub(crate) struct Track<'w> {
     reader: MapReader<'w>,
     /// The axes on which the segment could lie in a face.
     still: BVec3,
+    /// How many places it has passed since the last voxel or skip.
     misses: i32,
+    /// How many planes are kept from the walk, to make it [pause](Self::pause_before).
+    withheld: i32,
     /// From the period that has the grids to that of the last voxel, in places.
     shift: IVec3,
 }
@@ -56,6 +58,17 @@ impl<'w> Window<'w> {
             .then(|| place - self.first)
     }
 
+    /// Takes a step if the stepper is sure of it. A place outside the window becomes `due`.
+    #[inline(always)]
+    fn step(&self, stepper: &mut Stepper, due: &mut Option<IVec3>) -> Option<Voxel<'w>> {
+        // The last voxel was in the window, or that is closed, so the other axes need no look.
+        if stepper.step(|stepper, axis| self.spans(stepper.at, axis))? {
+            return Some(self.grid.view(stepper.at - self.first));
+        }
+        *due = Some(stepper.at);
+        None
+    }
+
     #[inline]
     fn spans(&self, place: IVec3, axis: usize) -> bool {
         ((place[axis] - self.first[axis]) as u32) < self.size[axis] as u32
@@ -63,13 +76,6 @@ impl<'w> Window<'w> {
 }
 
 impl<'w> Track<'w> {
-    /// The track of a segment that can meet only one lattice.
-    pub(super) fn only(world: &'w GridWorld, segment: Segment) -> Option<Self> {
-        let (owners, is_inside) = segment.owners(world);
-        let grid = owners[0].map(|(grid, _)| grid).or_else(|| world.grids().next())?;
-        (is_inside || world.has_one_lattice()).then(|| Self::new(world, grid, segment, owners))
-    }
-
     /// The track on the lattice of `grid`, given the owners that are on that.
     pub(super) fn new(
         world: &'w GridWorld,
@@ -103,7 +109,7 @@ impl<'w> Track<'w> {
     #[inline(always)]
     pub(super) fn inside(reader: MapReader<'w>, walk: Walk<'w>) -> Self {
         let (window, still) = (Window::on(&reader, true), walk.segment.still_axes());
-        Self { walk, window, due: None, reader, still, misses: 0, shift: IVec3::ZERO }
+        Self { walk, window, due: None, reader, still, misses: 0, withheld: 0, shift: IVec3::ZERO }
     }
 
     /// Whether `is_clear` holds for each track between the centres of two voxels of one lattice. They
@@ -133,7 +139,7 @@ impl<'w> Track<'w> {
         let reader = MapReader::new(world, grid);
         let is_open = !grid.is_sparse() && holds_surely(grid, still, walk.segment.from);
         let (window, due) = (Window::on(&reader, is_open), Some(walk.stepper.at));
-        Self { walk, window, due, reader, still, misses: 0, shift: IVec3::ZERO }
+        Self { walk, window, due, reader, still, misses: 0, withheld: 0, shift: IVec3::ZERO }
     }
 
     /// The place that the walk had for the voxel that was yielded last.
@@ -141,11 +147,24 @@ impl<'w> Track<'w> {
         voxel.grid().geometry().first() + IVec3::from(voxel.index()) + self.shift
     }
 
-    /// Skips from its start to just before the first grid of its lattice that it enters.
-    pub(super) fn approach(&mut self, grid: &Grid) {
-        let geometry = grid.geometry();
-        self.walk.approach(geometry.indices().shifted(geometry.first()).grown(IVec3::splat(2)));
-        self.due = self.due.map(|_| self.walk.place());
+    /// Makes it end for now, before it enters any place at or after `point` of its line.
+    pub(super) fn pause_before(&mut self, point: DVec3) {
+        let planes = self.walk.planes_before(self.lattice(), point);
+        self.withhold((self.walk.stepper.remaining - planes).max(0));
+    }
+
+    /// Makes it end for now, where it is.
+    pub(super) fn pause(&mut self) {
+        self.withhold(self.walk.stepper.remaining.max(0));
+    }
+
+    pub(super) fn unpause(&mut self) {
+        self.withhold(-self.withheld);
+    }
+
+    fn withhold(&mut self, planes: i32) {
+        self.walk.stepper.remaining -= planes;
+        self.withheld += planes;
     }
 
     pub(super) fn lattice(&self) -> &'w Lattice {
@@ -155,13 +174,23 @@ impl<'w> Track<'w> {
     /// The voxel after one that has been yielded, if that takes only the stepper and the window.
     #[inline(always)]
     pub(super) fn next_quickly(&mut self) -> Option<Voxel<'w>> {
-        let (stepper, window) = (&mut self.walk.stepper, &self.window);
-        // The last voxel was in the window, or that is closed, so the other axes need no look.
-        if stepper.step(|stepper, axis| window.spans(stepper.at, axis))? {
-            return Some(window.grid.view(stepper.at - window.first));
+        self.window.step(&mut self.walk.stepper, &mut self.due)
+    }
+
+    /// Folds all that [`next_quickly`](Self::next_quickly) would give, with the stepper in registers.
+    #[inline]
+    pub(super) fn fold_quickly<B>(
+        &mut self,
+        mut state: B,
+        mut f: impl FnMut(B, Voxel<'w>) -> B,
+    ) -> B {
+        let mut stepper = self.walk.stepper;
+        let window = self.window;
+        while let Some(voxel) = window.step(&mut stepper, &mut self.due) {
+            state = f(state, voxel);
         }
-        self.due = Some(stepper.at);
-        None
+        self.walk.stepper = stepper;
+        state
     }
 
     #[inline]
@@ -210,12 +239,19 @@ impl<'w> Track<'w> {
                 self.holder_of_face(place)
             }
         };
-        let found = found.and_then(|(grid, index)| grid.voxel(index.into()));
-        self.misses = if found.is_some() { 0 } else { self.misses + 1 };
-        if (self.misses == 1 || self.misses >= GAP) && self.walk.is_at_rest() {
+        if let Some(voxel) = found.and_then(|(grid, index)| grid.voxel(index.into())) {
+            self.misses = 0;
+            return Some(voxel);
+        }
+        self.misses += 1;
+        let is_worth_a_skip = match found {
+            Some(_) => self.misses > GAP,
+            None => self.misses == 1 || self.misses > LANDING,
+        };
+        if is_worth_a_skip && self.walk.is_at_rest() {
             self.skip_void();
         }
-        found
+        None
     }
 
     /// The axes on which the segment runs in a plane, within rounding.
@@ -251,34 +287,21 @@ impl<'w> Track<'w> {
         face.holders_along(a, b).chain(ends).find(is_here)
     }
 
-    /// Ends the walk once it has left the world, and else leaps over places without voxels.
-    fn skip_void(&mut self) {
-        let Some(hull) = self.reader.world().hull() else { return self.walk.finish() };
-        let margin = IVec3::from(self.face_axes());
-        let endless = IVec3::from(self.window.grid.geometry().cycle().axes()) << 28;
-        let bounds = self.lattice().places_near(&hull).grown(margin + 1 + endless);
-        let meets = |range: IndexBox| range.intersection(bounds).is_some();
-        if meets(self.walk.places_until(None)) {
-            self.walk.approach(bounds);
+    /// Jumps over places without voxels, and ends the walk if there are no others.
+    #[inline(never)]
+    pub(super) fn skip_void(&mut self) {
+        let slack = self.face_axes().into();
+        let withheld = self.withheld;
+        self.unpause();
+        let remaining = self.walk.stepper.remaining;
+        if !void::skip(&mut self.walk, &mut self.reader, slack) {
+            self.walk.finish();
         }
-        if !meets(self.walk.places_until(None)) {
-            return self.walk.finish();
-        }
-        if self.misses < GAP {
-            return;
-        }
-        let (mut stride, mut is_growing) = (GAP, true);
-        while stride >= GAP
-            && let Some(later) = self.walk.leap(stride)
-        {
-            let is_void = self.reader.is_void(self.walk.places_until(Some(&later)).grown(margin));
-            if is_void {
-                self.walk = later;
-            }
-            is_growing &= is_void;
-            stride = if is_growing { stride * 2 } else { stride / 2 };
-        }
-        self.misses = 0;
+        self.due = self.due.filter(|_| self.walk.stepper.remaining == remaining);
+        // The reader may have moved to another grid.
+        self.window.size = IVec3::ZERO;
+        self.withhold(withheld);
+        self.misses = 1;
     }
 }
 

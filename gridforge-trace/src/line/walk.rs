@@ -6,16 +6,19 @@
 
 use std::cmp::Ordering;
 
-use glam::{BVec3, IVec3, IVec4, Vec3};
+use glam::{BVec3, BVec4, DVec3, DVec4, IVec3, IVec4, Vec3, Vec3Swizzles};
 use gridforge_core::internal::{IndexBox, Lattice};
 
 use super::Segment;
-use super::course::{Course, Y};
+use super::course::Course;
 use super::hexes::{Hexes, is_triangle};
 use super::stepper::Stepper;
+use super::timeline::Timeline;
 
 /// How many planes a ray goes on for past its rounded end.
 const OVERRUN: i32 = 8;
+/// How far rounding can put a plane or an end from its true place, relative to its coordinate.
+pub(super) const ROUNDING: f64 = 1.0 / (1 << 20) as f64;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Walk<'w> {
@@ -189,8 +192,20 @@ impl<'w> Walk<'w> {
     /// The families whose next plane comes first.
     fn next_families(&self, slabs: IVec4, steps: IVec4) -> u32 {
         let course = self.course();
-        let (planes, mut first, mut tie) = (slabs + steps.max(IVec4::ZERO), 0, 0);
-        for family in (0..4).filter(|&family| steps[family] != 0 && self.stepper.remaining > 0) {
+        let planes = slabs + steps.max(IVec4::ZERO);
+        let moves = steps.cmpne(IVec4::ZERO) & BVec4::splat(self.stepper.remaining > 0);
+        // Two families take one exact comparison, which costs less than ruling one out.
+        let contenders = if moves.bitmask().count_ones() > 2 {
+            course.contenders(planes, moves)
+        } else {
+            moves.bitmask()
+        };
+        if contenders.is_power_of_two() {
+            return contenders;
+        }
+        let mut first = 0;
+        let mut tie = 0;
+        for family in (0..4).filter(|&family| contenders >> family & 1 != 0) {
             let order = || course.order((family, planes[family]), (first, planes[first]));
             match if tie == 0 { Ordering::Less } else { order() } {
                 Ordering::Less => (first, tie) = (family, 1 << family),
@@ -202,50 +217,101 @@ impl<'w> Walk<'w> {
     }
 }
 
+/// The rest of a walk as `base + slope * time`, counted in planes and subject to rounding.
+pub(super) struct Heading {
+    /// The family that it crosses fastest. It comes to the next plane of that at time 1.
+    family: usize,
+    /// How many of those planes are left.
+    pub planes: i32,
+    pub base: DVec4,
+    pub slope: DVec4,
+}
+
 /// Going ahead without yielding. The walk must be [at rest](Walk::is_at_rest).
 impl Walk<'_> {
-    /// A range with all places from here to where `later` is, or else to the end.
-    pub fn places_until(&self, later: Option<&Self>) -> IndexBox {
-        let range =
-            IndexBox::around(self.place(), later.map_or(self.place_of(self.goal), Self::place));
+    /// A range with all places from here to the end.
+    pub fn places_ahead(&self) -> IndexBox {
+        let range = IndexBox::around(self.place(), self.place_of(self.goal));
         range.grown(IVec3::new(1, 0, 1) * i32::from(self.hexes.is_some()))
+    }
+
+    /// How many more planes it is sure to cross before `point`, which is on its line.
+    pub fn planes_before(&self, lattice: &Lattice, point: DVec3) -> i32 {
+        let boxes = (point - lattice.planes(IVec3::ZERO).as_dvec3()) / lattice.size().as_dvec3();
+        let at = lattice.hex().map_or(boxes.extend(0.0), |hexes| {
+            let [a, b, c] = hexes.strips(point.xz());
+            DVec4::new(a, boxes.y, b, c)
+        });
+        let planes = (self.planes_to(at) - (at.abs() + 1024.0) * ROUNDING).as_ivec4();
+        planes.clamp(IVec4::ZERO, (self.goal - self.slabs()) * self.steps()).element_sum()
+    }
+
+    /// How many planes of each family a point is ahead of the last one that was crossed.
+    #[inline]
+    fn planes_to(&self, at: DVec4) -> DVec4 {
+        let steps = self.steps();
+        (at - (self.slabs() - steps.min(IVec4::ZERO)).as_dvec4()) * steps.as_dvec4()
     }
 
     pub fn finish(&mut self) {
         self.stepper.remaining = 0;
     }
 
-    /// Goes on to the edge of a range that it is approaching, where the slabs tell that.
-    pub fn approach(&mut self, range: IndexBox) {
-        for family in if self.hexes.is_some() { Y..=Y } else { 0..=2 } {
-            let (at, step) = (self.slabs()[family], self.steps()[family]);
-            let edge = if step > 0 { range.min[family] } else { range.max[family] };
-            self.cross_many(family, (edge - at) * step);
+    /// A point and the heading of its line, counted in planes. The point is near the world however
+    /// far away the ends are.
+    #[inline]
+    fn line(&self) -> [DVec4; 2] {
+        if let Some(Hexes { course, .. }) = &self.hexes {
+            let spacing = course.spacing.as_dvec4();
+            return [
+                (course.from - course.origin.as_dvec4()) / spacing,
+                course.heading() / spacing,
+            ];
         }
+        let timeline = Timeline::new(&self.segment);
+        let size = self.size.as_dvec3();
+        [(timeline.point(0.0) / size).extend(0.0), (timeline.slope / size).extend(0.0)]
     }
 
-    /// The walk after it has crossed up to `count` planes of the family that it moves fastest along,
-    /// unless it is about to end.
-    pub fn leap(mut self, count: i32) -> Option<Self> {
-        let speeds = (self.course().heading() / self.course().spacing.as_dvec4()).abs();
-        self.cross_many(speeds.max_position(), count).then_some(self)
+    /// Where it is heading, unless it is about to end.
+    pub fn heading(&self) -> Option<Heading> {
+        let [point, heading] = self.line();
+        let family = heading.abs().max_position();
+        let slab = self.slabs()[family];
+        let step = heading[family].signum() as i32;
+        let planes = ((self.goal[family] - slab) * step).min(self.stepper.remaining);
+        let slope = heading / heading[family].abs();
+        let base = point + slope * (f64::from(slab - step.min(0)) - point[family]) * slope[family];
+        (planes > 0 && slope.is_finite()).then_some(Heading { family, planes, base, slope })
     }
 
-    /// Crosses up to `count` planes of a family, but not its last, and goes on to just before its next.
-    fn cross_many(&mut self, family: usize, count: i32) -> bool {
-        let (slabs, steps, course) = (self.slabs(), self.steps(), self.course());
+    /// Turns a point or an offset from planes into places. A hex is centred on whole numbers.
+    #[inline]
+    pub fn in_places(&self, at: DVec4) -> DVec3 {
+        self.hexes.as_ref().map_or(at.truncate(), |hexes| hexes.in_places(at))
+    }
+
+    /// Crosses up to `count` planes of the fastest family, but not its last, and goes on to just before
+    /// its next.
+    pub fn jump(&mut self, heading: &Heading, count: i32) {
+        let count = count.min(heading.planes - 1);
+        if count <= 0 {
+            return;
+        }
+        let family = heading.family;
+        let slabs = self.slabs();
+        let steps = self.steps();
+        let course = self.course();
         let left = (self.goal - slabs) * steps;
-        let count = count.min(left[family] - 1);
-        if count <= 0 || self.stepper.remaining <= 0 {
-            return false;
-        }
+        let guess = self.planes_to(heading.base + heading.slope * f64::from(count + 1)).as_ivec4();
         let plane = |family: usize, nth: i32| {
             (family, slabs[family] + steps[family] * nth + steps[family].max(0))
         };
-        let counts = IVec4::from([0, 1, 2, 3].map(|other| {
+        let mut counts = IVec4::splat(count);
+        for other in (0..4).filter(|&other| other != family) {
             let is_earlier = |nth| course.order(plane(other, nth), plane(family, count)).is_lt();
-            if other == family { count } else { count_while(left[other], is_earlier) }
-        }));
+            counts[other] = count_while(left[other], guess[other], is_earlier);
+        }
         let slabs = slabs + steps * counts;
         (self.stepper.at, self.stepper.remaining) =
             (slabs.truncate(), self.stepper.remaining - counts.element_sum());
@@ -253,7 +319,6 @@ impl Walk<'_> {
             Some(hexes) => (hexes.fourth_slab, hexes.inside) = (slabs.w, hexes.place_of(slabs)),
             None => self.wind(),
         }
-        true
     }
 }
 
@@ -264,13 +329,23 @@ fn after(slabs: IVec4, steps: IVec4, families: u32) -> IVec4 {
 }
 
 /// How many of the first `limit` numbers `holds` for, given that those come first. The cost is the
-/// logarithm of the answer.
-fn count_while(limit: i32, holds: impl Fn(i32) -> bool) -> i32 {
-    let (mut count, mut stride, mut is_growing) = (0, 1, true);
-    while stride > 0 {
-        let fits = count + stride <= limit && holds(count + stride - 1);
-        (count, is_growing) = (count + stride * i32::from(fits), is_growing && fits);
-        stride = if is_growing { stride * 2 } else { stride / 2 };
+/// logarithm of how far off the guess is.
+fn count_while(limit: i32, guess: i32, holds: impl Fn(i32) -> bool) -> i32 {
+    let mut low = 0;
+    let mut high = limit;
+    let mut probe = guess;
+    let mut stride = 1;
+    while low < high {
+        probe = probe.clamp(low, high - 1);
+        let fits = holds(probe);
+        if fits {
+            low = probe + 1;
+        } else {
+            high = probe;
+        }
+        stride = stride.min((high - low + 1) / 2);
+        probe += if fits { stride } else { -stride };
+        stride *= 2;
     }
-    count
+    low
 }

@@ -244,3 +244,58 @@ fn a_ray_reports_the_distance_point_and_face() {
         (hit.distance - 1.5 * 3f32.sqrt()).abs() < 1e-5 && hit.normal.abs_diff_eq(-toward, 1e-6)
     );
 }
+
+/// A track runs ahead of the others and jumps over empty space, which must neither lose a voxel nor
+/// put one out of order.
+#[rstest]
+fn lines_over_scattered_grids_of_several_lattices_agree_with_clipping_every_voxel(
+    #[values(12.0, 60.0)] pitch: f32,
+    #[values(1, 3)] lattices: usize,
+) {
+    let mut rng = fastrand::Rng::with_seed(7);
+    let mut world: VoxelWorld = VoxelWorld::new();
+    for nth in (0..25).filter(|nth| nth % 7 != 3) {
+        let corner = Vec3::new((nth % 5) as f32, 0.0, (nth / 5) as f32) * pitch;
+        let size = [1.0, 0.5, 3.0][rng.usize(..lattices)];
+        let mut config = GridConfiguration::new(corner, corner + Vec3::new(12.0, 0.0, 12.0))
+            .with_voxel_size([size, 1.0, size]);
+        if nth % 4 == 0 {
+            let side = (12.0 / size) as i32;
+            config = config.with_sparse_voxels((0..side).map(|x| VoxelIndex::new(x, 0, x / 2)));
+        }
+        world.add_grid(config).unwrap();
+    }
+    let voxels = world.grids().flat_map(|grid| grid.voxels());
+    let voxels: Vec<_> = voxels.map(|voxel| (voxel.world_index(), voxel.bounds())).collect();
+    let walls: Vec<_> = voxels.iter().map(|it| it.0).filter(|_| rng.u8(..50) == 0).collect();
+    for &wall in &walls {
+        world.add_obstacle(wall, ObstacleToken::new(1)).unwrap();
+    }
+
+    for _ in 0..200 {
+        let [from, to] = [(); 2].map(|()| {
+            (Vec3::new(rng.f32(), 0.0, rng.f32()) * 7.0 - 1.0).with_y(0.0) * pitch + Vec3::Y * 0.5
+        });
+        let entry = |bounds: Aabb| {
+            let [low, high] = [bounds.min, bounds.max].map(|planes| {
+                (planes.as_dvec3() - from.as_dvec3()) / (to.as_dvec3() - from.as_dvec3())
+            });
+            let enter = low.min(high).max_element().max(0.0);
+            (enter <= low.max(high).min_element().min(1.0)).then_some(enter)
+        };
+        let mut met: Vec<_> =
+            voxels.iter().filter_map(|&(voxel, bounds)| Some((entry(bounds)?, voxel))).collect();
+        met.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let expected: Vec<_> = met.into_iter().map(|(_, voxel)| voxel).collect();
+
+        let trace = world.trace();
+        assert!(trace.line(from, to).eq(expected.iter().copied()), "{from} to {to}");
+        let mut folded = Vec::new();
+        trace.line(from, to).for_each(|voxel| folded.push(voxel));
+        assert_eq!(folded, expected, "{from} to {to}");
+        let wall = expected.into_iter().find(|voxel| walls.contains(voxel));
+        assert_eq!(trace.line_of_sight(from, to), wall.is_none(), "{from} to {to}");
+        let hit = trace.raycast(from, to - from, from.distance(to));
+        assert_eq!(hit.map(|hit| hit.voxel), wall, "{from} to {to}");
+    }
+}
