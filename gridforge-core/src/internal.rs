@@ -27,8 +27,8 @@ pub use crate::terrain::{
     Bits, MapReader, ObstacleRecord, Planes, TileBits, TileView, Tiling, reserved_token,
 };
 pub use crate::world::{
-    Allowance, Closest, GridEditing, GridLookup, GridState, GridWrapping, GridsNear, RestoreError,
-    SavedObstacles, Survey, WorldPersistence, WorldState, steps,
+    Allowance, Closest, Epoch, GridEditing, GridLookup, GridState, GridWrapping, GridsNear,
+    RestoreError, SavedObstacles, Survey, WorldPersistence, WorldState, steps,
 };
 pub use crate::wrap::{Cycle, Periods, Pieces};
 pub use crate::{impl_rejection, impl_reusing_clone};

@@ -83,6 +83,14 @@ pub enum OccupantError {
         /// The radius given.
         radius: f32,
     },
+    /// A list that is to follow a [`Reordering`](crate::Reordering) does not have an item for each occupant.
+    #[error("the list has {items} items, but {occupants} occupants were reordered")]
+    WrongLength {
+        /// The length of the list.
+        items: usize,
+        /// How many occupants there were.
+        occupants: usize,
+    },
 }
 
 /// A refused registration, with the occupant handed back.

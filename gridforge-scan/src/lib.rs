@@ -1,5 +1,5 @@
 #![doc = include_str!("../README.md")]
-// Only the kernel's prefetch hints are exempt.
+// Only the kernel is exempt.
 #![deny(unsafe_code)]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
@@ -12,6 +12,7 @@ mod kernel;
 mod manager;
 mod occupant;
 mod query;
+mod rows;
 mod scratch;
 mod sensor;
 mod store;
@@ -21,7 +22,7 @@ pub use body::Body;
 pub use cast::{Cast, Impact, Impacts};
 pub use error::{OccupantError, Rejected, UpdateRejected};
 pub use event::OccupantEvent;
-pub use manager::{OccupantManager, Registration, ScanCell, Ticket};
+pub use manager::{OccupantManager, Registration, Reordering, ScanCell, Ticket};
 pub use occupant::{GlobalId, GroupId, Occupant, VoxelOccupant};
 pub use query::{Hit, Neighbor, Scan, ScanFilter, ScanIter, ScanRegion, Touching};
 pub use sensor::Sensor;
@@ -29,10 +30,11 @@ pub use sensor::Sensor;
 /// What the `gridforge` crate builds on. Not part of the public API.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::batch::{BatchQuery, BatchUpdate, Results};
+    pub use crate::batch::{BatchQuery, Results};
     pub use crate::kernel::SimdLevel;
     pub use crate::manager::{
-        Indexed, ManagerBodies, ManagerPersistence, ManagerState, ManagerTesting, ManagerTransfer,
-        RegistrationState,
+        Indexed, ManagerPersistence, ManagerState, ManagerTesting, RegistrationState, hand_over,
+        residents,
     };
+    pub use crate::rows::{RowsShape, TableShape};
 }

@@ -108,17 +108,15 @@ fn nearly_finds<O, R: ScanRegion, F: ScanFilter<O>>(
     id: GlobalId,
     margin: f32,
 ) -> bool {
-    let (store, region, filter) = (&scan.manager.store, &scan.region, &mut scan.index_filter);
-    let Some(home) = store.entries.ordinal(id).map(|ordinal| &store.entries.homes[ordinal]) else {
-        return false;
-    };
-    let (blocks, min_range) = (store.lanes.blocks(), filter.min_range);
-    let is_live = scan.world.grid(store.voxel_of(home).grid()).is_some();
-    let hit =
-        scan.manager.hit_source().wrapping(scan.world.periods()).hit(home.lane, filter.origin);
-    let keep = |filter: &IndexFilter, margin| {
-        region.keep(hit, margin).filter(|hit| filter.allows(blocks, home.lane, hit))
-    };
+    let Scan { manager, world, region, index_filter: filter, .. } = scan;
+    let store = &manager.store;
+    let Some(ordinal) = store.ordinal(id) else { return false };
+    let is_live = world.grid(store.homes[ordinal].grid()).is_some();
+    let source = manager.hit_source().wrapping(world.periods());
+    let hit = source.hit(store.rows.lane_of(ordinal), filter.origin);
+    let keep =
+        |filter: &IndexFilter, margin| region.keep(hit, margin).filter(|it| filter.allows(it));
+    let min_range = filter.min_range;
     // Anyone in range was refused by a filter, which must not be asked again.
     let was_asked = keep(filter, 0.0).is_some() && region.voxel().is_none();
     filter.min_range = if min_range <= margin { 0.0 } else { min_range - margin };

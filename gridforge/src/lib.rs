@@ -70,9 +70,9 @@ pub use gridforge_partition::{
 };
 pub use gridforge_scan::{
     self, Body, Cast, GlobalId, GroupId, Hit, Impact, Impacts, NearbyHits, Neighbor, Neighborhoods,
-    Occupant, OccupantError, OccupantEvent, OccupantManager, Pairs, Registration, Rejected, Scan,
-    ScanCell, ScanFilter, ScanIter, ScanRegion, Sensor, Ticket, Touching, UpdateRejected,
-    VoxelOccupant,
+    Occupant, OccupantError, OccupantEvent, OccupantManager, Pairs, Registration, Rejected,
+    Reordering, Scan, ScanCell, ScanFilter, ScanIter, ScanRegion, Sensor, Ticket, Touching,
+    UpdateRejected, VoxelOccupant,
 };
 pub use gridforge_trace::{
     self, BlockerId, Blockers, Coverable, DistanceField, GridTracer, Navigator, Path, PathError,

@@ -45,6 +45,19 @@ fn an_occupant_costs_at_most_160_bytes_even_after_churn() {
 }
 
 #[test]
+fn an_occupant_costs_at_most_160_bytes_at_every_size_of_crowd() {
+    let mut world = VoxelWorld::new();
+    world.add_grid(GridConfiguration::new([0.0; 3], [1000.0, 0.0, 1000.0])).unwrap();
+    let mut rng = fastrand::Rng::with_seed(3);
+    let mut bytes = 0;
+    for id in 0..150_000 {
+        let occupant = Occupant::new(id, [rng.f32() * 1000.0, 0.0, rng.f32() * 1000.0]);
+        bytes += growth(|| assert!(world.register(occupant).is_ok()));
+        assert!(id < 2000 || bytes as u64 <= 160 * id, "{} each of {id}", bytes as u64 / id);
+    }
+}
+
+#[test]
 fn a_vast_grid_costs_what_it_holds() {
     let mut world: VoxelWorld = VoxelWorld::new();
     let empty = growth(|| {

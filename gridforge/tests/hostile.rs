@@ -236,7 +236,7 @@ fn blockers_are_counted_before_any_is_placed() {
             &each.collect::<Vec<_>>(),
             &body[at + 25..],
         ];
-        frame(2, &parts.concat())
+        frame(3, &parts.concat())
     };
     let error = refusal::<()>(SnapshotSchema::new(), with_blockers(4096));
     assert!(error.to_string().contains("tiles"), "{error}");
@@ -252,7 +252,7 @@ fn grids_that_all_touch_are_counted() {
         world.add_grid(GridConfiguration::new([at, 0.0, 0.0], [at + 1.0, 1.0, 100.0])).unwrap();
         world.add_grid(GridConfiguration::new([0.0, 1.0, at], [100.0, 2.0, at + 1.0])).unwrap();
     }
-    let (schema, bytes) = (SnapshotSchema::new(), frame(2, &body_of(&world)));
+    let (schema, bytes) = (SnapshotSchema::new(), frame(3, &body_of(&world)));
     assert!(VoxelWorld::<Occupant>::load(&schema, &bytes[..]).is_ok());
     let error = refusal::<()>(schema.with_max_expansion(100_000), bytes);
     assert!(matches!(error, SnapshotError::TooLarge { .. }), "{error}");
@@ -265,7 +265,7 @@ fn no_new_world_gets_a_loaded_identity() {
     let taken: Vec<_> =
         [u32::MAX - 1, 0, 1, u32::MAX].into_iter().chain(next..next + 1000).collect();
     for &identity in &taken {
-        let bytes = frame(2, &body_of(&VoxelWorld::<Occupant>::with_identity(identity)));
+        let bytes = frame(3, &body_of(&VoxelWorld::<Occupant>::with_identity(identity)));
         let loaded = VoxelWorld::<Occupant>::load(&SnapshotSchema::new(), &bytes[..]).unwrap();
         assert_eq!(loaded.identity(), identity);
     }

@@ -68,6 +68,16 @@ impl Audience<'_> {
         self.watched
             .is_some_and(|filter| self.is_unfiltered | filter.may_contain(filter_key(voxel)))
     }
+
+    /// The same for two voxels.
+    #[inline]
+    pub fn may_watch_either(&self, a: WorldVoxelIndex, b: WorldVoxelIndex) -> bool {
+        self.watched.is_some_and(|filter| {
+            self.is_unfiltered
+                || filter.may_contain(filter_key(a))
+                || filter.may_contain(filter_key(b))
+        })
+    }
 }
 
 /// The publishing end of an event stream.

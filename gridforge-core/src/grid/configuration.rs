@@ -72,7 +72,8 @@ impl GridConfiguration {
 
     /// Sets the side of a scan cell in **voxels**, not world units. The default is 8.
     ///
-    /// It changes the speed of queries, never their answers. About the usual scan radius is best.
+    /// It groups voxels for `CellKey` and the calls that list scan cells. Scans fit their index to the
+    /// crowd, so it changes neither their answers nor their speed.
     pub fn with_scan_cell_size(self, voxels: u32) -> Self {
         Self { scan_cell_size: voxels, ..self }
     }

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, IVec2, IVec3, Vec3, Vec3A, Vec3Swizzles};
 
-use super::slabs::{REACH, Slabs, rounding_error};
+use super::slabs::{REACH, Slabs, next_down, rounding_error};
 use super::{Aabb, AabbMath, Contact, HexLattice, IndexBox, Lattice, Prism, WideBox};
 use crate::GridError;
 use crate::digest::Digest;
@@ -237,13 +237,18 @@ impl Geometry {
     /// The voxel at `point`, if no other grid can have a claim to the point.
     #[inline(always)]
     pub fn sure_index(&self, point: Vec3) -> Option<IVec3> {
-        let wide = super::widen(point);
-        if !self.surely_holds(wide) {
+        self.wide_sure_index(super::widen(point))
+    }
+
+    /// The same for a point in a SIMD register.
+    #[inline(always)]
+    pub fn wide_sure_index(&self, point: Vec3A) -> Option<IVec3> {
+        if !self.surely_holds(point) {
             None
         } else if !self.is_hex {
-            Some(self.slabs.index(wide))
+            Some(self.slabs.index(point))
         } else {
-            self.inner_hex_index(point)
+            self.inner_hex_index(point.into())
         }
     }
 
@@ -304,6 +309,34 @@ impl Geometry {
             None => Aabb { min: self.planes(range.min), max: self.planes(range.max + 1) },
             Some(_) => self.prism_of(range).bounds(),
         }
+    }
+
+    /// A box with every point whose [`index`](Self::index) is in `range`.
+    #[inline]
+    pub fn points_of(&self, range: IndexBox) -> WideBox {
+        if self.is_hex {
+            return self.points_of_hexes(range);
+        }
+        let [first, last] = [range.min, range.max].map(|index| index.as_vec3a());
+        let beyond = self.slabs.wide_planes(last + 1.0);
+        WideBox {
+            min: Vec3A::select(first.cmpeq(Vec3A::ZERO), self.min, self.slabs.wide_planes(first)),
+            max: Vec3A::select(last.cmpeq(self.slabs.last()), self.max, next_down(beyond)),
+        }
+    }
+
+    /// Whether [`points_of`](Self::points_of) has no other points.
+    #[inline]
+    pub fn has_exact_points(&self) -> bool {
+        !self.is_hex
+    }
+
+    #[inline(never)]
+    fn points_of_hexes(&self, IndexBox { min, max }: IndexBox) -> WideBox {
+        // Both `q` and `r` lead toward higher x and z, so the two far corners are the extremes.
+        let centers = Aabb { min: self.center(min), max: self.center(max) };
+        let reach = self.voxel_size() * Vec3::new(1.0, 0.5, 1.0);
+        centers.grown(reach + self.rounding_error(self.bounds().magnitude()) * 4.0).into()
     }
 
     /// The box around a voxel.

@@ -35,6 +35,14 @@ pub fn floor(v: Vec3A) -> IVec3 {
     nearest(whole - Vec3A::select(v.cmplt(whole), Vec3A::ONE, Vec3A::ZERO))
 }
 
+/// `f32::next_down` of each lane, as in Rump and others, "Computing predecessor and successor in rounding to
+/// nearest". Each must be finite, and 0 or at least 2^-100 in size.
+#[inline]
+pub(crate) fn next_down(v: Vec3A) -> Vec3A {
+    const OVER_HALF_A_FLOAT: f32 = (f32::EPSILON / 2.0).next_up();
+    v - (v.abs() * OVER_HALF_A_FLOAT).max(Vec3A::splat(0f32.next_up()))
+}
+
 /// How far a coordinate can be from a plane and still count as lying on it.
 #[inline]
 pub fn rounding_error(coordinate: Vec3, size: Vec3) -> Vec3 {
@@ -106,7 +114,18 @@ impl Slabs {
     /// The lower planes of a voxel, which may lie beyond the run.
     #[inline]
     pub fn planes(&self, index: IVec3) -> Vec3 {
-        (self.origin + (self.first + index.as_vec3a()) * self.size).into()
+        self.wide_planes(index.as_vec3a()).into()
+    }
+
+    #[inline]
+    pub fn wide_planes(&self, index: Vec3A) -> Vec3A {
+        self.origin + (self.first + index) * self.size
+    }
+
+    /// The highest voxel index.
+    #[inline]
+    pub fn last(&self) -> Vec3A {
+        self.last
     }
 
     /// The voxel that holds `point`, which must be in the run or within rounding of it.
@@ -114,5 +133,22 @@ impl Slabs {
     pub fn index(&self, point: Vec3A) -> IVec3 {
         let index = floor_among(point, self.origin, self.size, self.inverse) - self.first;
         nearest(index.max(Vec3A::ZERO).min(self.last))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn next_down_is_that_of_the_standard_library() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for exponent in 27..255 {
+            for mantissa in [0, 1, (1 << 23) - 2, rng.u32(..1 << 23)] {
+                let value = f32::from_bits(exponent << 23 | mantissa);
+                let values = Vec3A::new(value, -value, 0.0);
+                assert_eq!(next_down(values), values.map(f32::next_down));
+            }
+        }
     }
 }

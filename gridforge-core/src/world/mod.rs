@@ -5,6 +5,7 @@ mod around;
 mod closest;
 mod directory;
 mod edit;
+mod epoch;
 mod identity;
 mod locate;
 mod neighbors;
@@ -25,6 +26,7 @@ pub use allowance::{Allowance, RestoreError};
 pub use around::steps;
 pub use closest::Closest;
 pub use directory::GridsNear;
+pub use epoch::Epoch;
 pub use locate::GridLookup;
 pub(crate) use seams::Seams;
 pub use staged::GridEditing;
@@ -56,6 +58,7 @@ use directory::Directory;
 #[derive(Debug)]
 pub struct GridWorld {
     identity: u32,
+    epoch: Epoch,
     slots: Vec<Option<Box<Grid>>>,
     /// The lowest is reused first, so the next handle follows from `slots` alone.
     free_slots: BinaryHeap<Reverse<u32>>,
@@ -82,6 +85,7 @@ impl GridWorld {
     pub fn with_identity(identity: u32) -> Self {
         Self {
             identity,
+            epoch: Epoch::new(),
             slots: Vec::new(),
             free_slots: BinaryHeap::new(),
             grids_added: 0,
@@ -116,6 +120,7 @@ impl GridWorld {
         let Some(mut removed) = slot.and_then(|slot| slot.take_if(|live| live.id == grid)) else {
             return false;
         };
+        self.epoch = Epoch::new();
         self.directory.remove(&removed);
         self.count_seams(&mut removed, -1);
         self.count_in_survey(&removed, -1);
@@ -188,6 +193,7 @@ impl Clone for GridWorld {
     /// Reuses memory, keeps this world's subscribers and sends them [`GridEvent::Replaced`].
     fn clone_from(&mut self, source: &Self) {
         self.identity = source.identity;
+        self.epoch = Epoch::new();
         self.slots.clone_from(&source.slots);
         self.free_slots.clone_from(&source.free_slots);
         self.grids_added = source.grids_added;

@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use crate::Hit;
 use crate::query::HitSource;
-use crate::store::Lane;
+use crate::rows::Lane;
 
 /// The others within range of one occupant, as [`Neighborhoods`](crate::Neighborhoods) gives them.
 ///

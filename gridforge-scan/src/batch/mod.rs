@@ -7,13 +7,14 @@
 //! | File | Job |
 //! | --- | --- |
 //! | [`query`] | what a batch asks for |
-//! | [`patches`] | dividing the world into patches |
+//! | [`patches`] | choosing the patches |
 //! | [`pass`] | finding the neighbours of a patch's subjects |
-//! | [`surroundings`] | packing their candidates, over wrapped edges too |
+//! | [`gather`] | packing their candidates, over wrapped edges too |
 //! | [`nearest`] | keeping only the nearest of those |
 //! | [`results`] | putting a value for each subject into the order of `occupants()` |
 //! | the others | the public builders |
 
+mod gather;
 mod hits;
 mod nearest;
 mod neighborhoods;
@@ -22,7 +23,6 @@ mod pass;
 mod patches;
 mod query;
 mod results;
-mod surroundings;
 mod update;
 
 pub use hits::NearbyHits;
@@ -30,4 +30,4 @@ pub use neighborhoods::Neighborhoods;
 pub use pairs::Pairs;
 pub use query::BatchQuery;
 pub use results::Results;
-pub use update::{BatchUpdate, NeighborhoodsMut};
+pub use update::NeighborhoodsMut;

@@ -8,12 +8,13 @@ use gridforge_core::Aabb;
 use gridforge_core::internal::{GridLookup, GridWrapping};
 use gridforge_trace::shape::Sphere;
 
+use super::gather::Distances;
 use super::pass::Pass;
-use super::surroundings::Surroundings;
 use crate::Neighbor;
 use crate::kernel::{Candidates, Subject};
-use crate::query::{BodyCursor, Cursor, IndexFilter, Space, keep_nearest};
-use crate::store::{Lane, widened};
+use crate::query::{Cursor, IndexFilter, Space, Wanted, keep_nearest};
+use crate::rows::Lane;
+use crate::store::widened;
 
 /// The occupants nearest to one position, whoever stands there included. Subjects on one spot share
 /// it, so that a pile takes no longer than its length.
@@ -36,7 +37,7 @@ impl Ranking {
         subject: &Subject,
         k: usize,
         candidates: &Candidates,
-        trial: &Surroundings,
+        trial: &Distances,
     ) -> impl Iterator<Item = Lane> {
         let count = k.saturating_add(1);
         if self.position.replace(subject.position) != Some(subject.position) {
@@ -57,9 +58,10 @@ impl Ranking {
         position: Vec3,
         count: usize,
         candidates: &Candidates,
-        trial: &Surroundings,
+        trial: &Distances,
     ) {
-        let (Pass { store, world, query, .. }, mut found) = (*pass, [0]);
+        let Pass { store, world, query, .. } = *pass;
+        let mut found = [0];
         let nobody = Subject { position, lane: Lane::MAX, ordinal: 0 };
         trial.neighbors::<false>(pass, candidates, &[nobody], (&mut self.lanes, &mut found));
         let mut radius = trial.radius;
@@ -73,8 +75,15 @@ impl Ranking {
             radius = pass.next_radius(radius).min(limit);
             let filter = pass.filter(position);
             self.nearest.clear();
-            Cursor::new(store, world, Space::around(Sphere::new(position, radius)), &filter)
-                .drain(&filter, |lanes| self.nearest.extend(lanes.iter().copied().map(describe)));
+            Cursor::new(
+                store,
+                world,
+                Space::in_sphere(Sphere::new(position, radius)),
+                filter.if_any(),
+            )
+            .drain(filter.if_any(), |lanes| {
+                self.nearest.extend(lanes.iter().copied().map(describe))
+            });
         }
         keep_nearest(store.simd, &mut self.nearest, count, |&(neighbor, _)| neighbor);
     }
@@ -87,17 +96,18 @@ impl Ranking {
         gap: f32,
         count: usize,
     ) {
-        let (Pass { store, world, .. }, blocks) = (*pass, pass.store.lanes.blocks());
-        let (own, filter) = (blocks.radius(lane), pass.filter(position));
+        let Pass { store, world, .. } = *pass;
+        let own = pass.lanes().radius(lane);
+        let filter = pass.filter(position);
         let is_in_touch = |&(neighbor, lane): &(Neighbor, Lane)| {
-            let reach = (own + blocks.radius(lane)) + gap;
+            let reach = (own + pass.lanes().radius(lane)) + gap;
             neighbor.distance_squared <= reach * reach
         };
         let bounds = widened(Aabb::new(position, position).into(), own + gap);
         self.forget();
         self.nearest.clear();
-        BodyCursor::new(store, world, Space { bounds, sphere: None }, &filter).drain(
-            &filter,
+        Cursor::new(store, world, Space::in_box(bounds, Wanted::Bodies), filter.if_any()).drain(
+            filter.if_any(),
             |lanes| {
                 self.nearest.extend(
                     lanes.iter().map(|&lane| pass.neighbor(position, lane)).filter(is_in_touch),
@@ -111,26 +121,26 @@ impl Ranking {
 impl Pass<'_> {
     #[inline]
     fn neighbor(&self, position: Vec3, lane: Lane) -> (Neighbor, Lane) {
-        let blocks = self.store.lanes.blocks();
-        let long = blocks.position(lane) - position;
+        let long = self.lanes().position(lane) - position;
         let offset = self.world.periods().map_or(long, |periods| periods.shorten(long));
-        (Neighbor { id: blocks.id(lane), distance_squared: offset.length_squared() }, lane)
+        (Neighbor { id: self.lanes().id(lane), distance_squared: offset.length_squared() }, lane)
     }
 
     fn filter(&self, origin: Vec3) -> IndexFilter {
         let mut filter = IndexFilter::new(origin);
-        filter.set_groups(self.query.others);
+        if !self.query.others.is_all() {
+            filter.set_groups(self.query.others);
+        }
         filter
     }
 
     pub(super) fn trial_radius(&self, position: Vec3, k: usize) -> f32 {
-        let guess = self.store.radius_holding(self.world, position, k.saturating_add(2));
-        guess.map_or(0.0, |(radius, _)| radius)
+        self.store.rows.radius_holding(position, k.saturating_add(2)).unwrap_or(0.0)
     }
 
     /// A larger radius, which is infinite once `radius` spans the world.
     fn next_radius(&self, radius: f32) -> f32 {
         let width = self.world.hull().map_or(0.0, |hull| hull.size().length());
-        if radius < width { (radius * 1.6).max(width / (1 << 24) as f32) } else { f32::INFINITY }
+        if radius < width { (radius * 1.6).max(width * f32::EPSILON) } else { f32::INFINITY }
     }
 }

@@ -6,7 +6,7 @@ use gridforge_core::GridWorld;
 
 use super::BatchQuery;
 use super::pass::Pass;
-use super::query::Reach;
+use super::query::Selection;
 use crate::query::{GroupSet, HitSource};
 use crate::{GroupId, Hit, OccupantManager};
 
@@ -82,8 +82,8 @@ impl<'w, O> Pairs<'w, O> {
         second: impl IntoIterator<Item = GroupId>,
     ) -> Self {
         let query = &mut self.pass.query;
-        (query.subjects, query.others) =
-            (query.subjects.narrowed(first), query.others.narrowed(second));
+        query.subjects = query.subjects.narrowed(first);
+        query.others = query.others.narrowed(second);
         self
     }
 
@@ -153,7 +153,7 @@ impl<'w, O> Pairs<'w, O> {
 
         let _span = tracing::trace_span!("pairs").entered();
         let is_reversed = self.choose_sides();
-        let collect = |patches: &[super::patches::Patch]| {
+        let collect = |patches: &[crate::rows::Patch]| {
             let mut results = Vec::new();
             self.pass.visit_pairs(patches.iter().cloned(), self.source, is_reversed, |a, b| {
                 results.extend(f(a, b));
@@ -166,14 +166,14 @@ impl<'w, O> Pairs<'w, O> {
 
     /// Makes the smaller side the one that looks for the other, and returns whether that is the second.
     fn choose_sides(&mut self) -> bool {
-        let (query, sizes) = (&mut self.pass.query, &self.pass.store.group_sizes);
+        let store = self.pass.store;
+        let query = &mut self.pass.query;
         if query.subjects == query.others {
-            query.reach = Reach::Ahead;
+            query.selection = Selection::Ahead;
             return false;
         }
-        let size =
-            |groups: GroupSet| groups.iter().map(|group| sizes[usize::from(group)]).sum::<u32>();
-        let is_reversed = size(query.others) < size(query.subjects);
+        let is_reversed =
+            store.count_of(query.others.iter()) < store.count_of(query.subjects.iter());
         if is_reversed {
             std::mem::swap(&mut query.subjects, &mut query.others);
         }

@@ -1,24 +1,22 @@
 //! Finding the neighbours of everyone in a patch.
 //!
 //! The patch's subjects are listed, and the candidates in range of the box around them are packed.
-//! If the subjects are many and spread out, they are halved like a k-d tree, and each half packs
-//! its own candidates from those of the whole. Then they are tested a chunk at a time.
+//! Then the subjects are tested against them, a chunk at a time.
 
 use std::ops::{ControlFlow, Range};
 
-use glam::Vec3A;
+use gridforge_core::GridWorld;
 use gridforge_core::internal::GridWrapping;
-use gridforge_core::{Aabb, GridWorld};
 
+use super::gather::Distances;
 use super::nearest::Ranking;
-use super::patches::Patch;
-use super::query::Reach;
-use super::surroundings::Surroundings;
+use super::query::Selection;
 use super::{BatchQuery, NearbyHits};
 use crate::kernel::{Candidates, Subject};
-use crate::query::HitSource;
+use crate::query::{GroupSet, HitSource};
+use crate::rows::{Lane, Lanes, Patch, bounds_of};
 use crate::scratch::ScratchPool;
-use crate::store::{Lane, Store};
+use crate::store::Store;
 use crate::{Hit, OccupantManager};
 
 /// How many subjects are tested before any is visited, so that the visits' lengths are known early.
@@ -31,25 +29,16 @@ pub(super) struct Pass<'w> {
     pub world: &'w GridWorld,
     pub pool: &'w ScratchPool,
     pub query: BatchQuery,
-}
-
-/// Some subjects that are still to be tested.
-#[derive(Debug)]
-struct Part {
-    subjects: Range<usize>,
-    /// How many times the patch was halved to get them, which is the place of their candidates.
-    depth: usize,
-    /// Whether those are packed, and the subjects will not be halved again.
-    is_ready: bool,
+    /// If so, the rows have some who are nobody's neighbours.
+    pub has_removed_grid: bool,
 }
 
 /// One thread's progress through a patch, in memory that it reuses.
 #[derive(Debug, Default)]
 struct Scratch {
     subjects: Vec<Subject>,
-    surroundings: Surroundings,
-    candidates: Vec<Candidates>,
-    parts: Vec<Part>,
+    distances: Distances,
+    candidates: Candidates,
     /// The neighbours of the current chunk, and where each subject's end.
     found: Vec<Lane>,
     ends: [usize; CHUNK],
@@ -64,7 +53,20 @@ impl<'w> Pass<'w> {
         world: &'w GridWorld,
         query: BatchQuery,
     ) -> Self {
-        Self { store: &manager.store, world, pool: &manager.scratch, query }
+        let has_removed_grid = manager.store.grids.has_removed(world);
+        Self { store: &manager.store, world, pool: &manager.scratch, query, has_removed_grid }
+    }
+
+    #[inline]
+    pub fn lanes(&self) -> &'w Lanes {
+        &self.store.rows.lanes
+    }
+
+    /// Whether a lane's occupant is in one of `groups`, and its grid in the world.
+    #[inline]
+    pub fn is_among(&self, groups: GroupSet, lane: Lane) -> bool {
+        let grid = || self.world.grid(self.store.homes[self.lanes().ordinal(lane)].grid());
+        groups.contains(self.lanes().group(lane)) && (!self.has_removed_grid || grid().is_some())
     }
 
     /// Calls `f` with each subject of `patches` and its neighbours. Only this much is generic.
@@ -102,7 +104,7 @@ impl<'w> Pass<'w> {
             let [first, second] = self.list_pairs(scratch, chunk);
             let (first, second) = if is_reversed { (second, first) } else { (first, second) };
             first.iter().zip(second).try_for_each(|(&first, &second)| {
-                let hit = |lane, other| source.hit(lane, source.blocks.position(other));
+                let hit = |lane, other| source.hit(lane, source.lanes.position(other));
                 f(hit(first, second), hit(second, first))
             })
         })
@@ -115,16 +117,17 @@ impl<'w> Pass<'w> {
         source: HitSource<'w, O>,
         mut f: impl FnMut(&mut Scratch, Range<usize>, HitSource<'w, O>) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        let (mut scratch, mut flow) = (self.pool.take::<Scratch>(), ControlFlow::Continue(()));
-        let mut source = source.wrapping(self.world.periods());
-        scratch.parts.clear();
-        while flow.is_continue() {
-            if let Some(chunk) = self.next_chunk(&mut scratch) {
+        let mut scratch = self.pool.take::<Scratch>();
+        let source = source.wrapping(self.world.periods());
+        let mut flow = ControlFlow::Continue(());
+        while let Some(patch) = flow.is_continue().then(|| patches.next()).flatten() {
+            let source = source.loading(self.open(patch, &mut scratch).iter().copied());
+            let mut start = 0;
+            while start < scratch.subjects.len() && flow.is_continue() {
+                let chunk = start..scratch.subjects.len().min(start + CHUNK);
+                start = chunk.end;
+                self.find_neighbors(&mut scratch, chunk.clone());
                 flow = f(&mut scratch, chunk, source);
-            } else {
-                let Some(patch) = patches.next() else { break };
-                let candidates = self.open(patch, &mut scratch);
-                source = source.loading(candidates.iter().copied());
             }
         }
         self.pool.put_back(scratch);
@@ -147,17 +150,19 @@ impl<'w> Pass<'w> {
             }
             len = end;
         }
-        let (BatchQuery { subjects, others, reach, .. }, blocks) =
-            (self.query, self.store.lanes.blocks());
-        if reach != Reach::Ahead && subjects.intersects(others) {
+        let BatchQuery { subjects, others, selection, .. } = self.query;
+        let lanes = self.lanes();
+        if selection != Selection::Ahead && subjects.intersects(others) {
             // Two who fit either side have found each other, and only the lower id reports it.
             let mut kept = 0;
             for at in 0..len {
-                let (me, other) = (finders[at], found[at]);
+                let me = finders[at];
+                let other = found[at];
                 let is_mutual =
-                    others.contains(blocks.group(me)) && subjects.contains(blocks.group(other));
-                (finders[kept], found[kept]) = (me, other);
-                kept += usize::from(!is_mutual || blocks.id(me) < blocks.id(other));
+                    others.contains(lanes.group(me)) && subjects.contains(lanes.group(other));
+                finders[kept] = me;
+                found[kept] = other;
+                kept += usize::from(!is_mutual || lanes.id(me) < lanes.id(other));
             }
             len = kept;
         }
@@ -167,127 +172,63 @@ impl<'w> Pass<'w> {
     /// Lists the subjects of a patch, and packs their candidates. Returns the ordinals of those.
     #[inline(never)]
     fn open<'s>(&self, patch: Patch, scratch: &'s mut Scratch) -> &'s [u32] {
-        let Scratch { subjects, candidates, parts, ranking, .. } = scratch;
-        let (tree, blocks, query) =
-            (&self.store.trees[patch.tree], self.store.lanes.blocks(), &self.query);
-        subjects.clear();
+        let Scratch { subjects, candidates, ranking, .. } = scratch;
+        let lanes = self.lanes();
+        let query = &self.query;
         ranking.forget();
-        for leaf in tree.leaves_of(patch.buckets) {
-            let subject = |lane| Subject {
-                position: blocks.position(lane),
-                lane,
-                ordinal: blocks.owner(lane).bits(),
-            };
-            subjects.extend(tree[leaf].lanes().map(subject));
-        }
-        if !self.store.entries.extras.is_empty() || !query.subjects.is_all() {
-            subjects.retain(|it| {
-                blocks.owner(it.lane).is_home() && query.subjects.contains(blocks.group(it.lane))
-            });
+        subjects.clear();
+        self.store.rows.runs_of(patch, |run| list_subjects(lanes, run, subjects));
+        if !query.subjects.is_all() || self.has_removed_grid {
+            subjects.retain(|subject| self.is_among(query.subjects, subject.lane));
         }
         let Some(first) = subjects.first() else { return &[] };
 
-        let area = around(subjects);
-        candidates.resize_with(candidates.len().max(1), Candidates::default);
-        let whole = &mut candidates[0];
-        scratch.surroundings = match (query.radius, query.reach) {
-            (Some(radius), Reach::Nearest(k)) => Surroundings::gather(
-                self,
-                area,
-                self.trial_radius(first.position, k).min(radius),
-                whole,
-            ),
-            (Some(gap), _) if query.is_touching && blocks.has_radii => {
-                Surroundings::gather_bodies(self, (area, subjects), gap, whole)
+        let area = bounds_of(subjects.iter().map(|subject| subject.position.into())).into();
+        scratch.distances = match (query.radius, query.selection) {
+            (Some(radius), Selection::Nearest(k)) => {
+                let trial = self.trial_radius(first.position, k).min(radius);
+                Distances::gather(self, area, trial, candidates)
             }
-            (radius, _) => Surroundings::gather(self, area, radius.unwrap_or(0.0), whole),
+            (Some(gap), _) if query.is_touching && !lanes.radii.is_empty() => {
+                Distances::gather_bodies(self, (area, subjects), gap, candidates)
+            }
+            (radius, _) => Distances::gather(self, area, radius.unwrap_or(0.0), candidates),
         };
-        parts.push(Part {
-            subjects: 0..subjects.len(),
-            depth: 0,
-            is_ready: subjects.len() <= CHUNK,
-        });
-        candidates[0].ordinals()
+        candidates.ordinals()
     }
 
-    /// Finds the neighbours of the patch's next subjects, and returns which those are.
+    /// Finds the neighbours of some of the patch's subjects.
     #[inline(never)]
-    fn next_chunk(&self, scratch: &mut Scratch) -> Option<Range<usize>> {
-        let Part { subjects: mut chunk, depth, .. } = self.next_ready_part(scratch)?;
-        let Scratch { subjects, surroundings, candidates, parts, found, ends, ranking, .. } =
-            scratch;
-        if chunk.len() > CHUNK {
-            parts.push(Part { subjects: chunk.start + CHUNK..chunk.end, depth, is_ready: true });
-            chunk.end = chunk.start + CHUNK;
-        }
-        let (candidates, subjects) = (&candidates[depth], &subjects[chunk.clone()]);
-        match self.query.reach {
-            Reach::All => {
-                surroundings.neighbors::<false>(self, candidates, subjects, (found, ends));
+    fn find_neighbors(&self, scratch: &mut Scratch, chunk: Range<usize>) {
+        let Scratch { subjects, distances, candidates, found, ends, ranking, .. } = scratch;
+        let subjects = &subjects[chunk];
+        match self.query.selection {
+            Selection::All => {
+                distances.neighbors::<false>(self, candidates, subjects, (found, ends))
             }
-            Reach::Ahead => {
-                surroundings.neighbors::<true>(self, candidates, subjects, (found, ends));
+            Selection::Ahead => {
+                distances.neighbors::<true>(self, candidates, subjects, (found, ends))
             }
-            Reach::Nearest(k) => {
+            Selection::Nearest(k) => {
                 found.clear();
                 for (subject, end) in subjects.iter().zip(ends) {
-                    found.extend(ranking.nearest(self, subject, k, candidates, surroundings));
+                    found.extend(ranking.nearest(self, subject, k, candidates, distances));
                     *end = found.len();
                 }
             }
         }
-        Some(chunk)
-    }
-
-    /// Halves the next part for as long as that makes its surroundings smaller.
-    fn next_ready_part(&self, scratch: &mut Scratch) -> Option<Part> {
-        let Scratch { subjects, surroundings, candidates, parts, .. } = scratch;
-        loop {
-            let part = parts.pop()?;
-            if part.is_ready {
-                return Some(part);
-            }
-            let (Range { start, end }, depth) = (part.subjects.clone(), part.depth);
-            let area = around(&subjects[start..end]);
-            if depth > 0 {
-                candidates.resize_with(candidates.len().max(depth + 1), Candidates::default);
-                let [whole, half] =
-                    candidates.get_disjoint_mut([depth - 1, depth]).expect("both exist");
-                surroundings.narrow(self, (area, &subjects[start..end]), whole, half);
-            }
-            if end - start <= CHUNK || area.size().max_element() <= surroundings.radius * 0.5 {
-                if depth > 0 {
-                    // Halving leaves them in an order that depends on the standard library.
-                    subjects[start..end].sort_unstable_by_key(|subject| subject.ordinal);
-                }
-                return Some(part);
-            }
-            let middle = start + halve(&mut subjects[start..end], area.size().max_position());
-            parts.extend([middle..end, start..middle].map(|subjects| Part {
-                subjects,
-                depth: depth + 1,
-                is_ready: false,
-            }));
-        }
     }
 }
 
-/// The box around some subjects.
+/// Adds the occupants of a run. It does not branch on which lanes are holes.
 #[inline]
-fn around(subjects: &[Subject]) -> Aabb {
-    let points = subjects.iter().map(|subject| Vec3A::from(subject.position));
-    let (min, max) = points.fold((Vec3A::INFINITY, Vec3A::NEG_INFINITY), |(min, max), point| {
-        (min.min(point), max.max(point))
-    });
-    Aabb { min: min.into(), max: max.into() }
-}
-
-/// Moves the lower half along `axis` to the front, and returns its size. With no ties, who is in
-/// which half does not depend on the standard library's algorithm.
-fn halve(subjects: &mut [Subject], axis: usize) -> usize {
-    let middle = subjects.len() / 2;
-    subjects.select_nth_unstable_by(middle, |a, b| {
-        a.position[axis].total_cmp(&b.position[axis]).then(a.ordinal.cmp(&b.ordinal))
-    });
-    middle
+fn list_subjects(lanes: &Lanes, run: Range<Lane>, subjects: &mut Vec<Subject>) {
+    let mut len = subjects.len();
+    subjects.resize(len + run.len(), Subject::default());
+    for lane in run {
+        subjects[len] =
+            Subject { position: lanes.position(lane), lane, ordinal: lanes.ordinal(lane) as u32 };
+        len += usize::from(!lanes.is_hole(lane));
+    }
+    subjects.truncate(len);
 }

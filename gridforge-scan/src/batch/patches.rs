@@ -1,43 +1,48 @@
-//! Dividing the occupants of the world into patches.
+//! Choosing the patches of a pass, and sharing them out.
 
-use std::ops::Range;
+use either::Either;
+use glam::Vec3;
+use gridforge_trace::shape::Sphere;
 
 use super::pass::{CHUNK, Pass};
-use super::query::Reach;
-use crate::store::{BucketId, Tree, TreeId};
+use super::query::Selection;
+use crate::kernel::Found;
+use crate::query::{Cursor, IndexFilter, Space};
+use crate::rows::Patch;
 
-/// Neighbouring buckets in one row of a node, with all that is below them.
-#[derive(Clone, Debug)]
-pub(super) struct Patch {
-    pub tree: TreeId,
-    pub buckets: Range<BucketId>,
-}
+/// Subjects are rare if there are over so many occupants for each. They would seldom share a patch.
+const RARE: usize = 32;
 
 impl<'w> Pass<'w> {
-    /// The patches that may have subjects, in storage order. Buckets join until they fill a chunk.
+    /// Patches that have every subject once.
     pub fn patches(self) -> impl Iterator<Item = Patch> + use<'w> {
-        let trees = self.world.grids().filter_map(move |grid| self.store.trees.find(grid.id()));
-        trees.flat_map(move |(id, tree)| {
-            let groups = self.query.subjects.summary();
-            let (mut buckets, mut taken) = (tree.buckets(self.widest_whole(tree)), 0..0);
-            std::iter::from_fn(move || {
-                let first = buckets
-                    .find(|&first| tree[first].groups & groups != 0 && !taken.contains(&first))?;
-                let (row_end, mut end, mut len) = (tree.row_end(first), first + 1, tree[first].len);
-                while end < row_end && len + tree[end].len <= CHUNK as u32 {
-                    (end, len) = (end + 1, len + tree[end].len);
-                }
-                taken = first..end;
-                Some(Patch { tree: id, buckets: first..end })
-            })
-        })
+        let Self { store, query, .. } = self;
+        if !query.subjects.is_all()
+            && store.count_of(query.subjects.iter()) * RARE < store.entries.len()
+        {
+            return Either::Left(self.each_alone());
+        }
+        // The search for the nearest looks no further than it must, whatever its radius.
+        let radius = query.radius.filter(|_| !matches!(query.selection, Selection::Nearest(_)));
+        Either::Right(store.rows.patches(CHUNK as u32, radius.unwrap_or(0.0)))
     }
 
-    /// The shift of the widest bucket that is taken whole even if it is split. Parts that are narrow
-    /// for the radius would each gather the same candidates, which in a pile takes the square of it.
-    fn widest_whole(self, tree: &Tree) -> u8 {
-        let radius = self.query.radius.filter(|_| !matches!(self.query.reach, Reach::Nearest(_)));
-        radius.map_or(0, |radius| tree.keys.shift_within(radius))
+    /// A patch for each subject, from a scan of the whole world for their groups.
+    fn each_alone(self) -> impl Iterator<Item = Patch> + use<'w> {
+        let mut filter = IndexFilter::new(Vec3::ZERO);
+        filter.set_groups(self.query.subjects);
+        let everywhere = Space::in_sphere(Sphere::new(Vec3::ZERO, f32::INFINITY));
+        let mut cursor = Cursor::new(self.store, self.world, everywhere, filter.if_any());
+        let mut found = Found::new();
+        let mut read = 0;
+        std::iter::from_fn(move || {
+            while read == found.len() {
+                cursor.advance(filter.if_any(), &mut found).then_some(())?;
+                read = 0;
+            }
+            read += 1;
+            Some(Patch::One(found[read - 1]))
+        })
     }
 
     /// The patches in enough shares to keep rayon's threads evenly busy.
@@ -48,9 +53,8 @@ impl<'w> Pass<'w> {
         let mut patches = self.pool.take::<Vec<Patch>>();
         patches.clear();
         patches.extend(self.patches());
-        let result =
-            run(patches
-                .par_chunks(patches.len().div_ceil(16 * rayon::current_num_threads()).max(1)));
+        let share = patches.len().div_ceil(16 * rayon::current_num_threads()).max(1);
+        let result = run(patches.par_chunks(share));
         self.pool.put_back(patches);
         result
     }

@@ -7,7 +7,7 @@ use crate::{GroupId, Neighborhoods, OccupantManager};
 
 /// Which of the others in range a subject finds.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Reach {
+pub(super) enum Selection {
     All,
     /// Of each two only one finds the other: see `Candidates::neighbors`.
     Ahead,
@@ -25,7 +25,7 @@ pub struct BatchQuery {
     pub(super) subjects: GroupSet,
     /// Who they can find.
     pub(super) others: GroupSet,
-    pub(super) reach: Reach,
+    pub(super) selection: Selection,
     /// Whether the radius is the gap between two bodies.
     pub(super) is_touching: bool,
 }
@@ -39,7 +39,7 @@ impl BatchQuery {
             radius,
             subjects: GroupSet::ALL,
             others: GroupSet::ALL,
-            reach: Reach::All,
+            selection: Selection::All,
             is_touching: false,
         }
     }
@@ -56,8 +56,8 @@ impl BatchQuery {
 
     /// As [`Neighborhoods::k_nearest`].
     pub fn k_nearest(self, k: usize) -> Self {
-        let k = if let Reach::Nearest(earlier) = self.reach { k.min(earlier) } else { k };
-        Self { reach: Reach::Nearest(k), radius: self.radius.filter(|_| k > 0), ..self }
+        let k = if let Selection::Nearest(earlier) = self.selection { k.min(earlier) } else { k };
+        Self { selection: Selection::Nearest(k), radius: self.radius.filter(|_| k > 0), ..self }
     }
 
     /// The pass that runs it.

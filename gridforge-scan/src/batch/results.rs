@@ -93,10 +93,12 @@ fn complete<'w, O, T>(
     values: &mut [Option<T>],
     mut f: impl FnMut(Hit<'w, O>, NearbyHits<'_, 'w, O>) -> T,
 ) {
-    let (store, source) = (&pass.manager.store, pass.manager.hit_source());
+    let store = &pass.manager.store;
+    let source = pass.manager.hit_source();
     for (ordinal, value) in (first..).zip(values) {
         value.get_or_insert_with(|| {
-            let (lane, position) = (store.entries.homes[ordinal].lane, store.position_of(ordinal));
+            let lane = store.rows.lane_of(ordinal);
+            let position = store.entries[ordinal].position;
             f(source.hit(lane, position), NearbyHits::new(source, position, &[]))
         });
     }

@@ -71,8 +71,8 @@ impl<O: VoxelOccupant> NeighborhoodsMut<'_, O> {
         write: impl FnMut(&mut O, T),
     ) -> Vec<(GlobalId, OccupantError)> {
         let manager = &*self.manager;
-        let results = manager.read(self.world, self.query, |me, hits| read(manager, me, hits));
-        self.manager.write(self.world, results, write)
+        let results = self.query.read(manager, self.world, |me, hits| read(manager, me, hits));
+        results.write(self.manager, self.world, write)
     }
 
     /// Like [`update`](Self::update), on rayon's threads, moves included. The outcome is that of
@@ -87,8 +87,8 @@ impl<O: VoxelOccupant> NeighborhoodsMut<'_, O> {
         O: Send + Sync,
     {
         let manager = &*self.manager;
-        let results = manager.par_read(self.world, self.query, |me, hits| read(manager, me, hits));
-        self.manager.par_write(self.world, results, write)
+        let results = self.query.par_read(manager, self.world, |me, hits| read(manager, me, hits));
+        results.par_write(self.manager, self.world, write)
     }
 }
 
@@ -100,104 +100,63 @@ impl<O> fmt::Debug for NeighborhoodsMut<'_, O> {
     }
 }
 
-/// The halves of [`NeighborhoodsMut::update`], so that an owner of the manager can lend itself to the
-/// first. Nobody may be registered or removed between the two.
-pub trait BatchUpdate<O> {
+/// The first half of [`NeighborhoodsMut::update`]. It is apart so that an owner of the manager can lend itself to `f`.
+impl BatchQuery {
     /// Collects what `f` returns for each occupant.
-    fn read<'w, T: Send + 'static>(
-        &'w self,
+    pub fn read<'w, O, T: Send + 'static>(
+        self,
+        manager: &'w OccupantManager<O>,
         world: &'w GridWorld,
-        query: BatchQuery,
         f: impl FnMut(Hit<'w, O>, NearbyHits<'_, 'w, O>) -> T,
-    ) -> Box<Results<T>>;
+    ) -> Box<Results<T>> {
+        let mut results = manager.scratch.take::<Results<T>>();
+        results.fill(&self.neighborhoods(manager, world), f);
+        results
+    }
 
-    /// Updates each occupant with its result.
-    fn write<T: Send + 'static>(
-        &mut self,
-        world: &GridWorld,
-        results: Box<Results<T>>,
-        f: impl FnMut(&mut O, T),
-    ) -> Vec<(GlobalId, OccupantError)>;
-
-    /// `read` on rayon's threads.
+    /// The same on rayon's threads.
     #[cfg(feature = "rayon")]
-    fn par_read<'w, T: Send + 'static>(
-        &'w self,
+    pub fn par_read<'w, O: Sync, T: Send + 'static>(
+        self,
+        manager: &'w OccupantManager<O>,
         world: &'w GridWorld,
-        query: BatchQuery,
         f: impl Fn(Hit<'w, O>, NearbyHits<'_, 'w, O>) -> T + Sync,
-    ) -> Box<Results<T>>
-    where
-        O: Sync;
-
-    /// `write` on rayon's threads.
-    #[cfg(feature = "rayon")]
-    fn par_write<T: Send + 'static>(
-        &mut self,
-        world: &GridWorld,
-        results: Box<Results<T>>,
-        f: impl Fn(&mut O, T) + Sync,
-    ) -> Vec<(GlobalId, OccupantError)>
-    where
-        O: Send;
+    ) -> Box<Results<T>> {
+        let mut results = manager.scratch.take::<Results<T>>();
+        results.par_fill(&self.neighborhoods(manager, world), f);
+        results
+    }
 }
 
 const HAS_RESULT: &str = "each occupant has a result";
 
-impl<O: VoxelOccupant> BatchUpdate<O> for OccupantManager<O> {
-    fn read<'w, T: Send + 'static>(
-        &'w self,
-        world: &'w GridWorld,
-        query: BatchQuery,
-        f: impl FnMut(Hit<'w, O>, NearbyHits<'_, 'w, O>) -> T,
-    ) -> Box<Results<T>> {
-        let mut results = self.scratch.take::<Results<T>>();
-        results.fill(&query.neighborhoods(self, world), f);
-        results
-    }
-
-    fn write<T: Send + 'static>(
-        &mut self,
+/// The second half. Nobody may have been registered or removed since the first.
+impl<T: Send + 'static> Results<T> {
+    /// Updates each occupant with its result.
+    pub fn write<O: VoxelOccupant>(
+        mut self: Box<Self>,
+        manager: &mut OccupantManager<O>,
         world: &GridWorld,
-        mut results: Box<Results<T>>,
         mut f: impl FnMut(&mut O, T),
     ) -> Vec<(GlobalId, OccupantError)> {
-        let values = &mut results.values[..];
+        let values = &mut self.values[..];
         let refused =
-            self.update_each(world, |ordinal, it| f(it, values[ordinal].take().expect(HAS_RESULT)));
-        self.scratch.put_back(results);
+            manager.update_each(world, |nth, it| f(it, values[nth].take().expect(HAS_RESULT)));
+        manager.scratch.put_back(self);
         refused
     }
 
+    /// The same on rayon's threads.
     #[cfg(feature = "rayon")]
-    fn par_read<'w, T: Send + 'static>(
-        &'w self,
-        world: &'w GridWorld,
-        query: BatchQuery,
-        f: impl Fn(Hit<'w, O>, NearbyHits<'_, 'w, O>) -> T + Sync,
-    ) -> Box<Results<T>>
-    where
-        O: Sync,
-    {
-        let mut results = self.scratch.take::<Results<T>>();
-        results.par_fill(&query.neighborhoods(self, world), f);
-        results
-    }
-
-    #[cfg(feature = "rayon")]
-    fn par_write<T: Send + 'static>(
-        &mut self,
+    pub fn par_write<O: VoxelOccupant + Send>(
+        mut self: Box<Self>,
+        manager: &mut OccupantManager<O>,
         world: &GridWorld,
-        mut results: Box<Results<T>>,
         f: impl Fn(&mut O, T) + Sync,
-    ) -> Vec<(GlobalId, OccupantError)>
-    where
-        O: Send,
-    {
-        let refused = self.par_update_each(world, &mut results.values, |it, value| {
-            f(it, value.take().expect(HAS_RESULT));
-        });
-        self.scratch.put_back(results);
+    ) -> Vec<(GlobalId, OccupantError)> {
+        let edit = |it: &mut O, value: &mut Option<T>| f(it, value.take().expect(HAS_RESULT));
+        let refused = manager.par_update_each(world, &mut self.values, edit);
+        manager.scratch.put_back(self);
         refused
     }
 }

@@ -7,17 +7,22 @@ use gridforge_trace::RayHit;
 use gridforge_trace::internal::{Travel, sweep};
 use gridforge_trace::shape::Sphere;
 
-use super::shot::Shot;
+use super::bodies::BodySweep;
 use super::{Cast, Impact};
 use crate::query::Unfiltered;
 use crate::{Body, ScanFilter};
+
+/// A look for walls goes a little past the body that is next, so that it finds one which ties with it.
+const OVERSHOOT: f64 = 1.001;
+/// And it has some length, so that it finds one which the cast starts in.
+const SHORTEST: f64 = 1e-30;
 
 /// All that a [`Cast`] meets, in order: the bodies that it passes through, and last the wall that stops it.
 #[must_use = "iterators are lazy"]
 pub struct Impacts<'w, O, F = Unfiltered> {
     cast: Cast<'w, O, F>,
     /// `None` once it has ended.
-    shot: Option<Shot>,
+    bodies: Option<BodySweep>,
     /// How far it has looked for a wall, and the first if it found one.
     clear: f64,
     wall: Option<RayHit>,
@@ -29,14 +34,15 @@ impl<'w, O: 'static, F: ScanFilter<O, Target = O>> IntoIterator for Cast<'w, O, 
 
     #[inline]
     fn into_iter(self) -> Self::IntoIter {
-        let (from, radius) = (self.index_filter.origin, self.radius);
+        let from = self.index_filter.origin;
+        let radius = self.radius;
         let is_usable = from.is_finite() && Body::ball(radius).check().is_ok();
         if !is_usable {
             tracing::warn!(%from, radius, "a cast needs a finite start, and a finite radius of 0 or more");
         }
-        let course = Travel::new(self.world, self.motion).filter(|_| is_usable);
-        let shot = course.map(|course| Shot::new(self.world, from, radius, course));
-        Impacts { cast: self, shot, clear: 0.0, wall: None }
+        let travel = Travel::new(self.world, self.motion).filter(|_| is_usable);
+        let bodies = travel.map(|travel| BodySweep::new(self.world, from, radius, travel));
+        Impacts { cast: self, bodies, clear: 0.0, wall: None }
     }
 }
 
@@ -45,38 +51,40 @@ impl<'w, O: 'static, F: ScanFilter<O, Target = O>> Iterator for Impacts<'w, O, F
 
     fn next(&mut self) -> Option<Impact<'w, O>> {
         let Cast { manager, world, radius, mask, ref index_filter, ref mut filter, .. } = self.cast;
-        let (shot, from) = (self.shot.as_mut()?, index_filter.origin);
+        let bodies = self.bodies.as_mut()?;
+        let from = index_filter.origin;
         loop {
-            let body = shot.next_known();
+            let body = bodies.next_known();
             if body.is_none()
-                && !shot.is_spent()
-                && self.wall.is_none_or(|wall| shot.reached() <= wall.distance.into())
+                && !bodies.is_done()
+                && self.wall.is_none_or(|wall| bodies.reached() <= wall.distance.into())
             {
-                shot.advance(&manager.store, world, index_filter);
-                if shot.has_known() {
+                bodies.advance(&manager.store, world, index_filter);
+                if bodies.has_known() {
                     continue;
                 }
             }
             // Each look starts over, so that the answer is that of one sweep, and goes at least twice as far.
-            let (course, wanted) =
-                (shot.course, body.map_or(shot.reached(), |it| it.distance.next_up().into()));
-            if self.wall.is_none() && self.clear < wanted.min(course.length) {
-                self.clear = (wanted * 1.001).max(self.clear * 2.0).max(1e-30).min(course.length);
+            let travel = bodies.travel;
+            let wanted = body.map_or(bodies.reached(), |it| it.distance.next_up().into());
+            if self.wall.is_none() && self.clear < wanted.min(travel.length) {
+                self.clear =
+                    (wanted * OVERSHOOT).max(self.clear * 2.0).max(SHORTEST).min(travel.length);
                 self.wall = sweep(
                     world,
                     mask,
                     Sphere::new(from, radius),
-                    Travel { length: self.clear, ..course },
+                    Travel { length: self.clear, ..travel },
                 );
             }
             let comes_first = |wall: &RayHit| match body {
                 Some(body) => wall.distance <= body.distance,
-                None => shot.is_spent() || shot.reached() > wall.distance.into(),
+                None => bodies.is_done() || bodies.reached() > wall.distance.into(),
             };
             if let Some(RayHit { voxel, distance, point, normal, .. }) =
                 self.wall.filter(comes_first)
             {
-                self.shot = None;
+                self.bodies = None;
                 return Some(Impact {
                     distance,
                     point,
@@ -86,8 +94,8 @@ impl<'w, O: 'static, F: ScanFilter<O, Target = O>> Iterator for Impacts<'w, O, F
                 });
             }
             let Some(body) = body else {
-                if shot.is_spent() {
-                    self.shot = None;
+                if bodies.is_done() {
+                    self.bodies = None;
                     return None;
                 }
                 continue;
@@ -100,7 +108,8 @@ impl<'w, O: 'static, F: ScanFilter<O, Target = O>> Iterator for Impacts<'w, O, F
                 } else {
                     hit.position() + normal * hit.radius()
                 };
-                let (point, occupant) = (world.wrapped(point), Some(hit));
+                let point = world.wrapped(point);
+                let occupant = Some(hit);
                 return Some(Impact {
                     distance: body.distance,
                     point,

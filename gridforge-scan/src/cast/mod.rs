@@ -5,11 +5,11 @@
 //! | here | the builder |
 //! | [`impact`] | what was met |
 //! | [`impacts`] | putting bodies and the wall in order, and looking no further than is read |
-//! | [`shot`] | the bodies that it meets, a stretch at a time |
+//! | [`bodies`] | the bodies that it meets, a stretch at a time |
 
+mod bodies;
 mod impact;
 mod impacts;
-mod shot;
 
 use std::fmt;
 
@@ -74,7 +74,8 @@ impl<'w, O> Cast<'w, O> {
         from: Vec3,
         motion: Vec3,
     ) -> Self {
-        let (index_filter, mask) = (IndexFilter::new(world.wrapped(from)), ObstacleMask::ALL);
+        let index_filter = IndexFilter::new(world.wrapped(from));
+        let mask = ObstacleMask::ALL;
         Self { manager, world, motion, radius: 0.0, mask, index_filter, filter: Unfiltered }
     }
 }
@@ -127,9 +128,9 @@ impl<'w, O: 'static, F: ScanFilter<O, Target = O>> Cast<'w, O, F> {
 
 impl<O, F> fmt::Debug for Cast<'_, O, F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (from, Self { motion, radius, .. }) = (self.index_filter.origin, self);
+        let Self { motion, radius, index_filter, .. } = self;
         f.debug_struct("Cast")
-            .field("from", &from)
+            .field("from", &index_filter.origin)
             .field("motion", motion)
             .field("radius", radius)
             .finish_non_exhaustive()

@@ -1,20 +1,23 @@
+//! A batch's packed copies of the lanes near some occupants, and the test of each of those against them.
+
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x8, u32x8};
+use fearless_simd::{dispatch, f32x8, mask32x8, u32x8};
 use glam::Vec3;
 use gridforge_core::Aabb;
 
-use super::{Blocks, Field, LANES, Lane, Limit, Probe, SimdLevel, Target};
+use super::search::{STRIDE, Sink};
+use super::{Eight, LANES, Limit, Probe, Search, SimdLevel, Target};
+use crate::rows::{Lane, Lanes};
 
 /// An occupant whose neighbours are wanted.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Subject {
     pub position: Vec3,
     pub lane: Lane,
     pub ordinal: u32,
 }
 
-/// Packed copies of some lanes. The columns are equally long, and run on past `len` with eight whose
-/// x is NaN.
+/// The arrays are equally long, and run on past `len` with eight whose x is NaN.
 #[derive(Debug, Default)]
 pub(crate) struct Candidates {
     axes: [Vec<f32>; 3],
@@ -23,112 +26,79 @@ pub(crate) struct Candidates {
     ordinals: Vec<u32>,
     lanes: Vec<Lane>,
     len: usize,
-    /// Whether every home has the same y. That column is then left as it was.
-    level: Option<f32>,
+    /// Whether everyone has the same y. That array is then left as it was.
+    is_level: bool,
 }
 
-/// Eight candidates.
-#[derive(Clone, Copy)]
-struct Eight<S: Simd> {
-    axes: [f32x8<S>; 3],
-    radii: f32x8<S>,
-    ordinals: u32x8<S>,
-    lanes: u32x8<S>,
-}
-
-/// The columns while they are being filled, cut to one length so that one bounds check serves all.
+/// The arrays while they are being filled, cut to one length so that one bounds check serves all.
 struct Packer<'a> {
     axes: [&'a mut [f32]; 3],
     radii: &'a mut [f32],
     ordinals: &'a mut [u32],
     lanes: &'a mut [Lane],
     len: usize,
+    keeps_heights: bool,
+    keeps_radii: bool,
 }
 
-impl Packer<'_> {
-    /// Adds those that `probe` accepts.
+impl Sink for Packer<'_> {
     #[inline(always)]
-    fn add<S: Simd, L: Limit>(
-        &mut self,
-        simd: S,
-        probe: Probe<impl Target, L>,
-        eight: Eight<S>,
-        is_level: bool,
-    ) {
-        let accepted = probe.accepts(simd, eight.axes, eight.radii);
+    fn is_full(&self) -> bool {
+        self.len + STRIDE + LANES > self.lanes.len()
+    }
+
+    #[inline(always)]
+    fn add<S: Simd>(&mut self, _: S, _: Lane, eight: Eight<S>, accepted: mask32x8<S>, in_run: u8) {
         let next = self.len..self.len + LANES;
-        if L::READS_RADII {
-            eight.radii.compress(accepted).store_slice(&mut self.radii[next.clone()]);
-        }
+        let [x, y, z] = eight.axes;
         eight.lanes.compress(accepted).store_slice(&mut self.lanes[next.clone()]);
         eight.ordinals.compress(accepted).store_slice(&mut self.ordinals[next.clone()]);
-        eight.axes[0].compress(accepted).store_slice(&mut self.axes[0][next.clone()]);
-        eight.axes[2].compress(accepted).store_slice(&mut self.axes[2][next.clone()]);
-        if !is_level {
-            eight.axes[1].compress(accepted).store_slice(&mut self.axes[1][next]);
+        x.compress(accepted).store_slice(&mut self.axes[0][next.clone()]);
+        z.compress(accepted).store_slice(&mut self.axes[2][next.clone()]);
+        if self.keeps_heights {
+            y.compress(accepted).store_slice(&mut self.axes[1][next.clone()]);
         }
-        self.len += accepted.to_bitmask().count_ones() as usize;
+        if self.keeps_radii {
+            eight.radii.compress(accepted).store_slice(&mut self.radii[next]);
+        }
+        self.len += (accepted.to_bitmask() as u8 & in_run).count_ones() as usize;
     }
 }
 
 impl Candidates {
-    /// Empties the list, for lanes of `blocks`.
-    pub fn clear(&mut self, blocks: Blocks) {
-        (self.len, self.level) = (0, blocks.is_level().then_some(blocks.level));
+    /// Empties the list, for copies of `lanes`.
+    pub fn clear(&mut self, lanes: &Lanes) {
+        self.len = 0;
+        self.is_level = lanes.level().is_some();
+        self.reserve(LANES);
+        self.close();
     }
 
-    /// Adds the lanes that `probe` accepts in the blocks of `list`, in order.
-    pub fn gather(
-        &mut self,
-        level: SimdLevel,
-        probe: Probe<Aabb, impl Limit>,
-        blocks: Blocks,
-        list: &[Lane],
-    ) {
-        self.reserve(self.len + (list.len() + 1) * LANES);
-        let height = self.level;
-        self.len = dispatch!(level.0, simd => {
-            let (mut packer, probe, blocks) = (self.packer(), probe, blocks);
-            for &first in list {
-                blocks.prefetch_ids(first);
-                let block = blocks.block(first);
-                let lanes = u32x8::load_array_ref(simd, &[0, 1, 2, 3, 4, 5, 6, 7]) + first;
-                let (axes, ordinals) = (block.axes(simd, height), block.words(simd, Field::Owner));
-                let eight = Eight { axes, radii: block.radii(simd), ordinals, lanes };
-                packer.add(simd, probe, eight, height.is_some());
-            }
-            packer.len
-        });
+    /// Adds the lanes of a search that `probe` accepts, in order.
+    pub fn gather<L: Limit>(&mut self, mut search: Search, probe: Probe<Aabb, L>) {
+        while !search.is_done() {
+            self.reserve(self.len + STRIDE + LANES);
+            search.list_runs();
+            self.len = dispatch!(search.store.simd.0, simd => {
+                let mut packer = self.packer(L::READS_RADII);
+                search.run(simd, probe, &mut packer);
+                packer.len
+            });
+        }
         self.close();
     }
 
     /// Adds one lane, with its true radius.
-    pub fn push(&mut self, blocks: Blocks, lane: Lane) {
+    pub fn push(&mut self, lanes: &Lanes, lane: Lane) {
         self.reserve(self.len + 2 * LANES);
-        let (at, position) = (self.len, blocks.position(lane));
-        self.axes.iter_mut().zip(position.to_array()).for_each(|(axis, value)| axis[at] = value);
-        (self.radii[at], self.ordinals[at], self.lanes[at]) =
-            (blocks.radius(lane), blocks.owner(lane).bits(), lane);
+        let at = self.len;
+        for (axis, value) in self.axes.iter_mut().zip(lanes.position(lane).to_array()) {
+            axis[at] = value;
+        }
+        self.radii[at] = lanes.radius(lane);
+        self.ordinals[at] = lanes.ordinal(lane) as u32;
+        self.lanes[at] = lane;
         self.len += 1;
-        self.close();
-    }
-
-    /// Replaces the candidates with those of `whole` that `probe` accepts, in order.
-    pub fn gather_from(
-        &mut self,
-        level: SimdLevel,
-        probe: Probe<impl Target, impl Limit>,
-        whole: &Self,
-    ) {
-        (self.len, self.level) = (0, whole.level);
-        self.reserve(whole.len + 2 * LANES);
-        self.len = dispatch!(level.0, simd => {
-            let (mut packer, columns) = (self.packer(), whole.columns());
-            for nth in 0..columns.lanes.len() {
-                packer.add(simd, probe, columns.eight(simd, nth, whole.level), whole.level.is_some());
-            }
-            packer.len
-        });
         self.close();
     }
 
@@ -141,11 +111,11 @@ impl Candidates {
     pub fn retain(&mut self, keep: impl Fn(Lane) -> bool) {
         let mut kept = 0;
         for at in 0..self.len {
-            self.axes
-                .iter_mut()
-                .chain([&mut self.radii])
-                .for_each(|column| column[kept] = column[at]);
-            (self.ordinals[kept], self.lanes[kept]) = (self.ordinals[at], self.lanes[at]);
+            for array in self.axes.iter_mut().chain([&mut self.radii]) {
+                array[kept] = array[at];
+            }
+            self.ordinals[kept] = self.ordinals[at];
+            self.lanes[kept] = self.lanes[at];
             kept += usize::from(keep(self.lanes[at]));
         }
         self.len = kept;
@@ -169,7 +139,7 @@ impl Candidates {
             found.resize((2 * room).next_power_of_two(), 0);
         }
         dispatch!(level.0, simd => {
-            if self.level.is_some() {
+            if self.is_level {
                 self.list::<_, ONLY_AHEAD, true, T, L>(simd, subjects, probe, found, ends);
             } else {
                 self.list::<_, ONLY_AHEAD, false, T, L>(simd, subjects, probe, found, ends);
@@ -186,14 +156,28 @@ impl Candidates {
         found: &mut [Lane],
         ends: &mut [usize],
     ) {
-        let (columns, mut len) = (self.columns(), 0);
+        let count = self.len.div_ceil(LANES);
+        let xs = &self.axes[0].as_chunks().0[..count];
+        let ys = &self.axes[1].as_chunks().0[..count];
+        let zs = &self.axes[2].as_chunks().0[..count];
+        let radii = &self.radii.as_chunks().0[..count];
+        let ordinals = &self.ordinals.as_chunks().0[..count];
+        let lanes = &self.lanes.as_chunks().0[..count];
+        let mut len = 0;
         for (&subject, end) in subjects.iter().zip(ends) {
             let probe = probe(subject);
-            for nth in 0..columns.lanes.len() {
-                let Eight { axes, radii, ordinals, lanes } = columns.eight(simd, nth, None);
+            for nth in 0..count {
+                let axes = [
+                    f32x8::load_array_ref(simd, &xs[nth]),
+                    f32x8::load_array_ref(simd, &ys[nth]),
+                    f32x8::load_array_ref(simd, &zs[nth]),
+                ];
+                let radii = f32x8::load_array_ref(simd, &radii[nth]);
+                let ordinals = u32x8::load_array_ref(simd, &ordinals[nth]);
+                let lanes = u32x8::load_array_ref(simd, &lanes[nth]);
                 let is_wanted = if ONLY_AHEAD {
-                    let (z, own) = (axes[2], subject.position.z);
-                    z.simd_gt(own) | z.simd_eq(own) & ordinals.simd_gt(subject.ordinal)
+                    let own = subject.position.z;
+                    axes[2].simd_gt(own) | axes[2].simd_eq(own) & ordinals.simd_gt(subject.ordinal)
                 } else {
                     !lanes.simd_eq(subject.lane)
                 };
@@ -217,18 +201,15 @@ impl Candidates {
     fn reserve(&mut self, room: usize) {
         if self.lanes.len() < room {
             let room = (2 * room).next_power_of_two().max(256);
-            self.axes
-                .iter_mut()
-                .chain([&mut self.radii])
-                .for_each(|column| column.resize(room, 0.0));
+            self.axes.iter_mut().chain([&mut self.radii]).for_each(|array| array.resize(room, 0.0));
             self.ordinals.resize(room, 0);
             self.lanes.resize(room, 0);
         }
     }
 
     #[inline(always)]
-    fn packer(&mut self) -> Packer<'_> {
-        let Self { axes: [x, y, z], radii, ordinals, lanes, len, .. } = self;
+    fn packer(&mut self, keeps_radii: bool) -> Packer<'_> {
+        let Self { axes: [x, y, z], radii, ordinals, lanes, len, is_level } = self;
         let room = lanes.len();
         Packer {
             axes: [&mut x[..room], &mut y[..room], &mut z[..room]],
@@ -236,6 +217,8 @@ impl Candidates {
             ordinals: &mut ordinals[..room],
             lanes,
             len: *len,
+            keeps_heights: !*is_level,
+            keeps_radii,
         }
     }
 
@@ -243,47 +226,4 @@ impl Candidates {
     fn close(&mut self) {
         self.axes[0][self.len..self.len + LANES].fill(f32::NAN);
     }
-
-    #[inline(always)]
-    fn columns(&self) -> Columns<'_> {
-        let (count, [x, y, z]) = (self.len.div_ceil(LANES), &self.axes);
-        let axes = [first(x, count), first(y, count), first(z, count)];
-        Columns {
-            axes,
-            radii: first(&self.radii, count),
-            ordinals: first(&self.ordinals, count),
-            lanes: first(&self.lanes, count),
-        }
-    }
-}
-
-/// The columns in eights, to read.
-#[derive(Clone, Copy)]
-struct Columns<'a> {
-    axes: [&'a [[f32; LANES]]; 3],
-    radii: &'a [[f32; LANES]],
-    ordinals: &'a [[u32; LANES]],
-    lanes: &'a [[Lane; LANES]],
-}
-
-impl Columns<'_> {
-    #[inline(always)]
-    fn eight<S: Simd>(self, simd: S, nth: usize, level: Option<f32>) -> Eight<S> {
-        let [x, y, z] = self.axes;
-        let y = match level {
-            Some(level) => f32x8::splat(simd, level),
-            None => f32x8::load_array_ref(simd, &y[nth]),
-        };
-        Eight {
-            axes: [f32x8::load_array_ref(simd, &x[nth]), y, f32x8::load_array_ref(simd, &z[nth])],
-            radii: f32x8::load_array_ref(simd, &self.radii[nth]),
-            ordinals: u32x8::load_array_ref(simd, &self.ordinals[nth]),
-            lanes: u32x8::load_array_ref(simd, &self.lanes[nth]),
-        }
-    }
-}
-
-#[inline(always)]
-fn first<T>(values: &[T], count: usize) -> &[[T; LANES]] {
-    &values.as_chunks().0[..count]
 }

@@ -24,32 +24,20 @@ impl Target for Aabb {
     }
 }
 
-/// A point or a box in the period, measured from the short way round.
+/// A point in the period, measured from the short way round.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Wrapped<T> {
-    pub target: T,
+pub(crate) struct Wrapped {
+    pub target: Vec3,
     /// The length of the period on each axis, which may be infinite.
     pub period: Vec3,
 }
 
-impl Target for Wrapped<Vec3> {
+impl Target for Wrapped {
     /// As `Periods::shorten`, to the bit: up to half a period, the other way is not the shorter.
     #[inline(always)]
     fn gap<S: Simd>(&self, simd: S, axis: usize, values: f32x8<S>) -> f32x8<S> {
         let straight = self.target.gap(simd, axis, values).abs();
         let around = f32x8::splat(simd, self.period[axis]) - straight;
-        around.simd_lt(straight).select(around, straight)
-    }
-}
-
-impl Target for Wrapped<Aabb> {
-    /// No more than the gap to any point of the box, since rounding keeps the order of differences.
-    #[inline(always)]
-    fn gap<S: Simd>(&self, simd: S, axis: usize, values: f32x8<S>) -> f32x8<S> {
-        let ends = [self.target.min, self.target.max];
-        let [a, b] = [ends[0].gap(simd, axis, values).abs(), ends[1].gap(simd, axis, values).abs()];
-        let around = f32x8::splat(simd, self.period[axis]) - a.simd_lt(b).select(b, a);
-        let straight = self.target.gap(simd, axis, values).abs();
         around.simd_lt(straight).select(around, straight)
     }
 }
@@ -125,7 +113,9 @@ impl<T: Target, L: Limit> Probe<T, L> {
         [x, y, z]: [f32x8<S>; 3],
         radii: f32x8<S>,
     ) -> mask32x8<S> {
-        let (x, y, z) = (self.gap(simd, x, 0), self.gap(simd, y, 1), self.gap(simd, z, 2));
+        let x = self.target.gap(simd, 0, x);
+        let y = self.target.gap(simd, 1, y);
+        let z = self.target.gap(simd, 2, z);
         (x * x + y * y + z * z).simd_le(self.limit.squared(simd, radii))
     }
 
@@ -137,12 +127,8 @@ impl<T: Target, L: Limit> Probe<T, L> {
         [x, _, z]: [f32x8<S>; 3],
         radii: f32x8<S>,
     ) -> mask32x8<S> {
-        let (x, z) = (self.gap(simd, x, 0), self.gap(simd, z, 2));
+        let x = self.target.gap(simd, 0, x);
+        let z = self.target.gap(simd, 2, z);
         (x * x + z * z).simd_le(self.limit.squared(simd, radii))
-    }
-
-    #[inline(always)]
-    fn gap<S: Simd>(&self, simd: S, values: f32x8<S>, axis: usize) -> f32x8<S> {
-        self.target.gap(simd, axis, values)
     }
 }

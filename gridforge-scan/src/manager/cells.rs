@@ -1,25 +1,24 @@
 //! Looking at who is in a voxel, a scan cell or a grid.
 
-use std::collections::BTreeSet;
 use std::fmt;
 
 use glam::{IVec3, Vec3};
-use gridforge_core::internal::{Closest, GridIndexing};
+use gridforge_core::internal::{Closest, GridIndexing, IndexBox};
 use gridforge_core::{CellKey, Grid, GridId, GridWorld, ObstacleMask, Voxel, WorldVoxelIndex};
-use smallvec::SmallVec;
 
 use crate::OccupantManager;
-use crate::store::{BucketId, Lane, Tree};
+use crate::rows::Lane;
+use crate::store::Registered;
 
 impl<O> OccupantManager<O> {
     /// How many occupants are registered in a voxel, at home or not.
     pub fn voxel_occupant_count(&self, voxel: Voxel<'_>) -> usize {
-        self.store.count_in(voxel.grid(), voxel.index().into(), 0) as usize
+        self.store.registered_in(voxel).count()
     }
 
     /// Whether anyone is registered in a voxel.
     pub fn is_voxel_occupied(&self, voxel: Voxel<'_>) -> bool {
-        self.lanes_in(voxel).next().is_some()
+        self.store.registered_in(voxel).next().is_some()
     }
 
     /// Whether an occupant could enter a voxel: it is not blocked, and below its capacity.
@@ -71,41 +70,30 @@ impl<O> OccupantManager<O> {
 
     /// Whether anyone is registered in a grid.
     pub fn is_occupied(&self, world: &GridWorld, grid: GridId) -> bool {
-        world.grid(grid).is_some() && self.store.trees.of_grid(grid).is_some()
+        let has_any =
+            self.store.grids.get(grid).is_some() || self.store.extras.in_grid(grid).len() > 0;
+        has_any && world.grid(grid).is_some()
     }
 
-    /// The scan cells of a grid that anyone is registered in.
+    /// The scan cells of a grid that anyone is registered in. It takes as long as the grid has occupants.
     pub fn active_scan_cells<'w>(
         &'w self,
         world: &'w GridWorld,
         grid: GridId,
     ) -> impl Iterator<Item = ScanCell<'w, O>> {
-        world.grid(grid).zip(self.store.trees.of_grid(grid)).into_iter().flat_map(
-            move |(grid, tree)| {
-                tree.buckets(tree.keys.cell_shift)
-                    .flat_map(move |bucket| self.cells_in(grid, tree, bucket))
-            },
-        )
-    }
-
-    /// The active cells of a bucket that is one cell, or is shared by several and so is short.
-    fn cells_in<'w>(
-        &'w self,
-        grid: &'w Grid,
-        tree: &'w Tree,
-        bucket: BucketId,
-    ) -> SmallVec<[ScanCell<'w, O>; 4]> {
-        let (is_shared, mut cells) =
-            (tree.shift_of(bucket) > tree.keys.cell_shift, SmallVec::<[ScanCell<O>; 4]>::new());
-        let (looks, each) = if is_shared { (usize::MAX, 1) } else { (1, tree[bucket].len) };
-        for lane in tree.lanes_in(bucket).take(looks) {
-            let cell = grid.overlay().cell_of(self.store.entry_in(lane).voxel);
-            match cells.iter_mut().find(|known| known.cell == cell) {
-                Some(known) => known.len += each,
-                None => cells.push(ScanCell { manager: self, grid, tree, bucket, cell, len: each }),
-            }
-        }
-        cells
+        world.grid(grid).into_iter().flat_map(move |grid| {
+            let cell_of = |voxel: WorldVoxelIndex| grid.overlay().cell_of(voxel.index().into());
+            let mut cells: Vec<_> = self.registrations_in(grid.id()).map(cell_of).collect();
+            cells.dedup();
+            cells.sort_unstable_by_key(|&cell| grid.overlay().key(cell));
+            cells.dedup();
+            cells.into_iter().filter_map(move |cell| {
+                let voxels =
+                    grid.overlay().voxels_of(cell).intersection(grid.geometry().indices())?;
+                let uncounted = ScanCell { manager: self, grid, cell, voxels, len: 0 };
+                Some(ScanCell { len: uncounted.lanes().count(), ..uncounted })
+            })
+        })
     }
 
     /// The voxels of a grid that anyone is registered in, once each.
@@ -114,23 +102,24 @@ impl<O> OccupantManager<O> {
         world: &'w GridWorld,
         grid: GridId,
     ) -> impl Iterator<Item = Voxel<'w>> {
-        self.active_scan_cells(world, grid).flat_map(|cell| {
-            let indices: BTreeSet<_> =
-                cell.lanes().map(|lane| self.store.entry_in(lane).voxel.into()).collect();
-            indices.into_iter().filter_map(move |index| cell.grid.voxel(index))
-        })
+        let mut voxels: Vec<_> = self.registrations_in(grid).collect();
+        voxels.sort_unstable();
+        voxels.dedup();
+        voxels.into_iter().filter_map(|voxel| world.voxel(voxel))
     }
 
-    fn lanes_in<'w>(&'w self, voxel: Voxel<'_>) -> impl Iterator<Item = Lane> + use<'w, O> {
-        self.store.lanes_in(voxel.grid(), voxel.index().into())
+    /// The voxel of each registration in a grid.
+    fn registrations_in(&self, grid: GridId) -> impl Iterator<Item = WorldVoxelIndex> {
+        let homes = self.store.residents(grid).into_iter().map(|ordinal| self.store.homes[ordinal]);
+        homes.chain(self.store.extras.in_grid(grid).map(|extra| extra.voxel))
     }
 
-    fn value_of(&self, lane: Lane) -> &O {
-        &self.values[self.store.lanes.blocks().owner(self.store.home_lane(lane)).ordinal()]
+    fn value_in(&self, lane: Lane) -> &O {
+        &self.values[self.store.rows.lanes.ordinal(lane)]
     }
 }
 
-/// A view of one active scan cell: a cube of voxels whose occupants are indexed together.
+/// A view of one active scan cell: a cube of voxels that someone is registered in.
 ///
 /// ```
 /// # use gridforge_core::*;
@@ -148,11 +137,9 @@ impl<O> OccupantManager<O> {
 pub struct ScanCell<'w, O> {
     manager: &'w OccupantManager<O>,
     grid: &'w Grid,
-    tree: &'w Tree,
-    /// Holds the cell's lanes, and perhaps those of other cells.
-    bucket: BucketId,
     cell: IVec3,
-    len: u32,
+    voxels: IndexBox,
+    len: usize,
 }
 
 impl<'w, O> ScanCell<'w, O> {
@@ -168,33 +155,33 @@ impl<'w, O> ScanCell<'w, O> {
 
     /// The number of registrations in it: the sum of its voxels' occupant counts.
     pub fn occupant_count(&self) -> usize {
-        self.len as usize
+        self.len
     }
 
     /// Its occupants. One that is registered in several of its voxels appears for each.
     pub fn occupants(&self) -> impl ExactSizeIterator<Item = &'w O> + use<'w, O> {
-        let manager = self.manager;
-        self.lanes().map(move |lane| manager.value_of(lane))
+        let Self { manager, len, .. } = *self;
+        let mut lanes = self.lanes();
+        (0..len).map(move |_| manager.value_in(lanes.next().expect("the cell was counted")))
     }
 
     /// The occupants of one of its voxels. There are none for a voxel of another cell.
     pub fn occupants_at(&self, voxel: WorldVoxelIndex) -> impl Iterator<Item = &'w O> + use<'w, O> {
         let is_ours =
             |view: &Voxel| view.world_index() == voxel && view.scan_cell_key() == self.key();
-        let (manager, view) = (self.manager, self.grid.voxel(voxel.index()).filter(is_ours));
-        view.into_iter()
-            .flat_map(move |view| manager.lanes_in(view))
-            .map(move |lane| manager.value_of(lane))
+        let manager = self.manager;
+        self.grid
+            .voxel(voxel.index())
+            .filter(is_ours)
+            .into_iter()
+            .flat_map(|view| manager.store.registered_in(view))
+            .map(|lane| manager.value_in(lane))
     }
 
-    fn lanes(&self) -> impl ExactSizeIterator<Item = Lane> + use<'w, O> {
-        let Self { manager, grid, tree, bucket, cell, len } = *self;
-        let is_ours = move |&lane: &Lane| {
-            len == tree[bucket].len
-                || grid.overlay().cell_of(manager.store.entry_in(lane).voxel) == cell
-        };
-        let mut lanes = tree.lanes_in(bucket).filter(is_ours);
-        (0..len).map(move |_| lanes.next().expect("the cell was counted"))
+    fn lanes(&self) -> Registered<'w> {
+        let store = &self.manager.store;
+        let extras = store.extras.in_cell(self.grid.id(), self.cell);
+        store.registered_among(self.grid, self.voxels, Some(extras))
     }
 }
 

@@ -2,12 +2,12 @@
 
 mod bulk;
 mod cells;
+mod independent;
 mod movement;
-#[cfg(feature = "rayon")]
-mod parallel;
 mod queries;
 mod registry;
 mod removal;
+mod reorder;
 mod state;
 mod transfer;
 
@@ -18,10 +18,9 @@ use gridforge_core::{Subscription, WorldVoxelIndex};
 
 pub use cells::ScanCell;
 pub use registry::{Registration, Ticket};
-pub use state::{
-    Indexed, ManagerBodies, ManagerPersistence, ManagerState, ManagerTesting, RegistrationState,
-};
-pub use transfer::ManagerTransfer;
+pub use reorder::Reordering;
+pub use state::{Indexed, ManagerPersistence, ManagerState, ManagerTesting, RegistrationState};
+pub use transfer::{hand_over, residents};
 
 use crate::query::HitSource;
 use crate::scratch::ScratchPool;
@@ -51,7 +50,7 @@ use crate::{GlobalId, Occupant, OccupantEvent};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct OccupantManager<O = Occupant> {
-    /// By ordinal, like the store's homes.
+    /// By ordinal, like the store's entries.
     pub(crate) values: Vec<O>,
     pub(crate) store: Store,
     pub(crate) scratch: ScratchPool,
@@ -75,10 +74,11 @@ impl<O> OccupantManager<O> {
     /// The occupant with this id.
     #[inline]
     pub fn occupant(&self, id: impl Into<GlobalId>) -> Option<&O> {
-        self.store.entries.ordinal(id.into()).map(|ordinal| &self.values[ordinal])
+        self.store.ordinal(id.into()).map(|ordinal| &self.values[ordinal])
     }
 
-    /// All occupants. Their order changes only when one is registered or removed.
+    /// All occupants. Their order changes only when one is registered or removed, or by
+    /// [`sort_by_place`](Self::sort_by_place).
     #[inline]
     pub fn occupants(&self) -> impl ExactSizeIterator<Item = &O> + Clone {
         self.values.iter()
@@ -96,7 +96,7 @@ impl<O> OccupantManager<O> {
 
     #[inline]
     pub(crate) fn hit_source(&self) -> HitSource<'_, O> {
-        HitSource::new(self.store.lanes.blocks(), &self.values)
+        HitSource::new(&self.store.rows.lanes, &self.values)
     }
 }
 
@@ -136,11 +136,12 @@ impl<O: Clone> Clone for OccupantManager<O> {
     /// If an occupant's `clone` panics, this manager is left empty.
     fn clone_from(&mut self, source: &Self) {
         self.events.0.broadcast(OccupantEvent::Replaced);
-        let (mut values, mut store) =
-            (std::mem::take(&mut self.values), std::mem::take(&mut self.store));
+        let mut values = std::mem::take(&mut self.values);
+        let mut store = std::mem::take(&mut self.store);
         values.clone_from(&source.values);
         store.clone_from(&source.store);
-        (self.values, self.store) = (values, store);
+        self.values = values;
+        self.store = store;
     }
 }
 

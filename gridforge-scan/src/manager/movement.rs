@@ -1,18 +1,20 @@
 //! Changing one occupant, and bringing the index up to date afterwards.
 //!
-//! Every move is two steps. `destination` finds the new home and checks that the occupant may go
-//! there, and `commit` sends the events and moves the lane. User code runs before and after those,
-//! never between a change to the store and the next.
+//! An [independent](super::independent) move goes straight to the store. Any other is two steps: `destination` finds
+//! the new home and checks that the occupant may go there, and `commit` sends the events and tells the store. User
+//! code runs before and after those, never between one change to the store and the next.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use glam::Vec3;
-use gridforge_core::internal::GridIndexing;
+use glam::{IVec3, Vec3, Vec3A};
+use gridforge_core::internal::{GridIndexing, widen};
 use gridforge_core::{GridWorld, WorldVoxelIndex};
 use gridforge_trace::shape::Sphere;
 use gridforge_trace::{GridTracer, Slide};
 
-use super::registry::{Spot, find_position, wrap_position};
+use super::independent::{is_free_to_enter, voxel_in_own_grid};
+use super::registry::{find_position, wrap_position};
+use crate::store::Entry;
 use crate::{GlobalId, OccupantError, OccupantManager, UpdateRejected, VoxelOccupant};
 
 impl<O: VoxelOccupant> OccupantManager<O> {
@@ -31,16 +33,36 @@ impl<O: VoxelOccupant> OccupantManager<O> {
         id: impl Into<GlobalId>,
         position: impl Into<Vec3>,
     ) -> Result<WorldVoxelIndex, OccupantError> {
-        let (ordinal, position) = (self.ordinal(id.into())?, world.wrapped(position));
-        self.store.prefetch_lane(&self.store.entries.homes[ordinal]);
-        let spot = self.destination(world, ordinal, position, None)?;
+        let ordinal = self.ordinal(id.into())?;
+        let position = position.into();
+        let Some(index) = self.independent_move(world, ordinal, position) else {
+            return self.move_with_care(world, ordinal, widen(position));
+        };
         self.guarded(world, &[ordinal], |this| {
             if this.tell(ordinal, position) {
-                this.commit(ordinal, spot, position);
+                Ok(this.store.move_in_grid(ordinal, widen(position), index))
             } else {
-                this.reindex(world, ordinal)?;
+                this.reindex_with_care(world, ordinal)
             }
-            Ok(this.store.voxel_of(&this.store.entries.homes[ordinal]))
+        })
+    }
+
+    #[inline(never)]
+    fn move_with_care(
+        &mut self,
+        world: &GridWorld,
+        ordinal: usize,
+        position: Vec3A,
+    ) -> Result<WorldVoxelIndex, OccupantError> {
+        let position = world.wrapped(position);
+        let home = self.destination(world, ordinal, position, None)?;
+        self.guarded(world, &[ordinal], |this| {
+            if this.tell(ordinal, position) {
+                this.commit(world, ordinal, position, home);
+                Ok(home)
+            } else {
+                this.reindex_with_care(world, ordinal)
+            }
         })
     }
 
@@ -73,7 +95,8 @@ impl<O: VoxelOccupant> OccupantManager<O> {
     ) -> Result<Slide, OccupantError> {
         let id = id.into();
         let ordinal = self.ordinal(id)?;
-        let (body, position) = (self.store.entries.body(ordinal), self.store.position_of(ordinal));
+        let body = self.store.body(ordinal);
+        let position = self.store.entries[ordinal].position;
         let tracer = GridTracer::new(world).stopped_by(body.mask());
         let slide = tracer.slide(Sphere::new(position, body.radius()), motion);
         self.move_to(world, id, slide.position()).map(|_| slide)
@@ -105,13 +128,16 @@ impl<O: VoxelOccupant> OccupantManager<O> {
         a: impl Into<GlobalId>,
         b: impl Into<GlobalId>,
     ) -> Result<(), OccupantError> {
-        let (a, b) = (self.ordinal(a.into())?, self.ordinal(b.into())?);
-        let plan = |mover, other| -> Result<_, OccupantError> {
-            let position = self.store.position_of(other);
+        let a = self.ordinal(a.into())?;
+        let b = self.ordinal(b.into())?;
+        let plan = |mover, other: usize| -> Result<_, OccupantError> {
+            let position = self.store.entries[other].position;
             Ok((mover, self.destination(world, mover, position, Some(other))?, position))
         };
         let moves = [plan(a, b)?, plan(b, a)?];
-        moves.into_iter().for_each(|(mover, spot, position)| self.commit(mover, spot, position));
+        for (mover, home, position) in moves {
+            self.commit(world, mover, position, home);
+        }
         self.guarded(world, &[a, b], |this| {
             for (mover, _, position) in moves {
                 // The swap has happened. If what it stored instead is refused, it is put back here.
@@ -172,9 +198,8 @@ impl<O: VoxelOccupant> OccupantManager<O> {
     fn tell(&mut self, ordinal: usize, position: Vec3) -> bool {
         let occupant = &mut self.values[ordinal];
         occupant.set_position(position);
-        let bits = |position: Vec3| position.to_array().map(f32::to_bits);
-        bits(occupant.position()) == bits(position)
-            && occupant.group_id() == self.store.entries.homes[ordinal].group
+        is_same(occupant.position(), position)
+            && occupant.group_id() == self.store.entries[ordinal].group
     }
 
     /// Re-indexes an occupant after an edit, unless that gave it an id other than its registered one.
@@ -185,7 +210,7 @@ impl<O: VoxelOccupant> OccupantManager<O> {
         ordinal: usize,
         has_new_id: bool,
     ) -> Result<(), OccupantError> {
-        let id = self.store.entries.homes[ordinal].id;
+        let id = self.store.entries[ordinal].id;
         match has_new_id.then(|| self.values[ordinal].global_id()).filter(|&new_id| new_id != id) {
             Some(new_id) => Err(self.refuse(ordinal, OccupantError::IdChanged { id, new_id })),
             None => self.reindex(world, ordinal),
@@ -193,70 +218,111 @@ impl<O: VoxelOccupant> OccupantManager<O> {
     }
 
     /// Makes the index follow the occupant, or else puts the occupant back.
+    #[inline]
     fn reindex(&mut self, world: &GridWorld, ordinal: usize) -> Result<(), OccupantError> {
+        let position = self.values[ordinal].position();
+        let group = self.values[ordinal].group_id();
+        let Some(index) = self.independent_move(world, ordinal, position) else {
+            return self.reindex_with_care(world, ordinal).map(drop);
+        };
+        self.store.set_group(ordinal, group);
+        self.store.move_in_grid(ordinal, widen(position), index);
+        Ok(())
+    }
+
+    /// The same for any move. It returns the new home.
+    #[inline(never)]
+    fn reindex_with_care(
+        &mut self,
+        world: &GridWorld,
+        ordinal: usize,
+    ) -> Result<WorldVoxelIndex, OccupantError> {
         let position = wrap_position(world, &mut self.values[ordinal]);
         let group = self.values[ordinal].group_id();
-        let spot = self
+        let home = self
             .destination(world, ordinal, position, None)
             .map_err(|reason| self.refuse(ordinal, reason))?;
         self.store.set_group(ordinal, group);
-        self.commit(ordinal, spot, position);
-        Ok(())
+        self.commit(world, ordinal, position, home);
+        Ok(home)
     }
 
     #[cold]
     fn refuse(&mut self, ordinal: usize, reason: OccupantError) -> OccupantError {
-        self.values[ordinal].set_position(self.store.position_of(ordinal));
+        self.values[ordinal].set_position(self.store.entries[ordinal].position);
         self.store.set_group(ordinal, self.values[ordinal].group_id());
         reason
     }
 }
 
 impl<O> OccupantManager<O> {
+    /// The voxel of its own grid that a move leads to, if it is independent.
+    #[inline(always)]
+    fn independent_move(
+        &mut self,
+        world: &GridWorld,
+        ordinal: usize,
+        position: Vec3,
+    ) -> Option<IVec3> {
+        let entry = &self.store.entries[ordinal];
+        let home = &self.store.homes[ordinal];
+        let (grid, index) = voxel_in_own_grid(world, entry, home, widen(position))?;
+        // Whether the voxel changes is a coin toss, so the rare things are asked about first.
+        let is_free = is_free_to_enter(grid, self.events.0.audience(), entry, home, index);
+        (is_free || index == home.index().into()).then_some(index)
+    }
+
     /// The home that an occupant would have at `position`, if it may go there. It may take the place
     /// of one who is `leaving`.
-    #[inline]
-    fn destination<'w>(
+    #[inline(always)]
+    fn destination(
         &self,
-        world: &'w GridWorld,
+        world: &GridWorld,
         ordinal: usize,
         position: Vec3,
         leaving: Option<usize>,
-    ) -> Result<Spot<'w>, OccupantError> {
-        let (store, home) = (&self.store, &self.store.entries.homes[ordinal]);
-        let own_grid = world.grid(store.voxel_of(home).grid());
+    ) -> Result<WorldVoxelIndex, OccupantError> {
+        let store = &self.store;
+        let home = store.homes[ordinal];
+        let own_grid = world.grid(home.grid());
         let nearby = own_grid.and_then(|grid| Some((grid, grid.geometry().sure_index(position)?)));
-        let (grid, index) = match (nearby.filter(|&(grid, index)| grid.has_voxel(index)), own_grid)
-        {
-            (Some(spot), _) => spot,
+        let (grid, index) = match nearby.filter(|&(grid, index)| grid.has_voxel(index)) {
+            Some(found) => found,
             // One who stands still on a maximum face keeps its home when a grid appears beyond it.
-            (None, Some(grid)) if position == store.position_of(ordinal) => (grid, home.voxel),
-            (None, _) => find_position(world, position)?,
+            None if own_grid.is_some() && position == store.entries[ordinal].position => {
+                return Ok(home);
+            }
+            None => find_position(world, position)?,
         };
         let voxel = grid.handle(index);
-        if grid.may_refuse(index) && store.registration(ordinal, voxel).is_none() {
-            let is_freed = || {
-                leaving.is_some_and(|other| store.voxel_of(&store.entries.homes[other]) == voxel)
-            };
-            match store.check_vacancy(grid, index, store.entries.body(ordinal).mask()) {
-                Err(OccupantError::Full { .. }) if is_freed() => {}
+        if store.registration(ordinal, voxel).is_none() {
+            match store.check_vacancy(grid, index, store.mask(ordinal)) {
+                Err(OccupantError::Full { .. })
+                    if leaving.is_some_and(|it| store.homes[it] == voxel) => {}
                 verdict => verdict?,
             }
         }
-        Ok((grid, index))
+        Ok(voxel)
     }
 
-    #[inline]
-    fn commit(&mut self, ordinal: usize, (grid, index): Spot<'_>, position: Vec3) {
-        let home = self.store.entries.homes[ordinal];
-        let (from, to) = (self.store.voxel_of(&home), grid.handle(index));
-        if (home.has_extras || self.events.0.has_subscribers()) && from != to {
-            if home.has_extras {
+    #[inline(always)]
+    fn commit(&mut self, world: &GridWorld, ordinal: usize, position: Vec3, to: WorldVoxelIndex) {
+        let from = self.store.homes[ordinal];
+        if from != to {
+            let Entry { id, has_extras, .. } = self.store.entries[ordinal];
+            if has_extras {
                 self.end_extra(ordinal, to);
             }
-            self.events.left(home.id, from);
-            self.events.entered(home.id, to);
+            self.events.left(id, from);
+            self.events.entered(id, to);
         }
-        self.store.relocate(ordinal, grid, index, position);
+        self.store.relocate(ordinal, widen(position), to, world);
     }
+}
+
+/// Whether two positions are the same to the bit, as the index must keep them.
+#[inline]
+pub(super) fn is_same(a: Vec3, b: Vec3) -> bool {
+    let differs = |a: f32, b: f32| a.to_bits() ^ b.to_bits();
+    differs(a.x, b.x) | differs(a.y, b.y) | differs(a.z, b.z) == 0
 }

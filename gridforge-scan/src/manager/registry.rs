@@ -3,14 +3,12 @@
 use std::fmt;
 
 use glam::{IVec3, Vec3};
-use gridforge_core::internal::{
-    GridIdParts, GridIndexing, GridLookup, GridWrapping, push_thriftily,
-};
+use gridforge_core::internal::{GridIdParts, GridIndexing, GridLookup, GridWrapping};
 use gridforge_core::{Grid, GridWorld, WorldVoxelIndex};
 
 use super::Indexed;
 use super::bulk::{MARKED, Marks};
-use crate::store::{LONG_LIST, Owner};
+use crate::store::{Extra, push_to_list};
 use crate::{Body, GlobalId, OccupantError, OccupantManager, Rejected, VoxelOccupant};
 
 /// Names one registration of an occupant in a voxel. Once that ends, it finds nothing.
@@ -22,6 +20,13 @@ pub struct Ticket {
     id: GlobalId,
     serial: u32,
     world: u32,
+}
+
+impl Ticket {
+    #[inline]
+    fn new(id: GlobalId, serial: u32, voxel: WorldVoxelIndex) -> Self {
+        Self { id, serial, world: voxel.grid().identity() }
+    }
 }
 
 impl fmt::Debug for Ticket {
@@ -41,12 +46,15 @@ pub struct Registration {
 }
 
 /// The grid and index of a voxel that exists.
-pub(super) type Spot<'w> = (&'w Grid, IVec3);
+pub(super) type GridAndIndex<'w> = (&'w Grid, IVec3);
 
-#[inline]
-pub(super) fn find_position(world: &GridWorld, position: Vec3) -> Result<Spot<'_>, OccupantError> {
-    let spot = world.owner(position).filter(|&(grid, index)| grid.has_voxel(index));
-    spot.ok_or(OccupantError::OutsideGrids { position })
+#[inline(always)]
+pub(super) fn find_position(
+    world: &GridWorld,
+    position: Vec3,
+) -> Result<GridAndIndex<'_>, OccupantError> {
+    let voxel = world.owner(position).filter(|&(grid, index)| grid.has_voxel(index));
+    voxel.ok_or(OccupantError::OutsideGrids { position })
 }
 
 /// An occupant's position, after telling it the wrapped one where that is another.
@@ -64,7 +72,7 @@ pub(super) fn wrap_position(world: &GridWorld, occupant: &mut impl VoxelOccupant
 pub(super) fn find_voxel(
     world: &GridWorld,
     voxel: WorldVoxelIndex,
-) -> Result<Spot<'_>, OccupantError> {
+) -> Result<GridAndIndex<'_>, OccupantError> {
     let view = world.voxel(voxel).ok_or(OccupantError::NoSuchVoxel { voxel })?;
     Ok((view.grid(), voxel.index().into()))
 }
@@ -75,6 +83,7 @@ impl<O: VoxelOccupant> OccupantManager<O> {
     /// # Errors
     ///
     /// Hands the occupant back if its id is taken, no voxel is there, or the voxel has no vacancy.
+    #[inline]
     pub fn register(
         &mut self,
         world: &GridWorld,
@@ -126,19 +135,22 @@ impl<O: VoxelOccupant> OccupantManager<O> {
         world: &GridWorld,
         mut occupant: O,
         body: Body,
-        find: impl FnOnce(Vec3) -> Result<Spot<'w>, OccupantError>,
+        find: impl FnOnce(Vec3) -> Result<GridAndIndex<'w>, OccupantError>,
     ) -> Result<Registration, Rejected<O>> {
         let given = world.periods().map(|_| occupant.position());
         let position = wrap_position(world, &mut occupant);
-        let (id, group) = (occupant.global_id(), occupant.group_id());
-        let spot = match self.store.entries.ordinal(id) {
+        let id = occupant.global_id();
+        let group = occupant.group_id();
+        let home = match self.store.ordinal(id) {
             Some(_) => Err(OccupantError::DuplicateId { id }),
             None => body.check().and_then(|()| find(position)).and_then(|(grid, index)| {
-                self.store.check_vacancy(grid, index, body.mask()).map(|()| (grid, index))
+                self.store.check_vacancy(grid, index, body.mask()).map(|()| grid.handle(index))
             }),
         };
-        match spot {
-            Ok(spot) => Ok(self.insert(occupant, Indexed { id, position, group, body }, spot)),
+        match home {
+            Ok(home) => {
+                Ok(self.insert(world, occupant, Indexed { id, position, group, body }, home))
+            }
             Err(reason) => {
                 given.filter(|&given| given != position).inspect(|&it| occupant.set_position(it));
                 Err(Rejected { occupant, reason })
@@ -149,30 +161,27 @@ impl<O: VoxelOccupant> OccupantManager<O> {
 
 impl<O> OccupantManager<O> {
     /// Registers an occupant whose id is new, without a look at vacancy.
-    #[inline]
+    #[inline(always)]
     pub(super) fn insert(
         &mut self,
+        world: &GridWorld,
         occupant: O,
         indexed: Indexed,
-        (grid, index): Spot<'_>,
+        voxel: WorldVoxelIndex,
     ) -> Registration {
-        let Indexed { id, position, group, body } = indexed;
-        let entry = self.store.new_entry(id, group);
-        let owner = self.store.add_home(entry);
-        self.store.entries.set_body(owner.ordinal(), body);
-        self.store.place(owner, grid, index, position);
-        push_thriftily(&mut self.values, occupant, LONG_LIST);
+        let serial = self.store.issue_serial();
+        self.store.add(indexed.to_entry(serial), indexed.body.mask(), voxel, world);
+        push_to_list(&mut self.values, occupant);
         if self.marks.len() * MARKED < self.values.len() {
             self.marks.resize(self.values.len().div_ceil(MARKED), Marks::default());
         }
-        let voxel = grid.handle(index);
-        self.events.entered(id, voxel);
-        Registration { voxel, ticket: self.ticket(owner, voxel) }
+        self.events.entered(indexed.id, voxel);
+        Registration { voxel, ticket: Ticket::new(indexed.id, serial, voxel) }
     }
 
     /// An occupant's body.
     pub fn body(&self, id: impl Into<GlobalId>) -> Option<Body> {
-        self.store.entries.ordinal(id.into()).map(|ordinal| self.store.entries.body(ordinal))
+        self.store.ordinal(id.into()).map(|ordinal| self.store.body(ordinal))
     }
 
     /// Changes an occupant's body. It stays where it is, even if that voxel now stops it.
@@ -201,29 +210,32 @@ impl<O> OccupantManager<O> {
         voxel: WorldVoxelIndex,
     ) -> Result<Ticket, OccupantError> {
         let id = id.into();
-        let (ordinal, (grid, index)) = (self.ordinal(id)?, find_voxel(world, voxel)?);
+        let ordinal = self.ordinal(id)?;
+        let (grid, index) = find_voxel(world, voxel)?;
         if self.store.registration(ordinal, voxel).is_some() {
             return Err(OccupantError::AlreadyInVoxel { id, voxel });
         }
-        self.store.check_vacancy(grid, index, self.store.entries.body(ordinal).mask())?;
+        self.store.check_vacancy(grid, index, self.store.mask(ordinal))?;
         Ok(self.insert_extra(ordinal, (grid, index)))
     }
 
     /// Registers an occupant in a voxel that it is not in, without a look at vacancy.
-    pub(super) fn insert_extra(&mut self, ordinal: usize, (grid, index): Spot<'_>) -> Ticket {
-        let (id, voxel) = (self.store.entries.homes[ordinal].id, grid.handle(index));
-        let entry = self.store.new_entry(id, 0);
-        let owner = self.store.add_extra(ordinal, entry, voxel);
-        self.store.place(owner, grid, index, Vec3::NAN);
-        self.events.entered(id, voxel);
-        self.ticket(owner, voxel)
+    pub(super) fn insert_extra(
+        &mut self,
+        ordinal: usize,
+        (grid, index): GridAndIndex<'_>,
+    ) -> Ticket {
+        let extra =
+            Extra::new(self.store.entries[ordinal].id, grid, index, self.store.issue_serial());
+        self.store.add_extra(ordinal, extra);
+        self.events.entered(extra.id, extra.voxel);
+        Ticket::new(extra.id, extra.serial, extra.voxel)
     }
 
     /// An occupant's home: the voxel that held its position when that last changed.
     #[inline]
     pub fn home(&self, id: impl Into<GlobalId>) -> Option<WorldVoxelIndex> {
-        let entries = &self.store.entries;
-        entries.ordinal(id.into()).map(|ordinal| self.store.voxel_of(&entries.homes[ordinal]))
+        self.store.ordinal(id.into()).map(|ordinal| self.store.homes[ordinal])
     }
 
     /// The voxels that an occupant is registered in: its home, then the others in ascending order.
@@ -232,7 +244,7 @@ impl<O> OccupantManager<O> {
         id: I,
     ) -> impl Iterator<Item = WorldVoxelIndex> + use<'_, O, I> {
         let id = id.into();
-        self.home(id).into_iter().chain(self.store.entries.extras.voxels_of(id))
+        self.home(id).into_iter().chain(self.store.extras.voxels_of(id))
     }
 
     /// The ticket of an occupant's registration in a voxel.
@@ -241,8 +253,9 @@ impl<O> OccupantManager<O> {
         id: impl Into<GlobalId>,
         voxel: WorldVoxelIndex,
     ) -> Option<Ticket> {
-        let owner = self.store.registration(self.store.entries.ordinal(id.into())?, voxel)?;
-        Some(self.ticket(owner, voxel))
+        let id = id.into();
+        let serial = self.store.registration(self.store.ordinal(id)?, voxel)?;
+        Some(Ticket::new(id, serial, voxel))
     }
 
     /// The occupant whose registration in `voxel` has this ticket.
@@ -259,12 +272,6 @@ impl<O> OccupantManager<O> {
 
     #[inline]
     pub(super) fn ordinal(&self, id: GlobalId) -> Result<usize, OccupantError> {
-        self.store.entries.ordinal(id).ok_or(OccupantError::UnknownId { id })
-    }
-
-    #[inline]
-    fn ticket(&self, owner: Owner, voxel: WorldVoxelIndex) -> Ticket {
-        let entry = &self.store.entries[owner];
-        Ticket { id: entry.id, serial: entry.serial, world: voxel.grid().identity() }
+        self.store.ordinal(id).ok_or(OccupantError::UnknownId { id })
     }
 }

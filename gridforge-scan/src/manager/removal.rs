@@ -3,8 +3,9 @@
 use gridforge_core::{GridId, GridWorld, WorldVoxelIndex};
 
 use super::registry::find_voxel;
+use super::residents;
 use crate::kernel::prefetch;
-use crate::store::{Owner, Tree};
+use crate::store::Entry;
 use crate::{GlobalId, OccupantError, OccupantManager};
 
 impl<O> OccupantManager<O> {
@@ -12,16 +13,15 @@ impl<O> OccupantManager<O> {
     ///
     /// The last of [`occupants`](Self::occupants) takes its place, as in [`Vec::swap_remove`].
     pub fn deregister(&mut self, id: impl Into<GlobalId>) -> Option<O> {
-        let ordinal = self.store.entries.ordinal(id.into())?;
+        let ordinal = self.store.ordinal(id.into())?;
         prefetch(self.values.as_ptr().wrapping_add(ordinal));
-        self.store.prefetch_lane(&self.store.entries.homes[ordinal]);
         let last = self.values.len() - 1;
-        self.store.prefetch_lane(&self.store.entries.homes[last]);
+        self.store.prefetch_renumbering(last);
         self.end_registrations(ordinal);
         if ordinal != last {
             self.store.renumber(last, ordinal);
         }
-        self.store.entries.truncate(last);
+        self.store.truncate(last);
         Some(self.values.swap_remove(ordinal))
     }
 
@@ -57,7 +57,7 @@ impl<O> OccupantManager<O> {
             kept += usize::from(stays);
         }
         self.scratch.put_back(verdicts);
-        self.store.entries.truncate(kept);
+        self.store.truncate(kept);
         // Last, since a destructor may panic.
         self.values.truncate(kept);
     }
@@ -77,57 +77,43 @@ impl<O> OccupantManager<O> {
         let id = id.into();
         let ordinal = self.ordinal(id)?;
         find_voxel(world, voxel)?;
-        let owner = self
-            .store
-            .registration(ordinal, voxel)
-            .ok_or(OccupantError::NotInVoxel { id, voxel })?;
-        Ok(self.end(owner.is_home(), id, voxel))
+        self.store.registration(ordinal, voxel).ok_or(OccupantError::NotInVoxel { id, voxel })?;
+        if voxel == self.store.homes[ordinal] {
+            return Ok(self.deregister(id));
+        }
+        self.end_extra(ordinal, voxel);
+        Ok(None)
     }
 
     /// Clears a grid, before or after its removal, and returns the occupants whose home was there,
     /// by ascending id. Others lose only their registrations in that grid.
     pub fn evict_grid(&mut self, grid: GridId) -> Vec<O> {
-        let lanes = self.store.trees.even_leftovers_of(grid).into_iter().flat_map(Tree::lanes);
-        let owners = lanes.map(|lane| self.store.lanes.blocks().owner(lane));
-        let describe = |owner: Owner| {
-            let entry = &self.store.entries[owner];
-            (owner.is_home(), entry.id, self.store.voxel_of(entry))
-        };
-        let mut registrations: Vec<_> = owners.map(describe).collect();
-        registrations.sort_unstable();
-        registrations
-            .into_iter()
-            .filter_map(|(is_home, id, voxel)| self.end(is_home, id, voxel))
-            .collect()
-    }
-
-    fn end(&mut self, is_home: bool, id: GlobalId, voxel: WorldVoxelIndex) -> Option<O> {
-        if is_home {
-            return self.deregister(id);
+        let mut extras: Vec<_> =
+            self.store.extras.in_grid(grid).map(|it| (it.id, it.voxel)).collect();
+        extras.sort_unstable();
+        for (id, voxel) in extras {
+            self.end_extra(self.store.ordinal(id).expect("it has a home"), voxel);
         }
-        self.end_extra(self.store.entries.ordinal(id)?, voxel);
-        None
+        residents(self, grid).into_iter().filter_map(|id| self.deregister(id)).collect()
     }
 
-    /// Ends all of an occupant's registrations, which leaves a hole among the store's homes.
+    /// Ends all of an occupant's registrations, which leaves a gap among the store's ordinals.
     #[inline]
     fn end_registrations(&mut self, ordinal: usize) {
-        let home = self.store.entries.homes[ordinal];
-        self.events.left(home.id, self.store.voxel_of(&home));
-        if home.has_extras {
-            for voxel in self.store.entries.extras.voxels_of(home.id) {
+        let Entry { id, has_extras, .. } = self.store.entries[ordinal];
+        self.events.left(id, self.store.homes[ordinal]);
+        if has_extras {
+            for voxel in self.store.extras.voxels_of(id) {
                 self.end_extra(ordinal, voxel);
             }
         }
-        self.store.remove_home(ordinal);
+        self.store.remove(ordinal);
     }
 
     /// Ends an extra registration, if there is one.
     pub(super) fn end_extra(&mut self, ordinal: usize, voxel: WorldVoxelIndex) {
-        let id = self.store.entries.homes[ordinal].id;
-        if let Some(extra) = self.store.entries.extras.find(id, voxel) {
-            self.store.remove_extra(ordinal, extra);
-            self.events.left(id, voxel);
+        if self.store.remove_extra(ordinal, voxel) {
+            self.events.left(self.store.entries[ordinal].id, voxel);
         }
     }
 }

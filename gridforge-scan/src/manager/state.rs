@@ -1,14 +1,15 @@
 //! The index as plain data, for checksums, snapshots and the Bevy plugins.
 
-use std::collections::BTreeMap;
-
 use glam::Vec3;
 use gridforge_core::internal::{Digest, GridIdParts, GridIndexing, GridLookup};
-use gridforge_core::{GridWorld, VoxelIndex};
+use gridforge_core::{GridWorld, VoxelIndex, WorldVoxelIndex};
+use hashbrown::HashMap;
+use smallvec::SmallVec;
 
-use crate::kernel::{SimdLevel, prefetch};
-use crate::store::{Entry, Lane, Owner, Tree};
-use crate::{Body, GlobalId, GroupId, OccupantManager};
+use crate::kernel::SimdLevel;
+use crate::rows::{PackedRows, RowsShape, Slack};
+use crate::store::{Entry, Extra, Store};
+use crate::{Body, GlobalId, GroupId, OccupantError, OccupantManager};
 
 /// What the index knows of an occupant.
 #[derive(Clone, Copy, Debug)]
@@ -20,15 +21,15 @@ pub struct Indexed {
     pub body: Body,
 }
 
-impl<O> OccupantManager<O> {
-    pub(super) fn indexed(&self, ordinal: usize) -> Indexed {
-        let Entry { id, group, .. } = self.store.entries.homes[ordinal];
-        Indexed {
-            id,
-            position: self.store.position_of(ordinal),
-            group,
-            body: self.store.entries.body(ordinal),
-        }
+impl Indexed {
+    pub(super) fn of(store: &Store, ordinal: usize) -> Self {
+        let Entry { id, position, group, .. } = store.entries[ordinal];
+        Self { id, position, group, body: store.body(ordinal) }
+    }
+
+    #[inline]
+    pub(super) fn to_entry(self, serial: u32) -> Entry {
+        Entry { serial, ..Entry::new(self.id, self.position, self.group, self.body.radius()) }
     }
 }
 
@@ -51,13 +52,12 @@ pub struct ManagerState {
     pub tickets_issued: u32,
     /// In the order of `occupants()`.
     pub occupants: Vec<Indexed>,
-    /// In storage order. Placing them in that order gives back the same order of hits.
+    /// The homes in the order of hits, and then the others.
     pub registrations: Vec<RegistrationState>,
-    /// For each grid with registrations, by ascending slot: the level of its root.
-    pub root_levels: Vec<u8>,
-    /// Places in `registrations`. Splitting the bucket of each, in turn, gives back the buckets that
-    /// were split only because of their history.
-    pub splits: Vec<u32>,
+    /// Without a shape, or with one that cannot be theirs, the occupants are sorted anew.
+    pub shape: Option<RowsShape>,
+    /// The largest radius that counts as small.
+    pub small_limit: f32,
 }
 
 /// What tests need of a manager.
@@ -75,13 +75,16 @@ impl<O> ManagerTesting for OccupantManager<O> {
     }
 
     fn assert_well_formed(&self) {
-        assert_eq!(self.values.len(), self.store.entries.homes.len());
+        assert_eq!(self.values.len(), self.store.entries.len());
         self.store.assert_well_formed();
     }
 }
 
-/// Checksums and snapshots of the index.
+/// Reading the whole index, and making it again.
 pub trait ManagerPersistence<O>: Sized {
+    /// The occupants' bodies, in their order.
+    fn bodies(&self) -> impl Iterator<Item = Body>;
+
     /// Covers each occupant's id, position, group, body and voxels.
     fn checksum(&self, world: &GridWorld) -> u64;
 
@@ -94,60 +97,63 @@ pub trait ManagerPersistence<O>: Sized {
 }
 
 impl<O> ManagerPersistence<O> for OccupantManager<O> {
+    fn bodies(&self) -> impl Iterator<Item = Body> {
+        (0..self.values.len()).map(|ordinal| self.store.body(ordinal))
+    }
+
     fn checksum(&self, world: &GridWorld) -> u64 {
-        let (store, blocks) = (&self.store, self.store.lanes.blocks());
-        Digest::sum(world.grids().flat_map(|grid| {
-            let (fingerprint, tree) = (grid.fingerprint().get(), store.trees.of_grid(grid.id()));
-            tree.into_iter().flat_map(Tree::lanes).map(move |lane| {
-                let fact = if blocks.owner(lane).is_home() {
-                    let body = store.entries.body(blocks.owner(lane).ordinal());
-                    let home = Digest::new(b"home")
-                        .floats(blocks.position(lane))
-                        .word(blocks.group(lane).into())
-                        .mask(body.mask());
-                    // In the high half, where no mask is. A point adds nothing, and so keeps its checksum.
-                    if body.radius() == 0.0 {
-                        home
-                    } else {
-                        home.word(u64::from(body.radius().to_bits()) << 32)
-                    }
-                } else {
-                    Digest::new(b"also")
-                };
-                fact.word(blocks.id(lane).get())
-                    .word(fingerprint)
-                    .integers(store.entry_in(lane).voxel)
-            })
-        }))
+        let store = &self.store;
+        let mut fingerprints = SmallVec::<[u64; 16]>::new();
+        for grid in world.grids() {
+            let slot = grid.id().slot();
+            let len = fingerprints.len().max(slot + 1);
+            fingerprints.resize(len, 0);
+            fingerprints[slot] = grid.fingerprint().get();
+        }
+        let registration = |fact: Digest, id: GlobalId, voxel: WorldVoxelIndex| {
+            let fingerprint = fingerprints[world.grid(voxel.grid())?.id().slot()];
+            Some(fact.word(id.get()).word(fingerprint).integers(voxel.index().into()))
+        };
+        let homes = (0..store.entries.len()).filter_map(|ordinal| {
+            let Indexed { id, position, group, body } = Indexed::of(store, ordinal);
+            let mut fact =
+                Digest::new(b"home").floats(position).word(group.into()).mask(body.mask());
+            // In the high half, where no mask is. A point adds nothing, and so keeps its checksum.
+            if body.radius() != 0.0 {
+                fact = fact.word(u64::from(body.radius().to_bits()) << 32);
+            }
+            registration(fact, id, store.homes[ordinal])
+        });
+        let extras = extras(store, world)
+            .filter_map(|it| registration(Digest::new(b"also"), it.id, it.voxel));
+        Digest::sum(homes.chain(extras))
     }
 
     fn to_state(&self, world: &GridWorld) -> ManagerState {
-        let (store, blocks) = (&self.store, self.store.lanes.blocks());
-        let describe = |lane: Lane| {
-            let entry = store.entry_in(lane);
-            RegistrationState {
-                occupant: blocks.owner(store.home_lane(lane)).ordinal() as u32,
-                is_home: blocks.owner(lane).is_home(),
-                grid_slot: store.voxel_of(entry).grid().slot() as u32,
-                index: entry.voxel.into(),
-                ticket_serial: entry.serial,
-            }
+        let store = &self.store;
+        let describe = |ordinal: usize, voxel: WorldVoxelIndex, ticket_serial| RegistrationState {
+            occupant: ordinal as u32,
+            is_home: voxel == store.homes[ordinal],
+            grid_slot: voxel.grid().slot() as u32,
+            index: voxel.index(),
+            ticket_serial,
         };
-        let (mut registrations, mut root_levels, mut splits) =
-            (Vec::with_capacity(self.values.len()), Vec::new(), Vec::new());
-        for tree in world.grids().filter_map(|grid| store.trees.of_grid(grid.id())) {
-            let (before, shape) = (registrations.len() as u32, tree.shape());
-            root_levels.push(shape.root_level);
-            splits.extend(shape.splits.into_iter().map(|nth| before + nth));
-            registrations.extend(tree.lanes().map(describe));
-        }
-        let occupants = (0..self.values.len()).map(|ordinal| self.indexed(ordinal)).collect();
+        let mut registrations = Vec::with_capacity(store.entries.len() + store.extras.len());
+        store.rows.ordinals().for_each(|ordinal| {
+            let home = store.homes[ordinal];
+            if world.grid(home.grid()).is_some() {
+                registrations.push(describe(ordinal, home, store.entries[ordinal].serial));
+            }
+        });
+        registrations.extend(extras(store, world).map(|extra| {
+            describe(store.ordinal(extra.id).expect("it has a home"), extra.voxel, extra.serial)
+        }));
         ManagerState {
             tickets_issued: store.tickets_issued,
-            occupants,
+            occupants: (0..self.values.len()).map(|ordinal| Indexed::of(store, ordinal)).collect(),
             registrations,
-            root_levels,
-            splits,
+            shape: store.rows.shape(),
+            small_limit: store.sizes.limit(),
         }
     }
 
@@ -156,90 +162,92 @@ impl<O> ManagerPersistence<O> for OccupantManager<O> {
         let mut manager = Self { values, ..Self::new() };
         let store = &mut manager.store;
         store.tickets_issued = state.tickets_issued;
-        store.entries.homes.reserve_exact(state.occupants.len());
-        store.lanes.reserve(state.registrations.len());
-        for &Indexed { id, group, body, .. } in &state.occupants {
-            if store.entries.ordinal(id).is_some() {
+        let small_limit =
+            Some(state.small_limit).filter(|&limit| Body::ball(limit).check().is_ok());
+        // With no shape, the sort sets it. Until then no body needs to be listed as large.
+        let shape = state.shape.as_ref().filter(|_| small_limit.is_some());
+        store.sizes.set_limit(
+            shape.and(small_limit).map_or(f32::MAX, f32::abs),
+            &mut [],
+            |_, _| (),
+        );
+
+        let Registrations { homes, order, extras } = Registrations::check(world, &state)?;
+        store.entries.reserve_exact(homes.len());
+        store.homes.reserve_exact(homes.len());
+        for (&indexed, home) in state.occupants.iter().zip(homes) {
+            let Indexed { id, position, body, .. } = indexed;
+            if store.ordinal(id).is_some() {
                 return Err(format!("two occupants have id {id}"));
             }
             body.check().map_err(|error| error.to_string())?;
-            let owner = store.add_home(Entry { id, group, ..Entry::default() });
-            store.entries.set_body(owner.ordinal(), body);
-        }
-
-        let mut lengths = BTreeMap::new();
-        state
-            .registrations
-            .iter()
-            .for_each(|saved| *lengths.entry(saved.grid_slot).or_insert(0) += 1);
-        for (nth, (slot, len)) in lengths.into_iter().enumerate() {
-            if let Some(grid) = world.grid_in_slot(slot as usize) {
-                store.restore_root(grid, len, state.root_levels.get(nth).copied());
+            let (home, serial) = home.ok_or_else(|| format!("occupant {id} has no home"))?;
+            let index = world.grid(home.grid()).and_then(|grid| grid.geometry().index(position));
+            if index != Some(home.index().into()) || world.wrapped(position) != position {
+                return Err(format!("occupant {id} at {position} is outside its home, {home}"));
             }
+            store.add_outside_rows(indexed.to_entry(serial), body.mask(), home, world);
         }
-
-        let mut has_home = vec![false; state.occupants.len()];
-        let mut owners = Vec::with_capacity(state.registrations.len());
-        for (nth, &saved) in state.registrations.iter().enumerate() {
-            // They come in the order of places, which is unrelated to that of the occupants.
-            if let Some(later) = state.registrations.get(nth + 8).map(|it| it.occupant as usize) {
-                state.occupants.get(later).inspect(|&it| prefetch(it));
-                store.entries.homes.get(later).inspect(|&it| prefetch(it));
+        for (ordinal, extra) in extras {
+            if store.registration(ordinal, extra.voxel).is_some() {
+                return Err(format!("occupant {} is in {} twice", extra.id, extra.voxel));
             }
-            let (ordinal, index) = (saved.occupant as usize, saved.index.into());
-            let &Indexed { id, mut position, .. } = state
-                .occupants
-                .get(ordinal)
-                .ok_or("a registration names an occupant that is not there")?;
-            let grid =
-                world.grid_in_slot(saved.grid_slot as usize).filter(|grid| grid.has_voxel(index));
-            let grid =
-                grid.ok_or_else(|| format!("occupant {id} is in a voxel that does not exist"))?;
-            let voxel = grid.handle(index);
-            store.check_capacity(grid, index).map_err(|error| error.to_string())?;
-            let is_home =
-                has_home[ordinal] && store.voxel_of(&store.entries.homes[ordinal]) == voxel;
-            if is_home || store.entries.extras.find(id, voxel).is_some() {
-                return Err(format!("occupant {id} is in {voxel} twice"));
-            }
-            let owner = if !saved.is_home {
-                position = Vec3::NAN;
-                store.add_extra(ordinal, Entry { id, ..Entry::default() }, voxel)
-            } else if std::mem::replace(&mut has_home[ordinal], true) {
-                return Err(format!("occupant {id} has two homes"));
-            } else if grid.geometry().index(position) != Some(index)
-                || world.wrapped(position) != position
-            {
-                return Err(format!("occupant {id} at {position} is outside its home, {voxel}"));
-            } else {
-                Owner::home(ordinal)
-            };
-            store.entries[owner].serial = saved.ticket_serial;
-            store.place(owner, grid, index, position);
-            owners.push(owner);
+            store.add_extra(ordinal, extra);
         }
-        if let Some(ordinal) = has_home.iter().position(|&has| !has) {
-            return Err(format!("occupant {} has no home", state.occupants[ordinal].id));
-        }
-        for nth in state.splits {
-            store.restore_split(
-                *owners
-                    .get(nth as usize)
-                    .ok_or("a split names a registration that is not there")?,
-            );
+        match shape.and_then(|shape| PackedRows::restored(&store.entries, shape, &order)) {
+            Some(rows) => store.rows = rows,
+            None => store.sort(Slack::Tight),
         }
         Ok(manager)
     }
 }
 
-/// What a pass over all occupants reads without looking up their ids.
-pub trait ManagerBodies {
-    /// In the order of `occupants`.
-    fn bodies(&self) -> impl Iterator<Item = Body>;
+/// The extra registrations in the grids of `world`, each grid's in the order that they were made.
+fn extras<'w>(store: &'w Store, world: &'w GridWorld) -> impl Iterator<Item = &'w Extra> {
+    world.grids().flat_map(|grid| store.extras.in_grid(grid.id()))
 }
 
-impl<O> ManagerBodies for OccupantManager<O> {
-    fn bodies(&self) -> impl Iterator<Item = Body> {
-        (0..self.values.len()).map(|ordinal| self.store.entries.body(ordinal))
+/// Saved registrations, each in a voxel that exists and has room.
+struct Registrations {
+    /// By ordinal, with the serial of its ticket.
+    homes: Vec<Option<(WorldVoxelIndex, u32)>>,
+    /// The ordinals of those, as they were saved.
+    order: Vec<u32>,
+    extras: Vec<(usize, Extra)>,
+}
+
+impl Registrations {
+    fn check(world: &GridWorld, state: &ManagerState) -> Result<Self, String> {
+        let len = state.occupants.len();
+        let mut all =
+            Self { homes: vec![None; len], order: Vec::with_capacity(len), extras: Vec::new() };
+        let mut counts = HashMap::new();
+        for saved in &state.registrations {
+            let ordinal = saved.occupant as usize;
+            let occupant = state.occupants.get(ordinal);
+            let Indexed { id, .. } =
+                occupant.ok_or("a registration names an occupant that is not there")?;
+            let index = saved.index.into();
+            let grid =
+                world.grid_in_slot(saved.grid_slot as usize).filter(|grid| grid.has_voxel(index));
+            let grid =
+                grid.ok_or_else(|| format!("occupant {id} is in a voxel that does not exist"))?;
+            let voxel = grid.handle(index);
+            if let Some(capacity) = grid.voxel_capacity() {
+                let count = counts.entry(voxel).or_insert(0);
+                if *count == capacity {
+                    return Err(OccupantError::Full { voxel, capacity }.to_string());
+                }
+                *count += 1;
+            }
+            if !saved.is_home {
+                all.extras.push((ordinal, Extra::new(*id, grid, index, saved.ticket_serial)));
+            } else if all.homes[ordinal].replace((voxel, saved.ticket_serial)).is_some() {
+                return Err(format!("occupant {id} has two homes"));
+            } else {
+                all.order.push(saved.occupant);
+            }
+        }
+        Ok(all)
     }
 }

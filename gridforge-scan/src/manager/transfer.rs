@@ -2,75 +2,45 @@
 
 use glam::{IVec3, Vec3};
 use gridforge_core::internal::{GridIndexing, GridWrapping, Periods};
-use gridforge_core::{Aabb, Grid, GridId, GridWorld, WorldVoxelIndex};
+use gridforge_core::{Aabb, Grid, GridId, GridWorld};
 
 use super::Indexed;
-use crate::store::{Owner, Tree};
 use crate::{GlobalId, OccupantManager};
 
-/// What taking and putting a grid needs of the occupants.
-pub trait ManagerTransfer {
-    /// Those whose home is in a grid, by ascending id, and their homes.
-    fn residents(&self, grid: GridId) -> Vec<(Indexed, WorldVoxelIndex)>;
-
-    /// Clears `grid` as `evict_grid` does, and gives its residents the same registrations in
-    /// `new_grid`, vacancy or not. That must be a copy of it without occupants, and `to` must have none
-    /// of their ids.
-    ///
-    /// A copy can be off by rounding, and a wrapped edge is not part of it. Those whom that leaves outside their homes are
-    /// indexed just inside, and returned with those positions for the caller to tell them.
-    fn hand_over(
-        &mut self,
-        grid: GridId,
-        to: &mut Self,
-        world: &GridWorld,
-        new_grid: &Grid,
-    ) -> Vec<(GlobalId, Vec3)>;
+/// The ids of those whose home is in a grid, in ascending order.
+pub fn residents<O>(manager: &OccupantManager<O>, grid: GridId) -> Vec<GlobalId> {
+    let ordinals = manager.store.residents(grid).into_iter();
+    let mut ids: Vec<_> = ordinals.map(|ordinal| manager.store.entries[ordinal].id).collect();
+    ids.sort_unstable();
+    ids
 }
 
-impl<O> ManagerTransfer for OccupantManager<O> {
-    fn residents(&self, grid: GridId) -> Vec<(Indexed, WorldVoxelIndex)> {
-        let (store, blocks) = (&self.store, self.store.lanes.blocks());
-        let owners = store
-            .trees
-            .of_grid(grid)
-            .into_iter()
-            .flat_map(Tree::lanes)
-            .map(|lane| blocks.owner(lane));
-        let describe =
-            |owner: Owner| (self.indexed(owner.ordinal()), store.voxel_of(&store.entries[owner]));
-        let mut residents: Vec<_> = owners.filter(|owner| owner.is_home()).map(describe).collect();
-        residents.sort_unstable_by_key(|(indexed, _)| indexed.id);
-        residents
-    }
-
-    fn hand_over(
-        &mut self,
-        grid: GridId,
-        to: &mut Self,
-        world: &GridWorld,
-        new_grid: &Grid,
-    ) -> Vec<(GlobalId, Vec3)> {
-        let extras_of = |id: GlobalId| {
-            let voxels = self.store.entries.extras.voxels_of(id).into_iter();
-            voxels.filter(|voxel| voxel.grid() == grid).collect::<Vec<_>>()
-        };
-        let residents: Vec<_> =
-            self.residents(grid).into_iter().map(|it| (it, extras_of(it.0.id))).collect();
-        let mut shifted = Vec::new();
-        for (occupant, ((indexed, home), extras)) in
-            self.evict_grid(grid).into_iter().zip(residents)
-        {
-            let (ordinal, position) =
-                (to.values.len(), within(world, new_grid, home.index().into(), indexed.position));
-            shifted.extend((position != indexed.position).then_some((indexed.id, position)));
-            to.insert(occupant, Indexed { position, ..indexed }, (new_grid, home.index().into()));
-            for voxel in extras {
-                to.insert_extra(ordinal, (new_grid, voxel.index().into()));
-            }
+/// Clears `grid` as `evict_grid` does, and gives its residents the same registrations in `new_grid`, vacancy or
+/// not. That must be a copy of it without occupants, and `to` must have none of their ids.
+///
+/// A copy can be off by rounding, and a wrapped edge is not part of it. Those whom that leaves outside their homes are
+/// indexed just inside, and returned with those positions for the caller to tell them.
+pub fn hand_over<O>(
+    (from, grid): (&mut OccupantManager<O>, GridId),
+    (to, new_grid): (&mut OccupantManager<O>, &Grid),
+    world: &GridWorld,
+) -> Vec<(GlobalId, Vec3)> {
+    let describe = |id| {
+        let indices = from.occupied_indices(id).filter(|voxel| voxel.grid() == grid);
+        let indices: Vec<IVec3> = indices.map(|voxel| voxel.index().into()).collect();
+        Some((Indexed::of(&from.store, from.store.ordinal(id)?), indices))
+    };
+    let residents: Vec<_> = residents(from, grid).into_iter().filter_map(describe).collect();
+    let mut shifted = Vec::new();
+    for (occupant, (indexed, indices)) in from.evict_grid(grid).into_iter().zip(residents) {
+        let position = within(world, new_grid, indices[0], indexed.position);
+        shifted.extend((position != indexed.position).then_some((indexed.id, position)));
+        to.insert(world, occupant, Indexed { position, ..indexed }, new_grid.handle(indices[0]));
+        for &index in &indices[1..] {
+            to.insert_extra(to.values.len() - 1, (new_grid, index));
         }
-        shifted
     }
+    shifted
 }
 
 /// `position`, or else a point about as near to it as the voxel at `index` holds.

@@ -1,55 +1,107 @@
-//! Runs the kernel over the blocks of a query, in portions that live on the stack.
+//! The candidates of a query, in portions that live on the stack.
 //!
 //! Nothing here is generic. Only the loop over a finished portion is compiled into the caller, where
 //! it is small enough to inline and keep the caller's state in registers.
 
-use std::ops::Range;
-
-use gridforge_core::internal::{GridWrapping, Periods, Pieces};
-use gridforge_core::{Aabb, GridWorld};
+use gridforge_core::GridWorld;
+use gridforge_core::internal::{GridWrapping, Periods, Pieces, WideBox};
+use gridforge_trace::internal::SphereBounds;
 use gridforge_trace::shape::{Shape, Sphere};
 
-use super::index_filter::retain;
-use super::{IndexFilter, Space};
-use crate::kernel::{Probe, find_lanes};
-use crate::store::{LISTED, Lane, Store, Walk};
+use super::IndexFilter;
+use crate::kernel::{Found, Search};
+use crate::rows::Lane;
+use crate::store::{LargeBodies, Store, widened};
 
-/// The most lanes in a portion. Every scan pays for clearing this many.
-const PORTION: usize = 72;
+/// Where a query looks, and for what.
+#[derive(Clone, Copy, Debug)]
+pub struct Space {
+    pub(crate) bounds: WideBox,
+    /// What the kernel tests, if not the bounds.
+    pub(crate) sphere: Option<Sphere>,
+    pub(crate) wanted: Wanted,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Wanted {
+    /// Exactly those in the sphere, or else in the bounds and a hair around them.
+    Positions,
+    /// At least the bodies that reach into it. Whoever reads them makes the exact test.
+    Bodies,
+}
+
+impl Space {
+    #[inline]
+    pub(crate) fn in_sphere(sphere: Sphere) -> Self {
+        Self { bounds: sphere.wide_bounds(), sphere: Some(sphere), wanted: Wanted::Positions }
+    }
+
+    #[inline]
+    pub(crate) fn in_box(bounds: WideBox, wanted: Wanted) -> Self {
+        Self { bounds, sphere: None, wanted }
+    }
+
+    /// The world's periods, if they matter here. A large body can reach over an edge that is far away.
+    #[inline]
+    pub(crate) fn periods_in<'w>(&self, world: &'w GridWorld) -> Option<&'w Periods> {
+        match self.wanted {
+            Wanted::Positions => world.periods_near(&self.bounds),
+            Wanted::Bodies => world.periods(),
+        }
+    }
+}
 
 #[derive(Debug)]
 pub(crate) struct Cursor<'w> {
     store: &'w Store,
+    world: &'w GridWorld,
+    search: Search<'w>,
+    /// What the kernel tests, if not the search's box.
     sphere: Option<Sphere>,
-    walk: Walk<'w>,
-    /// The walk's last list, and which of its blocks are still to be tested.
-    blocks: [Lane; LISTED],
-    untested: Range<usize>,
-    lanes: [Lane; PORTION],
-    /// Those of the world, if the space reaches over an edge. The walk then takes its pieces in turn.
+    wanted: Wanted,
+    /// Those of the world, if an offset may lead over an edge.
     periods: Option<&'w Periods>,
-    /// Those that are left, once it has started on them.
+    /// If the space reaches over an edge, the search takes its pieces in turn. These are still to come.
     pieces: Option<Pieces>,
+    /// Who comes after the search.
+    large_bodies: Option<LargeBodies<'w>>,
+    stage: Stage,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Stage {
+    /// What the kernel finds is all there is to it.
+    Plain,
+    /// It has yet to work out what more it takes.
+    Unprepared,
+    Prepared,
+    Done,
 }
 
 impl<'w> Cursor<'w> {
-    /// A cursor over the homes in a space. Each call must get the same filter.
+    /// Each call must get the same filter.
     #[inline(always)]
     pub fn new(
         store: &'w Store,
         world: &'w GridWorld,
-        Space { bounds, sphere }: Space,
-        filter: &IndexFilter,
+        space: Space,
+        filter: Option<&IndexFilter>,
     ) -> Self {
-        let walk = Walk::new(store, world, bounds, filter.groups().summary());
-        let (periods, blocks, lanes) = (world.periods_near(&bounds), [0; LISTED], [0; PORTION]);
-        Self { store, sphere, walk, blocks, untested: 0..0, lanes, periods, pieces: None }
-    }
-
-    /// Tells it that its space has been widened by so much.
-    #[inline(always)]
-    pub fn allow_for(&mut self, overhang: f32) {
-        self.walk.allow_for(overhang, false);
+        let Space { bounds, sphere, wanted } = space;
+        let periods = space.periods_in(world);
+        let is_plain =
+            wanted == Wanted::Positions && periods.is_none() && !store.grids.has_removed(world);
+        Self {
+            store,
+            world,
+            search: Search::new(store, bounds, filter.map_or(u16::MAX, |it| it.groups().summary())),
+            sphere,
+            wanted,
+            periods,
+            pieces: None,
+            large_bodies: None,
+            stage: if is_plain { Stage::Plain } else { Stage::Unprepared },
+        }
     }
 
     /// The world's periods, if they matter to the hits.
@@ -58,80 +110,97 @@ impl<'w> Cursor<'w> {
         self.periods
     }
 
-    #[inline]
-    pub fn is_done(&self) -> bool {
-        self.walk.is_done() && self.untested.is_empty()
-    }
-
-    /// Finds the next portion, which may be empty.
-    #[inline(never)]
-    pub fn advance(&mut self, filter: &IndexFilter) -> &mut [Lane] {
-        if let Some(periods) = self.periods {
-            return self.advance_over_edges(periods, filter);
-        }
-        let found = self.test_blocks(self.sphere);
-        filter.retain(self.store.lanes.blocks(), &mut self.lanes[..found], false)
-    }
-
-    /// The kernel takes all in a piece, so that nobody is found twice. The sphere is tested after it.
-    #[inline(never)]
-    fn advance_over_edges(&mut self, periods: &Periods, filter: &IndexFilter) -> &mut [Lane] {
-        if self.pieces.is_none() {
-            self.sphere =
-                self.sphere.map(|it| Sphere::new(periods.wrapped(it.center()), it.radius()));
-            let bounds = self.sphere.map_or((*self.walk.area()).into(), |sphere| sphere.bounds());
-            self.pieces = Some(Pieces::new(periods, bounds));
-            self.start_next_piece();
-        }
-        let (mut found, blocks) = (self.test_blocks(None), self.store.lanes.blocks());
-        if self.is_done() {
-            self.start_next_piece();
-        }
-        if let Some(sphere) = self.sphere {
-            let (center, limit) = (sphere.center(), sphere.radius() * sphere.radius());
-            let range = filter.min_range * filter.min_range..=limit;
-            let is_inside = |lane| {
-                range.contains(&periods.shorten(blocks.position(lane) - center).length_squared())
-            };
-            found = retain(&mut self.lanes[..found], is_inside).len();
-        }
-        filter.retain(blocks, &mut self.lanes[..found], true)
-    }
-
-    fn start_next_piece(&mut self) {
-        if let Some(piece) = self.pieces.as_mut().and_then(Pieces::next) {
-            self.walk.restart(piece.into());
-        }
-    }
-
-    /// Lists the lanes of the next blocks that are in a sphere, or else in the walk's box.
+    /// Replaces the contents of `found` with the next portion, which may be empty, and returns whether there
+    /// was one. If there are [`periods`](Self::periods), it leaves the minimum range to the caller.
     #[inline(always)]
-    fn test_blocks(&mut self, sphere: Option<Sphere>) -> usize {
-        if self.untested.is_empty() {
-            self.untested = 0..self.walk.list(&mut self.blocks);
+    pub fn advance(&mut self, filter: Option<&IndexFilter>, found: &mut Found) -> bool {
+        match self.stage {
+            Stage::Plain if !self.search.is_done() => self.run_kernel(found),
+            Stage::Plain | Stage::Done => return false,
+            _ => self.advance_with_care(found),
         }
-        let (simd, blocks) = (self.store.simd, self.store.lanes.blocks());
-        let (list, lanes) = (&self.blocks[self.untested.clone()], &mut self.lanes);
-        let (tested, found) = if let Some(sphere) = sphere {
-            find_lanes(simd, &Probe::new(sphere.origin(), sphere.radius()), &blocks, list, lanes)
-        } else {
-            find_lanes(simd, &Probe::new(Aabb::from(*self.walk.area()), 0.0), &blocks, list, lanes)
-        };
-        self.untested.start += tested;
-        found
-    }
-
-    /// The `nth` lane of the last portion.
-    #[inline]
-    pub fn lane(&self, nth: usize) -> Lane {
-        self.lanes[nth]
+        if let Some(filter) = filter {
+            filter.retain(&self.store.rows.lanes, found, self.periods.is_some());
+        }
+        true
     }
 
     /// Calls `f` with each portion from the next on.
     #[inline(always)]
-    pub fn drain(&mut self, filter: &IndexFilter, mut f: impl FnMut(&[Lane])) {
-        while !self.is_done() {
-            f(self.advance(filter));
+    pub fn drain(&mut self, filter: Option<&IndexFilter>, mut f: impl FnMut(&[Lane])) {
+        let mut found = Found::new();
+        while self.advance(filter, &mut found) {
+            f(&found);
+        }
+    }
+
+    #[inline]
+    fn run_kernel(&mut self, found: &mut Found) {
+        match &self.sphere {
+            Some(sphere) => self.search.in_sphere(sphere, found),
+            None => self.search.in_box(found),
+        }
+    }
+
+    #[inline(never)]
+    fn advance_with_care(&mut self, found: &mut Found) {
+        if self.stage == Stage::Unprepared {
+            self.prepare();
+        }
+        let Self { store, world, .. } = *self;
+        let lanes = &store.rows.lanes;
+        if self.search.is_done() {
+            found.clear();
+            self.large_bodies.take_if(|bodies| found.extend(bodies));
+        } else {
+            if self.pieces.is_some() {
+                self.search_piece(found);
+            } else {
+                self.run_kernel(found);
+            }
+            if self.wanted == Wanted::Bodies && store.sizes.has_large() {
+                found.retain(|lane| !lanes.is_large(lane));
+            }
+        }
+        if store.grids.has_removed(world) {
+            found.retain(|lane| world.grid(store.homes[lanes.ordinal(lane)].grid()).is_some());
+        }
+        let is_done = self.search.is_done() && self.large_bodies.is_none();
+        self.stage = if is_done { Stage::Done } else { Stage::Prepared };
+    }
+
+    #[inline]
+    fn prepare(&mut self) {
+        let Self { store, world, .. } = *self;
+        let mut bounds = self.search.area();
+        if self.wanted == Wanted::Bodies {
+            let margin = store.sizes.margin();
+            self.large_bodies = LargeBodies::near(store, world, bounds);
+            self.sphere = self.sphere.map(|it| Sphere::new(it.center(), it.radius() + margin));
+            bounds = widened(bounds, margin);
+        }
+        if let Some(periods) = world.periods_near(&bounds) {
+            self.sphere =
+                self.sphere.map(|it| Sphere::new(periods.wrapped(it.center()), it.radius()));
+            let whole = self.sphere.map_or(bounds.into(), |sphere| sphere.bounds());
+            let pieces = self.pieces.insert(Pieces::new(periods, whole));
+            bounds = pieces.next().expect("an area has a piece").into();
+        }
+        self.search.restart(bounds);
+    }
+
+    /// The kernel takes all in a piece, so that nobody is found twice. The sphere is tested after it.
+    fn search_piece(&mut self, found: &mut Found) {
+        self.search.in_box(found);
+        if let Some((sphere, periods)) = self.sphere.zip(self.periods) {
+            let offset =
+                |lane| periods.shorten(self.store.rows.lanes.position(lane) - sphere.center());
+            found.retain(|lane| offset(lane).length_squared() <= sphere.radius() * sphere.radius());
+        }
+        if self.search.is_done()
+            && let Some(piece) = self.pieces.as_mut().and_then(Pieces::next)
+        {
+            self.search.restart(piece.into());
         }
     }
 }

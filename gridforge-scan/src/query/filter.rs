@@ -70,7 +70,8 @@ where
     #[inline]
     fn select<'w>(&mut self, world: &GridWorld, hit: Hit<'w, O>) -> Option<Hit<'w, T>> {
         let hit = self.0.select(world, hit)?;
-        let (inner, outer): (_, &dyn Any) = (hit.occupant().as_any(), hit.occupant());
+        let inner = hit.occupant().as_any();
+        let outer: &dyn Any = hit.occupant();
         Some(hit.showing(inner.downcast_ref().or_else(|| outer.downcast_ref())?))
     }
 }

@@ -38,10 +38,11 @@ impl GroupSet {
         (0..=GroupId::MAX).filter(move |&group| self.contains(group))
     }
 
-    /// The set as a bucket records it: the [`group_bit`](crate::store::group_bit) of each member.
+    /// A bit for each member's number modulo 16, which is what the kernel can test.
     #[inline]
-    pub fn summary(&self) -> u32 {
+    pub fn summary(&self) -> u16 {
         let any = self.0.iter().fold(0, |any, word| any | word);
-        (any | any >> 32) as u32
+        let any = any | any >> 32;
+        (any | any >> 16) as u16
     }
 }

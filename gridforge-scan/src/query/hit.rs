@@ -4,7 +4,7 @@ use glam::Vec3;
 use gridforge_core::internal::Periods;
 
 use crate::kernel::prefetch_for;
-use crate::store::{Blocks, Lane};
+use crate::rows::{Lane, Lanes};
 use crate::{GlobalId, GroupId};
 
 /// An occupant that a query found.
@@ -20,7 +20,10 @@ pub struct Hit<'w, T> {
 
 /// What all hits of a query share.
 pub(crate) struct HitSource<'w, T> {
-    pub blocks: Blocks<'w>,
+    pub lanes: &'w Lanes,
+    /// The two arrays of those that are read most, here so that a loop over hits keeps them in registers.
+    owners: &'w [u32],
+    ids: &'w [GlobalId],
     /// By ordinal.
     pub occupants: &'w [T],
     /// All ones, but 0 after `of_type`, when there is only one hit's occupant.
@@ -31,8 +34,15 @@ pub(crate) struct HitSource<'w, T> {
 
 impl<'w, T> HitSource<'w, T> {
     #[inline]
-    pub fn new(blocks: Blocks<'w>, occupants: &'w [T]) -> Self {
-        Self { blocks, occupants, ordinal_mask: usize::MAX, periods: None }
+    pub fn new(lanes: &'w Lanes, occupants: &'w [T]) -> Self {
+        Self {
+            lanes,
+            owners: &lanes.owners,
+            ids: &lanes.ids,
+            occupants,
+            ordinal_mask: usize::MAX,
+            periods: None,
+        }
     }
 
     #[inline]
@@ -45,7 +55,7 @@ impl<'w, T> HitSource<'w, T> {
     #[inline(always)]
     pub fn loading(self, ordinals: impl Iterator<Item = u32>) -> Self {
         /// So many bytes of occupants stay in the cache anyway.
-        const CACHED: usize = 1 << 18;
+        const CACHED: usize = 1 << 21;
 
         if size_of_val(self.occupants) <= CACHED {
             return self;
@@ -78,7 +88,9 @@ impl<'w, T> Hit<'w, T> {
     #[inline]
     pub(crate) fn showing<U>(self, value: &'w U) -> Hit<'w, U> {
         let source = HitSource {
-            blocks: self.source.blocks,
+            lanes: self.source.lanes,
+            owners: self.source.owners,
+            ids: self.source.ids,
             occupants: std::slice::from_ref(value),
             ordinal_mask: 0,
             periods: self.source.periods,
@@ -99,7 +111,7 @@ impl<'w, T> Hit<'w, T> {
 
     /// Its place in `occupants()`, for looking into arrays of your own that are in that order.
     ///
-    /// It stays the same until an occupant is removed.
+    /// It stays the same until an occupant is removed, or they are sorted by place.
     ///
     /// ```
     /// # use gridforge_core::*;
@@ -116,31 +128,31 @@ impl<'w, T> Hit<'w, T> {
     /// ```
     #[inline]
     pub fn index(&self) -> usize {
-        self.source.blocks.owner(self.lane).ordinal()
+        self.source.owners[self.lane as usize] as usize
     }
 
     /// The id that the occupant is registered under.
     #[inline]
     pub fn id(&self) -> GlobalId {
-        self.source.blocks.id(self.lane)
+        self.source.ids[self.lane as usize]
     }
 
     /// Its position.
     #[inline]
     pub fn position(&self) -> Vec3 {
-        self.source.blocks.position(self.lane)
+        self.source.lanes.position(self.lane)
     }
 
     /// Its group.
     #[inline]
     pub fn group(&self) -> GroupId {
-        self.source.blocks.group(self.lane)
+        self.source.lanes.group(self.lane)
     }
 
     /// The radius of its [body](crate::Body).
     #[inline]
     pub fn radius(&self) -> f32 {
-        self.source.blocks.radius(self.lane)
+        self.source.lanes.radius(self.lane)
     }
 
     /// The length of the [offset](Self::offset) less its [radius](Self::radius), or 0 if that is more: how

@@ -4,8 +4,12 @@ use glam::{DVec3, IVec3, Vec3};
 use gridforge_core::Aabb;
 use gridforge_core::internal::{AabbMath, IndexBox, Periods};
 
+use crate::store::ROUNDING;
+
 /// The most images of one occupant that a shape is asked about: those nearest to its origin.
 const MAX_IMAGES: u64 = 1 << 13;
+/// No image further away than so many periods is considered, so that their numbers stay small.
+const MAX_PERIODS: f64 = 1e6;
 
 /// An image that a shape holds.
 pub(super) enum Image {
@@ -23,7 +27,8 @@ pub(super) fn nearest_image(
     position: Vec3,
     holds: &dyn Fn(Vec3) -> bool,
 ) -> Option<Image> {
-    let (wrapped, offset) = (periods.wrapped(origin), periods.offset(origin, position));
+    let wrapped = periods.wrapped(origin);
+    let offset = periods.offset(origin, position);
     let short = periods.laps((offset - (position - wrapped)).as_dvec3());
     let nearest = position.as_dvec3() + periods.span(periods.laps_of(origin) + short);
     let is_held = |more: IVec3| {
@@ -34,15 +39,15 @@ pub(super) fn nearest_image(
         return Some(Image::Nearest);
     }
 
-    let (wraps, sizes) = (periods.axes(), periods.span(DVec3::ONE));
-    let roomy = bounds.grown(periods.slack() + origin.abs() / (1 << 20) as f32);
-    let laps_to = |corner: Vec3| {
-        let laps = DVec3::select(wraps, (corner.as_dvec3() - nearest) / sizes, DVec3::ZERO);
-        laps.max(DVec3::splat(-1e6)).min(DVec3::splat(1e6))
+    let sizes = periods.span(DVec3::ONE);
+    let in_periods = |length: DVec3| {
+        let count = DVec3::select(periods.axes(), length / sizes, DVec3::ZERO);
+        count.max(DVec3::splat(-MAX_PERIODS)).min(DVec3::splat(MAX_PERIODS))
     };
+    let roomy = bounds.grown(periods.slack() + origin.abs() * ROUNDING);
     let all = IndexBox {
-        min: laps_to(roomy.min).ceil().as_ivec3(),
-        max: laps_to(roomy.max).floor().as_ivec3(),
+        min: in_periods(roomy.min.as_dvec3() - nearest).ceil().as_ivec3(),
+        max: in_periods(roomy.max.as_dvec3() - nearest).floor().as_ivec3(),
     };
     // Mostly the bounds hold no other.
     let all = all.intersection(all).filter(|all| (all.min | all.max) != IVec3::ZERO)?;
@@ -50,12 +55,11 @@ pub(super) fn nearest_image(
         |more: IVec3| (offset.as_dvec3() + periods.span(more.as_dvec3())).length_squared();
     // It looks twice as far each time, until no image beyond can be nearer than the best.
     let mut reach = f64::from(periods.size().min_element());
-    let (mut seen, mut best) = (IndexBox::around(IVec3::ZERO, IVec3::ZERO), None::<IVec3>);
+    let mut seen = IndexBox::around(IVec3::ZERO, IVec3::ZERO);
+    let mut best = None::<IVec3>;
     loop {
-        let laps = DVec3::select(wraps, reach / sizes + 0.5, DVec3::ZERO)
-            .min(DVec3::splat(1e6))
-            .as_ivec3();
-        let window = IndexBox::around(-laps, laps);
+        let furthest = in_periods(reach + sizes / 2.0).as_ivec3();
+        let window = IndexBox::around(-furthest, furthest);
         let range = all.intersection(window);
         if range.is_some_and(|range| range.volume() > MAX_IMAGES) {
             tracing::debug!("a shape is asked about {MAX_IMAGES} images of an occupant at most");
@@ -71,7 +75,8 @@ pub(super) fn nearest_image(
         if range == Some(all) || best.is_some_and(|best| distance(best) <= reach * reach) {
             break;
         }
-        (seen, reach) = (window, reach * 2.0);
+        seen = window;
+        reach *= 2.0;
     }
     best.map(|more| {
         Image::From((wrapped.as_dvec3() - periods.span(short + more.as_dvec3())).as_vec3())

@@ -2,7 +2,8 @@ use glam::Vec3;
 use smallvec::SmallVec;
 
 use super::GroupSet;
-use crate::store::{Blocks, Lane};
+use crate::kernel::Found;
+use crate::rows::Lanes;
 use crate::{GlobalId, Hit};
 
 /// The filters that need only the index. They run before any user code does.
@@ -36,7 +37,8 @@ impl IndexFilter {
 
     #[inline]
     pub(crate) fn set_groups(&mut self, groups: GroupSet) {
-        (self.is_open, self.groups) = (false, groups);
+        self.is_open = false;
+        self.groups = groups;
     }
 
     #[inline]
@@ -48,57 +50,42 @@ impl IndexFilter {
     #[inline]
     pub(crate) fn raise_min_range(&mut self, range: f32) {
         if range.is_nan() || range > self.min_range {
-            (self.is_open, self.min_range) = (false, range);
+            self.is_open = false;
+            self.min_range = range;
         }
     }
 
-    /// Moves the lanes that pass to the front, in order, and returns them. Over a wrapped edge
-    /// distances are not known yet, so there the range is left to the caller.
+    /// `None` if it lets everyone through. The usual scan then compiles to code that has no filter at all.
+    #[inline(always)]
+    pub(crate) fn if_any(&self) -> Option<&Self> {
+        (!self.is_open).then_some(self)
+    }
+
+    /// Drops those who do not pass. Over a wrapped edge distances are not known yet, so there the range is
+    /// left to the caller.
     #[inline]
-    pub(crate) fn retain<'a>(
-        &self,
-        blocks: Blocks,
-        mut lanes: &'a mut [Lane],
-        wraps: bool,
-    ) -> &'a mut [Lane] {
-        if self.is_open {
-            return lanes;
-        }
+    pub(crate) fn retain(&self, lanes: &Lanes, found: &mut Found, wraps: bool) {
         if !self.groups.is_all() {
-            lanes = retain(lanes, |lane| self.groups.contains(blocks.group(lane)));
+            found.retain(|lane| self.groups.contains(lanes.group(lane)));
         }
         for &id in &self.except {
-            lanes = retain(lanes, |lane| blocks.id(lane) != id);
+            found.retain(|lane| lanes.id(lane) != id);
         }
         if self.min_range != 0.0 && !wraps {
             let limit = self.min_range * self.min_range;
-            lanes =
-                retain(lanes, |lane| blocks.position(lane).distance_squared(self.origin) >= limit);
+            found.retain(|lane| lanes.position(lane).distance_squared(self.origin) >= limit);
         }
-        lanes
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn is_far_enough<T>(&self, hit: &Hit<T>) -> bool {
         self.min_range == 0.0 || hit.distance_squared() >= self.min_range * self.min_range
     }
 
-    /// Whether the hit for a lane passes.
+    /// Whether one hit passes.
     #[inline(always)]
-    pub(crate) fn allows<T>(&self, blocks: Blocks, lane: Lane, hit: &Hit<T>) -> bool {
-        self.is_open
-            || !self.retain(blocks, &mut [lane], true).is_empty() && self.is_far_enough(hit)
+    pub(crate) fn allows<T>(&self, hit: &Hit<T>) -> bool {
+        let is_left_out = self.except.iter().any(|&id| id == hit.id());
+        !is_left_out && self.is_far_enough(hit) && self.groups.contains(hit.group())
     }
-}
-
-/// Does not branch on `keep`, which is often a coin toss.
-#[inline]
-pub(crate) fn retain(lanes: &mut [Lane], keep: impl Fn(Lane) -> bool) -> &mut [Lane] {
-    let mut kept = 0;
-    for at in 0..lanes.len() {
-        let lane = lanes[at];
-        lanes[kept] = lane;
-        kept += usize::from(keep(lane));
-    }
-    &mut lanes[..kept]
 }

@@ -2,12 +2,12 @@
 
 use std::fmt;
 use std::iter::FusedIterator;
-use std::ops::Range;
 
-use gridforge_core::internal::GridWrapping;
+use gridforge_core::internal::{GridWrapping, Periods};
 
-use super::{BodyCursor, Cursor};
-use crate::store::LanesIn;
+use super::Cursor;
+use crate::kernel::Found;
+use crate::store::Registered;
 use crate::{Hit, Scan, ScanFilter, ScanRegion};
 
 /// The hits of a [`Scan`], in the order that [`Scan::for_each`] gives them. Filters run only as far
@@ -16,15 +16,22 @@ use crate::{Hit, Scan, ScanFilter, ScanRegion};
 pub struct ScanIter<'w, O, R, F> {
     scan: Scan<'w, O, R, F>,
     source: Source<'w>,
+    /// Those of the world, if they matter to the hits.
+    periods: Option<&'w Periods>,
+    /// The last portion of the candidates, and how much of that has been read.
+    found: Found,
+    read: usize,
 }
 
 #[expect(clippy::large_enum_variant, reason = "a scan must not allocate")]
+// With a tag of its own, which is quicker to read than one hidden in the cursor.
+#[repr(u8)]
 enum Source<'w> {
+    /// It starts with the first hit that is asked for, so that it is made where it stays.
+    New,
     Nothing,
-    Voxel(LanesIn<'w>),
-    /// With what is left of the cursor's portion.
-    Space(Cursor<'w>, Range<usize>),
-    Bodies(BodyCursor<'w>, Range<usize>),
+    Voxel(Registered<'w>),
+    Space(Cursor<'w>),
 }
 
 impl<'w, O, R: ScanRegion, F: ScanFilter<O>> IntoIterator for Scan<'w, O, R, F> {
@@ -33,55 +40,35 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> IntoIterator for Scan<'w, O, R, F> 
 
     #[inline]
     fn into_iter(self) -> Self::IntoIter {
-        let store = &self.manager.store;
-        let source = if let Some(voxel) = self.region.voxel() {
-            Source::Voxel(store.lanes_in(voxel.grid(), voxel.index().into()))
-        } else if let Some(space) = self.region.space() {
-            if R::finds_bodies() {
-                Source::Bodies(BodyCursor::new(store, self.world, space, &self.index_filter), 0..0)
-            } else {
-                Source::Space(Cursor::new(store, self.world, space, &self.index_filter), 0..0)
-            }
-        } else {
-            Source::Nothing
-        };
-        ScanIter { scan: self, source }
+        ScanIter { scan: self, source: Source::New, periods: None, found: Found::new(), read: 0 }
     }
 }
 
 impl<'w, O, R: ScanRegion, F> ScanIter<'w, O, R, F> {
-    #[inline]
-    fn next_candidate(&mut self) -> Option<Hit<'w, O>> {
-        let Scan { manager, world, index_filter: filter, .. } = &self.scan;
-        let (store, hits) = (&manager.store, manager.hit_source());
+    /// Finds the next portion of the candidates, and returns whether there was one.
+    #[inline(never)]
+    fn advance(&mut self) -> bool {
+        let Scan { manager, world, region, index_filter, .. } = &self.scan;
+        if let Source::New = self.source {
+            if let Some(voxel) = region.voxel().and_then(|voxel| world.voxel(voxel.world_index())) {
+                self.periods = world.periods();
+                self.source = Source::Voxel(manager.store.registered_in(voxel));
+            } else if let Some(space) = region.space() {
+                self.periods = space.periods_in(world);
+                self.source =
+                    Source::Space(Cursor::new(&manager.store, world, space, index_filter.if_any()));
+            } else {
+                self.source = Source::Nothing;
+            }
+        }
         match &mut self.source {
-            Source::Nothing => None,
-            Source::Voxel(lanes) => lanes.map(|lane| store.home_lane(lane)).find_map(|home| {
-                let hit = hits.wrapping(world.periods()).hit(home, filter.origin);
-                filter.allows(hits.blocks, home, &hit).then_some(hit)
-            }),
-            Source::Space(cursor, portion) => loop {
-                match portion.next() {
-                    Some(nth) => {
-                        return Some(
-                            hits.wrapping(cursor.periods()).hit(cursor.lane(nth), filter.origin),
-                        );
-                    }
-                    None if cursor.is_done() => return None,
-                    None => *portion = 0..cursor.advance(filter).len(),
-                }
-            },
-            Source::Bodies(cursor, portion) => loop {
-                match portion.next() {
-                    Some(nth) => {
-                        return Some(
-                            hits.wrapping(world.periods()).hit(cursor.lane(nth), filter.origin),
-                        );
-                    }
-                    None if cursor.is_done() => return None,
-                    None => *portion = 0..cursor.advance(filter).len(),
-                }
-            },
+            Source::New | Source::Nothing => false,
+            Source::Voxel(lanes) => {
+                self.found.clear();
+                self.found.extend(lanes);
+                !self.found.is_empty()
+            }
+            Source::Space(cursor) => cursor.advance(index_filter.if_any(), &mut self.found),
         }
     }
 }
@@ -92,9 +79,22 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Iterator for ScanIter<'w, O, R, F> 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         loop {
-            let hit = self.next_candidate()?;
-            if let Some(hit) = self.scan.region.confirm(hit, &self.scan.index_filter)
-                && let Some(hit) = self.scan.select(hit)
+            let Some(&lane) = self.found.get(self.read) else {
+                if !self.advance() {
+                    return None;
+                }
+                self.read = 0;
+                continue;
+            };
+            self.read += 1;
+            let scan = &mut self.scan;
+            let hit = scan
+                .manager
+                .hit_source()
+                .wrapping(self.periods)
+                .hit(lane, scan.index_filter.origin);
+            if let Some(hit) = scan.region.confirm(hit, &scan.index_filter)
+                && let Some(hit) = scan.select(hit)
             {
                 return Some(hit);
             }

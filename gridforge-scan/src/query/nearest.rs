@@ -2,75 +2,26 @@
 
 use glam::Vec3;
 use gridforge_core::Aabb;
-use gridforge_core::internal::{AabbMath, GridLookup, GridWrapping};
+use gridforge_core::internal::{AabbMath, GridLookup, Periods};
 use gridforge_trace::shape::{Shape, Sphere};
 
 use super::ranking::SHORT;
-use super::scan::drain;
-use super::{Space, keep_nearest};
+use super::{Cursor, Space, Wanted, keep_nearest};
 use crate::{Hit, Neighbor, Scan, ScanFilter, ScanRegion};
 
-/// Keeps the best of the candidates that it is offered.
-trait Shortlist<'w, T> {
-    /// Whether a candidate can still make the list. Filters are not run for one that cannot.
-    fn wants(&self, candidate: &Neighbor) -> bool;
-    fn add(&mut self, candidate: Neighbor, hit: Hit<'w, T>);
-    fn len(&self) -> usize;
-}
-
-impl<'w, T> Shortlist<'w, T> for Option<(Neighbor, Hit<'w, T>)> {
-    #[inline]
-    fn wants(&self, candidate: &Neighbor) -> bool {
-        self.as_ref().is_none_or(|(best, _)| candidate.rank() < best.rank())
-    }
-
-    #[inline]
-    fn add(&mut self, candidate: Neighbor, hit: Hit<'w, T>) {
-        *self = Some((candidate, hit));
-    }
-
-    fn len(&self) -> usize {
-        self.is_some().into()
-    }
-}
-
-/// Gathers candidates unsorted, and cuts them down to `k` whenever they reach `room`.
-struct Best<'a> {
-    list: &'a mut Vec<Neighbor>,
-    k: usize,
-    room: usize,
-    /// The squared distance of the last of the `k` that were kept.
-    limit: f32,
-}
-
-impl<'w, T> Shortlist<'w, T> for Best<'_> {
-    #[inline]
-    fn wants(&self, candidate: &Neighbor) -> bool {
-        candidate.distance_squared <= self.limit
-    }
-
-    #[inline]
-    fn add(&mut self, candidate: Neighbor, _: Hit<'w, T>) {
-        self.list.push(candidate);
-        if self.list.len() == self.room {
-            self.limit =
-                self.list.select_nth_unstable_by_key(self.k - 1, Neighbor::rank).1.distance_squared;
-            self.list.truncate(self.k);
-        }
-    }
-
-    fn len(&self) -> usize {
-        self.list.len()
-    }
-}
+/// A distance to a body's surface is off by far less than this share of the distance to its centre.
+const SURFACE_ROUNDING: f32 = 1e-5;
 
 impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
     /// The hit closest to the region's origin. Of several as close, the one with the lowest id.
     ///
     /// The search spreads outward and stops early, so an infinite radius is fine.
     pub fn nearest(mut self) -> Option<Hit<'w, F::Target>> {
-        let mut best = None;
-        self.search(1, &mut best);
+        let mut best: Option<(Neighbor, _)> = None;
+        self.search(1, |candidate, hit| {
+            best.take_if(|(best, _)| candidate.rank() < best.rank());
+            Some(best.get_or_insert((candidate, hit)).0.distance_squared)
+        });
         best.map(|(_, hit)| hit)
     }
 
@@ -81,96 +32,117 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
         if k > 0 {
             let room = k.saturating_mul(2).saturating_add(SHORT);
             nearest.reserve(room.min(self.manager.values.len()));
-            self.search(k, &mut Best { list: nearest, k, room, limit: f32::INFINITY });
+            // Candidates gather unsorted, and are cut down to `k` whenever they fill the room.
+            self.search(k, |candidate, _| {
+                nearest.push(candidate);
+                (nearest.len() == room).then(|| {
+                    nearest.select_nth_unstable_by_key(k - 1, Neighbor::rank);
+                    nearest.truncate(k);
+                    nearest[k - 1].distance_squared
+                })
+            });
             keep_nearest(self.manager.store.simd, nearest, k, |&neighbor| neighbor);
         }
     }
 
+    /// Offers candidates that include the `k` nearest. `offer` may return a squared distance beyond
+    /// which it wants no more, so that filters need not run for those.
     #[inline]
-    fn search(&mut self, k: usize, best: &mut impl Shortlist<'w, F::Target>) {
+    fn search(
+        &mut self,
+        k: usize,
+        mut offer: impl FnMut(Neighbor, Hit<'w, F::Target>) -> Option<f32>,
+    ) {
+        let mut wanted = f32::INFINITY;
+        let is_by_surface = self.region.measures_to_surfaces();
         let space = self.region.space();
-        let (finds_bodies, is_by_surface) = (R::finds_bodies(), self.region.measures_to_surfaces());
-        let periods = space.and_then(|space| self.world.periods_near(&space.bounds));
-        let periods = if finds_bodies { self.world.periods() } else { periods };
+        let finds_bodies = space.is_some_and(|space| space.wanted == Wanted::Bodies);
+        let periods = space.and_then(|space| space.periods_in(self.world));
         // A shape may hold a far image and not the near one, so rings are no guide to it.
         if self.region.voxel().is_some() || periods.and(space).is_some_and(|it| it.sphere.is_none())
         {
             return self.visit(|hit| {
                 let candidate = Neighbor::of(&hit, is_by_surface);
-                if best.wants(&candidate) {
-                    best.add(candidate, hit);
+                if candidate.distance_squared <= wanted {
+                    wanted = offer(candidate, hit).unwrap_or(wanted);
                 }
             });
         }
-        let Some(Space { bounds, sphere }) = space else { return };
-        let (bounds, reach) = (Aabb::from(bounds), sphere.map_or(f32::INFINITY, |it| it.radius()));
+        let Some(space) = space else { return };
+        let origin =
+            periods.map_or(self.index_filter.origin, |it| it.wrapped(self.index_filter.origin));
+        self.index_filter.origin = origin;
+        let Some(bounds) = self.searched_bounds(space, periods) else { return };
         let Self { manager, world, region, index_filter, filter } = self;
-        let (store, world, source, origin) =
-            (&manager.store, *world, manager.hit_source(), index_filter.origin);
-        let Some(mut hull) = world.hull() else { return };
-        let (origin, mut bounds) = (periods.map_or(origin, |it| it.wrapped(origin)), bounds);
-        index_filter.origin = origin;
-        if let Some(periods) = periods {
-            // No offset is longer than a period.
-            bounds = Sphere::new(origin, reach).bounds();
-            hull.min =
-                Vec3::select(periods.axes(), periods.bounds().min - periods.size(), hull.min);
-            hull.max =
-                Vec3::select(periods.axes(), periods.bounds().max + periods.size(), hull.max);
-        }
-        if finds_bodies {
-            hull = store.hull_of_bodies(hull);
-        }
-        if !hull.intersects(&bounds) {
-            return;
-        }
-        let bounds = bounds.clamped_to(&hull);
+        let store = &manager.store;
 
-        let (start, width) = (bounds.closest_point(origin), bounds.min.distance(bounds.max));
+        let reach = space.sphere.map_or(f32::INFINITY, |sphere| sphere.radius());
+        let start = bounds.closest_point(origin);
         let gap = origin.distance(start);
-        let (mut step, bucket_width) =
-            store.radius_holding(world, start, k).unwrap_or((width / 1024.0, 0.0));
+        let width = bounds.min.distance(bounds.max);
+        let Some(mut step) = store.rows.radius_holding(start, k) else { return };
         // The squared distance out to which earlier rings have looked.
         let mut covered = -1.0;
+        let mut found = 0;
         loop {
             let is_last = !(step < width && gap + step * 1.5 < reach && step > 0.0);
             let radius = if is_last { reach } else { gap + step };
-            // Bodies come from beyond a ring too, and must wait for their own. One whose surface is
-            // within it may miss it by rounding.
+            // Bodies come from beyond a ring too, and must wait for their own.
             let limit = if is_last { f32::INFINITY } else { radius * radius };
-            let ring = Sphere::new(
-                origin,
-                if finds_bodies {
-                    radius + (radius + store.sizes.overhang()) * 1e-5
-                } else {
-                    radius
-                },
-            );
-            let (area, before) = (ring.bounds().clamped_to(&bounds), best.len());
-            let space = Space { bounds: area.into(), sphere: Some(ring) };
-            drain::<R, _>(store, world, space, index_filter, source, |lanes, source| {
+            let rounding = (radius + store.sizes.margin()) * SURFACE_ROUNDING;
+            let ring = Sphere::new(origin, if finds_bodies { radius + rounding } else { radius });
+            let area = ring.bounds().clamped_to(&bounds).into();
+            let ring = Space { bounds: area, sphere: Some(ring), ..space };
+            let found_before = found;
+            let mut cursor = Cursor::new(store, world, ring, index_filter.if_any());
+            let source = manager.hit_source().wrapping(cursor.periods());
+            cursor.drain(index_filter.if_any(), |lanes| {
                 for hit in lanes.iter().map(|&lane| source.hit(lane, origin)) {
                     let candidate = Neighbor::of(&hit, is_by_surface);
-                    let is_found = || region.confirm(hit, index_filter).is_some();
+                    let is_in_ring = if finds_bodies {
+                        candidate.distance_squared <= limit
+                    } else {
+                        space.sphere.is_some() || bounds.contains(hit.position())
+                    };
                     if candidate.distance_squared > covered
-                        && if finds_bodies {
-                            candidate.distance_squared <= limit && is_found()
-                        } else {
-                            sphere.is_some() || bounds.contains(hit.position()) && is_found()
-                        }
-                        && best.wants(&candidate)
+                        && is_in_ring
+                        && candidate.distance_squared <= wanted
+                        && region.confirm(hit, index_filter).is_some()
                         && let Some(hit) = filter.select(world, hit)
                     {
-                        best.add(candidate, hit);
+                        wanted = offer(candidate, hit).unwrap_or(wanted);
+                        found += 1;
                     }
                 }
             });
-            if is_last || best.len() >= k {
+            if is_last || found >= k {
                 return;
             }
             covered = limit;
-            // If filters refused everyone, the crowd was no guide, and a ring within a bucket saves little.
-            step = if best.len() == before { bucket_width.max(step * 4.0) } else { step * 1.6 };
+            // If a ring added nobody, the crowd was no guide.
+            step = if found == found_before {
+                (step * 4.0).max(width * f32::EPSILON)
+            } else {
+                step * 1.6
+            };
         }
+    }
+
+    /// The part of a space's bounds in which anyone can be.
+    #[inline]
+    fn searched_bounds(&self, space: Space, periods: Option<&Periods>) -> Option<Aabb> {
+        let mut world = self.world.hull()?;
+        let mut bounds = Aabb::from(space.bounds);
+        if let Some((periods, sphere)) = periods.zip(space.sphere) {
+            bounds = Sphere::new(self.index_filter.origin, sphere.radius()).bounds();
+            // No offset is longer than a period.
+            let images = periods.bounds().grown(periods.size());
+            world.min = Vec3::select(periods.axes(), images.min, world.min);
+            world.max = Vec3::select(periods.axes(), images.max, world.max);
+        }
+        if space.wanted == Wanted::Bodies {
+            world = self.manager.store.sizes.bounds_of_bodies(world);
+        }
+        world.intersects(&bounds).then(|| bounds.clamped_to(&world))
     }
 }

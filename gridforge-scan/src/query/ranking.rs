@@ -65,9 +65,12 @@ fn sort_by_counting<const N: usize, T: Copy>(
     list: &mut [T],
     distance: impl Fn(&T) -> f32,
 ) -> bool {
-    let (mut keys, mut items, len) = ([i32::MAX; N], [list[0]; N], list.len());
+    let len = list.len();
+    let mut keys = [i32::MAX; N];
+    let mut items = [list[0]; N];
     for ((key, copy), item) in keys.iter_mut().zip(&mut items).zip(&*list) {
-        (*key, *copy) = (distance(item).to_bits().cast_signed(), *item);
+        *key = distance(item).to_bits().cast_signed();
+        *copy = *item;
     }
     let places = &count_smaller(level, &keys, len)[..len];
     // Each two that differ add one to the total.

@@ -1,12 +1,11 @@
 use glam::Vec3;
-use gridforge_core::internal::{AabbMath, WideBox};
 use gridforge_core::{Aabb, Voxel};
-use gridforge_trace::internal::SphereBounds;
 use gridforge_trace::shape::{Shape, Sphere};
 
-use super::IndexFilter;
 use super::images::{Image, nearest_image};
+use super::{IndexFilter, Space, Wanted};
 use crate::Hit;
+use crate::store::widened;
 
 /// Where a [`Scan`](crate::Scan) looks: any [`Shape`], the bodies that touch one, or a voxel. Name it to pass scans to your
 /// own functions. This trait is sealed; for a region of your own, implement [`Shape`].
@@ -14,41 +13,20 @@ pub trait ScanRegion: Region {}
 
 impl<R: Region> ScanRegion for R {}
 
-/// The part of the world in which the kernel looks for homes.
-#[derive(Clone, Copy, Debug)]
-pub struct Space {
-    pub(crate) bounds: WideBox,
-    /// What it tests, if not the bounds.
-    pub(crate) sphere: Option<Sphere>,
-}
-
-impl Space {
-    #[inline]
-    pub(crate) fn around(sphere: Sphere) -> Self {
-        Self { bounds: sphere.wide_bounds(), sphere: Some(sphere) }
-    }
-}
-
 /// Cannot be named outside the crate, which seals [`ScanRegion`].
 #[doc(hidden)]
 pub trait Region {
     /// The voxel whose registrations are the candidates, if it is one.
-    fn voxel(&self) -> Option<Voxel<'_>>;
+    #[inline]
+    fn voxel(&self) -> Option<Voxel<'_>> {
+        None
+    }
 
     /// Else, where the candidates are. `None` if the region is unusable, which is logged.
     fn space(&self) -> Option<Space>;
 
     /// The point that hits are measured from.
     fn measured_from(&self) -> Vec3;
-
-    /// Whether the candidates are the bodies that reach into its space, and not the positions in it.
-    #[inline]
-    fn finds_bodies() -> bool
-    where
-        Self: Sized,
-    {
-        false
-    }
 
     /// Whether the nearest is the one whose body is.
     #[inline]
@@ -83,18 +61,13 @@ pub(super) fn held<'w, T>(
 
 impl<S: Shape> Region for S {
     #[inline]
-    fn voxel(&self) -> Option<Voxel<'_>> {
-        None
-    }
-
-    #[inline]
     fn space(&self) -> Option<Space> {
         if let Some(flaw) = self.flaw() {
             warn_unusable(flaw);
             return None;
         }
-        let whole_box = || Space { bounds: self.bounds().into(), sphere: None };
-        Some(self.as_sphere().map_or_else(whole_box, Space::around))
+        let whole_box = || Space::in_box(self.bounds().into(), Wanted::Positions);
+        Some(self.as_sphere().map_or_else(whole_box, Space::in_sphere))
     }
 
     #[inline]
@@ -104,10 +77,10 @@ impl<S: Shape> Region for S {
 
     #[inline]
     fn confirm<'w, T>(&self, hit: Hit<'w, T>, filter: &IndexFilter) -> Option<Hit<'w, T>> {
-        if self.as_sphere().is_some() {
-            return Some(hit);
-        }
-        let found = held(hit, || (self.origin(), self.bounds()), |point| self.contains(point));
+        let found = match self.as_sphere() {
+            Some(_) => Some(hit),
+            None => held(hit, || (self.origin(), self.bounds()), |point| self.contains(point)),
+        };
         found.filter(|found| hit.periods().is_none() || filter.is_far_enough(found))
     }
 
@@ -118,7 +91,7 @@ impl<S: Shape> Region for S {
                 .is_near(hit.offset(), margin)
                 .then_some(hit);
         }
-        let bounds = || self.bounds().grown(Vec3::splat(margin * 1.001));
+        let bounds = || widened(self.bounds().into(), margin).into();
         held(hit, || (self.origin(), bounds()), |point| self.is_near(point, margin))
     }
 }
@@ -149,8 +122,8 @@ impl Region for InVoxel<'_> {
     }
 
     #[inline]
-    fn confirm<'w, T>(&self, hit: Hit<'w, T>, _: &IndexFilter) -> Option<Hit<'w, T>> {
-        Some(hit)
+    fn confirm<'w, T>(&self, hit: Hit<'w, T>, filter: &IndexFilter) -> Option<Hit<'w, T>> {
+        filter.if_any().is_none_or(|filter| filter.allows(&hit)).then_some(hit)
     }
 
     fn keep<'w, T>(&self, hit: Hit<'w, T>, margin: f32) -> Option<Hit<'w, T>> {

@@ -10,8 +10,7 @@ use gridforge_trace::GridTracer;
 use gridforge_trace::shape::Sphere;
 
 use super::filter::{Keep, OfType, Unfiltered};
-use super::{BodyCursor, Cursor, HitSource, IndexFilter, Space, warn_unusable};
-use crate::store::{Lane, Store};
+use super::{Cursor, HitSource, IndexFilter, warn_unusable};
 use crate::{GlobalId, GroupId, Hit, OccupantManager, ScanFilter, ScanRegion, VoxelOccupant};
 
 /// A query in the making: a region, any filters, and then one ending.
@@ -183,29 +182,25 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
     #[inline(always)]
     pub(super) fn visit(&mut self, mut f: impl FnMut(Hit<'w, F::Target>)) {
         let Self { manager, world, region, index_filter, filter } = self;
-        let (store, world, source, origin) =
-            (&manager.store, *world, manager.hit_source(), index_filter.origin);
-        let mut offer = |hit| {
-            if let Some(hit) = filter.select(world, hit) {
+        let origin = index_filter.origin;
+        let mut offer = |source: HitSource<'w, O>, lane| {
+            if let Some(hit) = region.confirm(source.hit(lane, origin), index_filter)
+                && let Some(hit) = filter.select(world, hit)
+            {
                 f(hit);
             }
         };
         if let Some(voxel) = region.voxel() {
-            for lane in store.lanes_in(voxel.grid(), voxel.index().into()) {
-                let home = store.home_lane(lane);
-                let hit = source.wrapping(world.periods()).hit(home, origin);
-                if index_filter.allows(source.blocks, home, &hit) {
-                    offer(hit);
-                }
+            for lane in manager.store.registered_in(voxel) {
+                offer(manager.hit_source().wrapping(world.periods()), lane);
             }
         } else if let Some(space) = region.space() {
-            drain::<R, _>(store, world, space, index_filter, source, |lanes, source| {
-                let source = source.loading(source.blocks.owners(lanes));
-                for &lane in lanes {
-                    if let Some(hit) = region.confirm(source.hit(lane, origin), index_filter) {
-                        offer(hit);
-                    }
-                }
+            let if_any = index_filter.if_any();
+            let mut cursor = Cursor::new(&manager.store, world, space, if_any);
+            let source = manager.hit_source().wrapping(cursor.periods());
+            cursor.drain(if_any, |lanes| {
+                let source = source.loading(source.lanes.ordinals(lanes));
+                lanes.iter().for_each(|&lane| offer(source, lane));
             });
         }
     }
@@ -228,27 +223,6 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
     fn wrap_filter<G>(self, wrap: impl FnOnce(F) -> G) -> Scan<'w, O, R, G> {
         let Self { manager, world, region, index_filter, filter } = self;
         Scan { manager, world, region, index_filter, filter: wrap(filter) }
-    }
-}
-
-/// Calls `f` with each portion of the candidates that a region has in a space, and the source of their hits.
-#[inline(always)]
-pub(super) fn drain<'w, R: ScanRegion, O>(
-    store: &'w Store,
-    world: &'w GridWorld,
-    space: Space,
-    filter: &IndexFilter,
-    source: HitSource<'w, O>,
-    mut f: impl FnMut(&[Lane], HitSource<'w, O>),
-) {
-    if R::finds_bodies() {
-        // A large body can reach over an edge that is far from the space.
-        let source = source.wrapping(world.periods());
-        BodyCursor::new(store, world, space, filter).drain(filter, |lanes| f(lanes, source));
-    } else {
-        let mut cursor = Cursor::new(store, world, space, filter);
-        let source = source.wrapping(cursor.periods());
-        cursor.drain(filter, |lanes| f(lanes, source));
     }
 }
 

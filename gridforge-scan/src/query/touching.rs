@@ -1,12 +1,11 @@
 //! A shape as the region of the bodies that share a point with it.
 
 use glam::Vec3;
-use gridforge_core::Voxel;
 use gridforge_trace::shape::Shape;
 
 use super::filter::Unfiltered;
 use super::region::{Region, held};
-use super::{IndexFilter, Space};
+use super::{IndexFilter, Space, Wanted};
 use crate::store::widened;
 use crate::{Hit, Scan, ScanFilter};
 
@@ -73,23 +72,13 @@ impl<O, S: Shape, F: ScanFilter<O>> Scan<'_, O, Touching<S>, F> {
 
 impl<S: Shape> Region for Touching<S> {
     #[inline]
-    fn voxel(&self) -> Option<Voxel<'_>> {
-        None
-    }
-
-    #[inline]
     fn space(&self) -> Option<Space> {
-        self.shape.space()
+        self.shape.space().map(|space| Space { wanted: Wanted::Bodies, ..space })
     }
 
     #[inline]
     fn measured_from(&self) -> Vec3 {
         self.shape.origin()
-    }
-
-    #[inline]
-    fn finds_bodies() -> bool {
-        true
     }
 
     #[inline]
@@ -110,7 +99,8 @@ impl<S: Shape> Region for Touching<S> {
 impl<S: Shape> Touching<S> {
     #[inline(always)]
     fn touched<'w, T>(&self, hit: Hit<'w, T>, margin: f32) -> Option<Hit<'w, T>> {
-        let (shape, radius) = (&self.shape, hit.radius());
+        let shape = &self.shape;
+        let radius = hit.radius();
         if let Some(sphere) = shape.as_sphere() {
             let reach = (sphere.radius() + radius) + margin;
             return (hit.distance_squared() <= reach * reach).then_some(hit);

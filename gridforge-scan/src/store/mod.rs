@@ -1,137 +1,127 @@
-//! The index: where every registration is, without the occupants themselves.
+//! All that is known of the occupants, but for their own values.
 //!
-//! Each registration is stored twice. Its [`Entry`] is in the registry, where calls by id find it.
-//! Its *lane* is in a *bucket* of its grid's tree, where queries find it. Each points at the other.
+//! An occupant's *ordinal* is its place in `occupants()`. By ordinal, the store has its [`Entry`] and its
+//! home, and the [rows](crate::rows) have a copy of the entry where a query finds it.
 //!
-//! | Word | Means |
+//! | File | Job |
 //! | --- | --- |
-//! | ordinal | an occupant's place in `occupants()` |
-//! | lane | a registration's place in a block |
-//! | block | eight lanes, which the kernel tests at once |
-//! | key | a position within a grid, in integers: see [`KeySpace`] |
-//! | bucket | a cube of keys. It has a run of blocks, or is *split* and has a node |
-//! | node | an array of buckets that fills a split one, or as the *root*, a grid: see [`Tree`] |
+//! | [`edit`] | adding, moving and removing occupants, in all of the below at once |
+//! | [`ordinals`] | from an id to its ordinal |
+//! | [`extras`] | registrations besides the home |
+//! | [`grids`] | which grids have occupants |
+//! | [`sizes`] | finding a body that reaches far from its position |
+//! | [`voxels`], [`vacancy`] | who is in a voxel, and whether there is room |
 //!
-//! A bucket is normally one scan cell. Where there are few occupants it is many, and where they pile
-//! up it is part of one, so that no bucket is long and few are nearly empty. [`sizes`] has what it
-//! takes to find a body that reaches out of its bucket.
-//!
-//! The order of a bucket's lanes, and the shape of the tree, decide the order of hits, so
-//! snapshots keep them. The numbers of lanes, buckets and nodes must never show in a result.
-//!
-//! No user code runs in this module, so a panic cannot leave it half changed. [`validate`] lists
-//! what must stay true.
+//! No user code runs in this module, so a panic cannot leave it half changed.
 
-mod density;
-mod entries;
+mod edit;
+mod entry;
 mod extras;
-mod free_runs;
-mod keys;
-mod lanes;
-mod node;
+mod grids;
 mod ordinals;
-mod placement;
-mod resizing;
-mod runs;
 mod sizes;
-mod tree;
-mod trees;
 mod vacancy;
 mod validate;
-mod voxel;
-mod walk;
+mod voxels;
 
-use gridforge_core::WorldVoxelIndex;
+use gridforge_core::internal::push_thriftily;
+use gridforge_core::{ObstacleMask, WorldVoxelIndex};
 
-pub(crate) use entries::{Entries, Entry, LONG_LIST, Owner};
-pub(crate) use keys::KeySpace;
-pub(crate) use lanes::{Label, Lanes};
-pub(crate) use node::{Bucket, BucketId, group_bit};
-pub(crate) use sizes::{LargeNear, Sizes, widened};
-pub(crate) use tree::{Buckets, Tree};
-pub(crate) use trees::{TreeId, Trees};
-pub(crate) use voxel::LanesIn;
-pub(crate) use walk::{LISTED, Walk};
-
-pub(crate) use crate::kernel::{Blocks, Lane};
+pub(crate) use entry::Entry;
+pub(crate) use extras::{Extra, ExtrasIn};
+pub(crate) use sizes::{LargeBodies, ROUNDING, widened};
+pub(crate) use voxels::Registered;
 
 use crate::kernel::SimdLevel;
-use crate::{GlobalId, GroupId};
+use crate::rows::PackedRows;
+use crate::{Body, GlobalId, GroupId};
+use extras::Extras;
+use grids::OccupiedGrids;
+use ordinals::Ordinals;
+use sizes::Sizes;
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Store {
-    pub entries: Entries,
-    pub trees: Trees,
-    pub lanes: Lanes,
+    pub entries: Vec<Entry>,
+    /// The voxel that held each one's position when that last changed.
+    pub homes: Vec<WorldVoxelIndex>,
+    /// What stops each. All stop those past its end, so the usual world has none.
+    masks: Vec<ObstacleMask>,
+    ordinals: Ordinals,
+    pub extras: Extras,
+    pub grids: OccupiedGrids,
+    pub rows: PackedRows,
     pub sizes: Sizes,
-    /// How many occupants each group has.
-    pub group_sizes: [u32; 256],
+    /// How many occupants each group has. It is read flattened: one array of 256 has no default.
+    group_sizes: [[u32; 16]; 16],
     /// The serial of the next ticket.
     pub tickets_issued: u32,
     pub simd: SimdLevel,
 }
 
-gridforge_core::impl_reusing_clone!(Store {
-    entries,
-    trees,
-    lanes,
-    sizes,
-    group_sizes,
-    tickets_issued,
-    simd
-});
+impl Store {
+    #[inline]
+    pub fn ordinal(&self, id: GlobalId) -> Option<usize> {
+        self.ordinals.get(id, &self.entries).map(|ordinal| ordinal as usize)
+    }
 
-impl Default for Store {
-    fn default() -> Self {
-        let (entries, trees, lanes, sizes, simd) = Default::default();
-        Self { entries, trees, lanes, sizes, group_sizes: [0; 256], tickets_issued: 0, simd }
+    #[inline]
+    pub fn mask(&self, ordinal: usize) -> ObstacleMask {
+        self.masks.get(ordinal).copied().unwrap_or(ObstacleMask::ALL)
+    }
+
+    #[inline]
+    pub fn body(&self, ordinal: usize) -> Body {
+        Body::ball(self.entries[ordinal].radius()).stopped_by(self.mask(ordinal))
+    }
+
+    /// The serial of the ticket for an occupant's registration in a voxel, home or extra.
+    #[inline]
+    pub fn registration(&self, ordinal: usize, voxel: WorldVoxelIndex) -> Option<u32> {
+        let entry = &self.entries[ordinal];
+        if self.homes[ordinal] == voxel {
+            return Some(entry.serial);
+        }
+        entry.has_extras.then(|| self.extras.serial(entry.id, voxel))?
+    }
+
+    /// How many occupants some groups have.
+    pub fn count_of(&self, groups: impl Iterator<Item = GroupId>) -> usize {
+        groups.map(|group| self.group_sizes.as_flattened()[usize::from(group)] as usize).sum()
+    }
+
+    #[inline]
+    pub fn issue_serial(&mut self) -> u32 {
+        let serial = self.tickets_issued;
+        self.tickets_issued = serial.wrapping_add(1);
+        serial
     }
 }
 
-impl Store {
-    /// The entry for a new registration, with the next ticket. It has no lane yet.
-    #[inline]
-    pub fn new_entry(&mut self, id: GlobalId, group: GroupId) -> Entry {
-        let serial = self.tickets_issued;
-        self.tickets_issued = serial.wrapping_add(1);
-        Entry { id, group, serial, ..Entry::default() }
+/// Adds to a list that has an item for each occupant.
+#[inline]
+pub(crate) fn push_to_list<T>(list: &mut Vec<T>, item: T) {
+    push_thriftily(list, item, 1024);
+}
+
+impl Clone for Store {
+    fn clone(&self) -> Self {
+        let mut copy = Self::default();
+        copy.clone_from(self);
+        copy
     }
 
-    #[inline]
-    pub fn voxel_of(&self, entry: &Entry) -> WorldVoxelIndex {
-        WorldVoxelIndex::new(self.trees[entry.tree].grid, entry.voxel.into())
-    }
-
-    /// The position that an occupant is indexed at.
-    #[inline]
-    pub fn position_of(&self, ordinal: usize) -> glam::Vec3 {
-        self.lanes.blocks().position(self.entries.homes[ordinal].lane)
-    }
-
-    /// The entry of the registration in `lane`.
-    #[inline]
-    pub fn entry_in(&self, lane: Lane) -> &Entry {
-        &self.entries[self.lanes.blocks().owner(lane)]
-    }
-
-    /// The home lane of whoever `lane` registers.
-    #[inline]
-    pub fn home_lane(&self, lane: Lane) -> Lane {
-        let blocks = self.lanes.blocks();
-        if self.entries.extras.is_empty() || blocks.owner(lane).is_home() {
-            return lane;
-        }
-        let ordinal = self.entries.ordinal(blocks.id(lane));
-        self.entries.homes[ordinal.expect("an extra registration has a home")].lane
-    }
-
-    /// An occupant's registration in a voxel, home or extra.
-    #[inline]
-    pub fn registration(&self, ordinal: usize, voxel: WorldVoxelIndex) -> Option<Owner> {
-        let home = &self.entries.homes[ordinal];
-        if self.voxel_of(home) == voxel {
-            return Some(Owner::home(ordinal));
-        }
-        home.has_extras.then(|| self.entries.extras.find(home.id, voxel))?
+    fn clone_from(&mut self, source: &Self) {
+        self.entries.clone_from(&source.entries);
+        self.homes.clone_from(&source.homes);
+        self.masks.clone_from(&source.masks);
+        self.ordinals.copy_from(&source.ordinals, &source.entries);
+        self.extras.copy_from(&source.extras);
+        self.grids.copy_from(&source.grids);
+        self.rows.clone_from(&source.rows);
+        self.sizes.clone_from(&source.sizes);
+        self.group_sizes = source.group_sizes;
+        self.tickets_issued = source.tickets_issued;
+        self.simd = source.simd;
     }
 }

@@ -4,6 +4,7 @@ use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::Entry;
 use crate::GlobalId;
+use crate::kernel::prefetch;
 
 const ABSENT: u32 = u32::MAX;
 
@@ -14,7 +15,7 @@ const ABSENT: u32 = u32::MAX;
 #[derive(Debug, Default)]
 pub(super) struct Ordinals {
     by_low_half: Vec<u32>,
-    /// Ordinals, hashed by the id in their home entry.
+    /// Ordinals, hashed by the id in their entry.
     hashed: HashTable<u32>,
     hasher: DefaultHashBuilder,
 }
@@ -26,8 +27,8 @@ fn low_half(id: GlobalId) -> usize {
 
 impl Ordinals {
     #[inline]
-    pub fn get(&self, id: GlobalId, homes: &[Entry]) -> Option<u32> {
-        let has_id = |&ordinal: &u32| homes.get(ordinal as usize).is_some_and(|home| home.id == id);
+    pub fn get(&self, id: GlobalId, entries: &[Entry]) -> Option<u32> {
+        let has_id = |&ordinal: &u32| entries.get(ordinal as usize).is_some_and(|it| it.id == id);
         match self.by_low_half.get(low_half(id)) {
             Some(ordinal) if has_id(ordinal) => Some(*ordinal),
             _ if self.hashed.is_empty() => None,
@@ -35,22 +36,27 @@ impl Ordinals {
         }
     }
 
-    /// Adds the last of `homes`, whose id is new.
     #[inline]
-    pub fn insert_last(&mut self, homes: &[Entry]) {
-        let ordinal = homes.len() - 1;
-        let low = low_half(homes[ordinal].id);
+    pub fn prefetch(&self, id: GlobalId) {
+        prefetch(self.by_low_half.as_ptr().wrapping_add(low_half(id)));
+    }
+
+    /// Adds the last of `entries`, whose id is new.
+    #[inline]
+    pub fn insert_last(&mut self, entries: &[Entry]) {
+        let ordinal = entries.len() - 1;
+        let low = low_half(entries[ordinal].id);
         if (self.by_low_half.len()..1024 + 2 * ordinal).contains(&low) {
             self.by_low_half.resize(low + 1, ABSENT);
         }
         match self.by_low_half.get_mut(low) {
             Some(listed) if *listed == ABSENT => *listed = ordinal as u32,
-            _ => self.insert_hashed(ordinal as u32, homes),
+            _ => self.insert_hashed(ordinal as u32, entries),
         }
     }
 
-    fn insert_hashed(&mut self, ordinal: u32, homes: &[Entry]) {
-        let hash = |&ordinal: &u32| self.hasher.hash_one(homes[ordinal as usize].id);
+    fn insert_hashed(&mut self, ordinal: u32, entries: &[Entry]) {
+        let hash = |&ordinal: &u32| self.hasher.hash_one(entries[ordinal as usize].id);
         self.hashed.insert_unique(hash(&ordinal), ordinal, hash);
     }
 
@@ -64,20 +70,27 @@ impl Ordinals {
             return;
         }
         let entry = self.hashed.find_entry(self.hasher.hash_one(id), |&ordinal| ordinal == from);
-        match (entry.expect("every home is listed"), to) {
+        match (entry.expect("every id is listed"), to) {
             (entry, Some(to)) => *entry.into_mut() = to,
             (entry, None) => _ = entry.remove(),
         }
     }
 
+    /// Gives everyone the ordinal that is listed at their present one.
+    pub fn renumber(&mut self, new_ordinals: &[u32]) {
+        for ordinal in self.by_low_half.iter_mut().chain(self.hashed.iter_mut()) {
+            *ordinal = new_ordinals.get(*ordinal as usize).copied().unwrap_or(ABSENT);
+        }
+    }
+
     /// Like `clone_from`, which would give up a table that is larger than the source's.
-    pub fn copy_from(&mut self, source: &Self, homes: &[Entry]) {
+    pub fn copy_from(&mut self, source: &Self, entries: &[Entry]) {
         self.by_low_half.clone_from(&source.by_low_half);
         self.hasher.clone_from(&source.hasher);
         if self.hashed.allocation_size() <= source.hashed.allocation_size() {
             return self.hashed.clone_from(&source.hashed);
         }
         self.hashed.clear();
-        source.hashed.iter().for_each(|&ordinal| self.insert_hashed(ordinal, homes));
+        source.hashed.iter().for_each(|&ordinal| self.insert_hashed(ordinal, entries));
     }
 }

@@ -1,184 +1,223 @@
-//! Finding bodies by where they reach, though each is stored by its position.
+//! Finding bodies by where they reach, though the rows hold each by its position.
 //!
-//! A body is *small* if its radius is at most half the width of its bucket. A walk finds those by looking a
-//! little further: by the largest small radius there is, and among narrow buckets by less.
+//! A body is *small* if its radius is at most a limit, which each sort sets anew. A query finds those by
+//! widening its box by a *margin*: the largest small radius there is.
 //!
-//! The others are *large*. A walk passes them by, and they are listed in a tree of boxes instead, so
-//! that only a query near one pays for it. Each box holds the body wherever in its bucket it stands, so
-//! the usual move does not touch that tree. Its order follows from the buckets, not from its history.
+//! The others are *large*, and at a sort are at most an eighth of all. They are listed in a tree of boxes
+//! too, so that only a query near one pays for it. A body's box holds it anywhere in a cube half its radius wide, so
+//! most moves do not touch that tree. Its order follows from the cubes, not from its history.
 
-use glam::Vec3A;
+use glam::{Vec3, Vec3A};
 use gridforge_core::internal::{BoxTree, GridWrapping, Leaves, Pieces, SortKey, WideBox};
 use gridforge_core::{Aabb, GridWorld};
 
-use super::lanes::Record;
-use super::{Lane, Owner, Store};
-use crate::{Body, GlobalId};
+use super::{Entry, Store};
+use crate::GlobalId;
+use crate::rows::Lane;
 
-/// Radii are rounded up to so many of their bits, which leaves four classes to an octave.
+/// A *class* of radii is those that are the same when rounded up to all but so many bits. An octave has four.
 const DROPPED_BITS: u32 = 21;
 
+#[inline]
 fn class_of(radius: f32) -> usize {
     radius.to_bits().div_ceil(1 << DROPPED_BITS) as usize
 }
 
+#[inline]
 fn largest_of(class: usize) -> f32 {
-    f32::from_bits((class as u32) << DROPPED_BITS)
+    f32::from_bits((class as u32) << DROPPED_BITS).min(f32::MAX)
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct Sizes {
-    /// How many small bodies each class has. Points are not counted.
-    small: Vec<u32>,
-    /// The highest class that has any, and how many they all have.
-    top_class: usize,
+    /// How many bodies each class has, up to the highest that ever had one. Points are not counted.
+    counts: Vec<u32>,
+    /// The highest class that is small, and the highest small one that has any.
+    limit: usize,
+    widest_small: usize,
     small_count: u32,
     large: BoxTree<GlobalId>,
 }
 
-gridforge_core::impl_reusing_clone!(Sizes { small, top_class, small_count, large });
+gridforge_core::impl_reusing_clone!(Sizes { counts, limit, widest_small, small_count, large });
 
 impl Sizes {
     /// No small body has a larger radius.
     #[inline]
-    pub fn overhang(&self) -> f32 {
-        largest_of(self.top_class)
+    pub fn margin(&self) -> f32 {
+        largest_of(self.widest_small)
     }
 
     #[inline]
-    fn add_small(&mut self, class: usize) {
-        if self.small.is_empty() {
-            self.small.resize(class_of(f32::MAX) + 1, 0);
-        }
-        self.small[class] += 1;
-        (self.top_class, self.small_count) = (self.top_class.max(class), self.small_count + 1);
+    pub fn has_large(&self) -> bool {
+        self.large.hull().is_some()
     }
 
-    #[inline]
-    fn remove_small(&mut self, class: usize) {
-        self.small[class] -= 1;
-        self.small_count -= 1;
-        if self.small[self.top_class] == 0 {
-            let lower = if self.small_count == 0 { &[] } else { &self.small[..self.top_class] };
-            self.top_class = lower.iter().rposition(|&count| count > 0).unwrap_or(0);
-        }
+    /// The largest radius that is small.
+    pub fn limit(&self) -> f32 {
+        largest_of(self.limit)
     }
-}
 
-impl Store {
     /// A box around all bodies, given one around their positions.
-    pub fn hull_of_bodies(&self, hull: Aabb) -> Aabb {
-        let small = widened(hull.into(), self.sizes.overhang());
-        let large = self.sizes.large.hull().unwrap_or(small);
+    pub fn bounds_of_bodies(&self, positions: Aabb) -> Aabb {
+        let small = widened(positions.into(), self.margin());
+        let large = self.large.hull().unwrap_or(small);
         WideBox { min: small.min.min(large.min), max: small.max.max(large.max) }.into()
     }
 
-    /// Changes the body of an occupant that has a lane.
+    /// Notes a body, and gives its radius its sign.
     #[inline]
-    pub fn set_body(&mut self, ordinal: usize, body: Body) {
-        let (old, radius) = (self.entries.body(ordinal).radius(), body.radius());
-        self.entries.set_body(ordinal, body);
-        if old == radius {
+    pub(super) fn add(&mut self, entry: &mut Entry) {
+        entry.signed_radius = entry.radius();
+        let class = class_of(entry.signed_radius);
+        if class == 0 {
             return;
         }
-        let (owner, lane) = (Owner::home(ordinal), self.entries.homes[ordinal].lane);
-        let was_large = self.lanes.blocks().is_large(lane);
-        if class_of(old) == class_of(radius) && was_large == self.would_be_large(owner, radius) {
-            return self.lanes.set_radius(lane, if was_large { -radius } else { radius });
-        }
-        let record = self.lanes.blocks().record(lane);
-        self.forget_size(&record);
-        let radius = self.note_size(&Record { radius, ..record });
-        self.lanes.set_radius(lane, radius);
-    }
-
-    /// Notes a body whose entry has its bucket, and returns its radius as its lane is to hold it.
-    #[inline]
-    pub(super) fn note_size(&mut self, record: &Record) -> f32 {
-        if record.radius == 0.0 {
-            0.0
-        } else if self.would_be_large(record.owner, record.radius) {
-            let (key, bounds) = self.listing(record);
-            self.sizes.large.insert(key, bounds, record.id);
-            -record.radius
+        self.counts.resize(self.counts.len().max(class + 1), 0);
+        self.counts[class] += 1;
+        if class > self.limit {
+            entry.signed_radius = -entry.signed_radius;
+            self.list(entry);
         } else {
-            self.sizes.add_small(class_of(record.radius));
-            record.radius
-        }
-    }
-
-    /// Undoes that, before the entry leaves its bucket.
-    #[inline]
-    pub(super) fn forget_size(&mut self, record: &Record) {
-        if record.radius > 0.0 {
-            self.sizes.remove_small(class_of(record.radius));
-        } else if record.radius < 0.0 {
-            self.sizes.large.remove(self.listing(record).0);
+            self.small_count += 1;
+            self.widest_small = self.widest_small.max(class);
         }
     }
 
     #[inline]
-    fn would_be_large(&self, owner: Owner, radius: f32) -> bool {
-        let entry = &self.entries[owner];
-        radius > self.trees[entry.tree].keys.most_overhang(entry.bucket_shift)
+    pub(super) fn remove(&mut self, entry: &Entry) {
+        let class = class_of(entry.radius());
+        if class == 0 {
+            return;
+        }
+        self.counts[class] -= 1;
+        if entry.is_large() {
+            self.large.remove(key_of(entry));
+            return;
+        }
+        self.small_count -= 1;
+        if self.counts[self.widest_small] == 0 {
+            let lower = if self.small_count == 0 { &[] } else { &self.counts[..self.widest_small] };
+            self.widest_small = lower.iter().rposition(|&count| count > 0).unwrap_or(0);
+        }
     }
 
-    /// Where a large body goes in their tree, and its box.
+    #[inline]
+    pub(super) fn resize(&mut self, entry: &mut Entry, radius: f32) {
+        if class_of(radius) == class_of(entry.radius()) {
+            entry.signed_radius = radius.copysign(entry.signed_radius);
+        } else {
+            self.remove(entry);
+            entry.signed_radius = radius;
+            self.add(entry);
+        }
+    }
+
+    /// Follows a large body that is about to move.
     #[inline(never)]
-    fn listing(&self, record: &Record) -> (SortKey, WideBox) {
-        let entry = &self.entries[record.owner];
-        let keys = &self.trees[entry.tree].keys;
-        let (corner, bucket) = keys.bucket_around(entry.voxel, record.position, entry.bucket_shift);
-        let reach = largest_of(class_of(record.radius.abs()));
-        (SortKey { point: corner, tie: record.id.get() }, widened(bucket, reach))
+    pub(super) fn follow(&mut self, entry: &Entry, position: Vec3) {
+        let moved = Entry { position, ..*entry };
+        let key = key_of(entry);
+        if key.point != key_of(&moved).point {
+            self.large.remove(key);
+            self.list(&moved);
+        }
     }
 
-    /// Panics unless the sizes are those of the bodies.
-    pub(super) fn check_sizes(&self) {
-        let (mut expected, blocks) = (Sizes::default(), self.lanes.blocks());
-        let mut large = Vec::new();
-        for (ordinal, home) in self.entries.homes.iter().enumerate() {
-            let (record, radius) = (blocks.record(home.lane), self.entries.body(ordinal).radius());
-            assert_eq!(record.radius.abs(), radius);
-            assert_eq!(record.radius < 0.0, self.would_be_large(record.owner, radius));
-            if record.radius > 0.0 {
-                expected.add_small(class_of(radius));
-            } else if record.radius < 0.0 {
-                let (mut leaves, position) =
-                    (self.sizes.large.leaves(), Vec3A::from(record.position));
-                let holds = |it: &WideBox| {
-                    (it.min.cmple(position - radius) & it.max.cmpge(position + radius)).all()
-                };
-                let mut around = std::iter::from_fn(|| leaves.next_where(&self.sizes.large, holds));
-                assert!(around.any(|&id| id == home.id), "a large body sticks out of its box");
-                large.push(home.id);
+    #[inline(never)]
+    fn list(&mut self, entry: &Entry) {
+        let key = key_of(entry);
+        let reach = largest_of(class_of(entry.radius()));
+        let cube = Aabb { min: key.point, max: key.point + reach / 2.0 };
+        self.large.insert(key, widened(cube.into(), reach), entry.id);
+    }
+
+    /// The limit that suits so many occupants, whose finest rows are so high: twice the radius that seven
+    /// eighths of them stay within, or half a row if that is more, since so wide a margin costs little.
+    pub(super) fn best_limit(&self, occupants: usize, row_height: f32) -> f32 {
+        let mut larger = 0;
+        let usual = self.counts.iter().rposition(|&count| {
+            larger += count as usize;
+            larger > occupants / 8
+        });
+        usual.map_or(0.0, |class| largest_of(class) * 2.0).max(row_height / 2.0)
+    }
+
+    /// Moves the limit, and calls `changed` for each body that it passes.
+    pub fn set_limit(
+        &mut self,
+        limit: f32,
+        entries: &mut [Entry],
+        mut changed: impl FnMut(&[Entry], usize),
+    ) {
+        let new = class_of(limit.min(f32::MAX));
+        let old = std::mem::replace(&mut self.limit, new);
+        let passed = old.min(new) + 1..old.max(new) + 1;
+        if self.counts.iter().take(passed.end).skip(passed.start).all(|&count| count == 0) {
+            return;
+        }
+        for ordinal in 0..entries.len() {
+            let entry = &mut entries[ordinal];
+            if passed.contains(&class_of(entry.radius())) {
+                self.remove(entry);
+                self.add(entry);
+                changed(entries, ordinal);
             }
         }
-        let mut leaves = self.sizes.large.leaves();
-        assert_eq!(
-            std::iter::from_fn(|| leaves.next_where(&self.sizes.large, |_| true)).count(),
-            large.len()
-        );
-        let counts = |it: &Sizes| {
-            (it.top_class, it.small_count, it.small.get(it.top_class).copied().unwrap_or(0))
+        let mut small = self.counts.iter().take(new + 1);
+        self.widest_small = small.rposition(|&count| count > 0).unwrap_or(0);
+    }
+
+    /// Panics unless the sizes are those of `entries`.
+    pub(super) fn assert_holds(&self, entries: &[Entry]) {
+        let mut expected = Self { limit: self.limit, ..Self::default() };
+        for entry in entries {
+            let mut copy = *entry;
+            expected.add(&mut copy);
+            assert_eq!(copy.signed_radius, entry.signed_radius);
+        }
+        // The order of a tree of boxes follows from its keys.
+        let listed = |tree: &BoxTree<GlobalId>| {
+            let mut leaves = tree.leaves();
+            Vec::from_iter(std::iter::from_fn(|| leaves.next_where(tree, |_| true).copied()))
         };
-        assert_eq!(counts(&self.sizes), counts(&expected));
+        assert_eq!(listed(&self.large), listed(&expected.large));
+        assert_eq!(
+            (self.widest_small, self.small_count),
+            (expected.widest_small, expected.small_count)
+        );
+        expected.counts.resize(self.counts.len(), 0);
+        assert_eq!(self.counts, expected.counts);
     }
 }
 
-/// A box moved outward by `margin`, and by more than any test of a distance rounds.
+/// Where a large body goes in their tree: by the lowest corner of its cube.
+fn key_of(entry: &Entry) -> SortKey {
+    let side = f64::from(largest_of(class_of(entry.radius()))) / 2.0;
+    let corner = (entry.position.as_dvec3() / side).floor() * side;
+    // Adding zero turns -0.0 into 0.0.
+    SortKey { point: corner.as_vec3() + 0.0, tie: entry.id.get() }
+}
+
+/// Eight floats, relative to a value: more than any test of a distance rounds.
+pub(crate) const ROUNDING: f32 = 8.0 * f32::EPSILON;
+
+/// A box moved outward by `margin`, and by what it can round.
 #[inline]
 pub(crate) fn widened(area: WideBox, margin: f32) -> WideBox {
-    const SLACK: f32 = 1.0 / (1 << 20) as f32;
+    /// The square of a shorter distance underflows.
+    const UNDERFLOW: f32 = 1e-20;
+
     // A square that overflows is in reach of everything.
     let margin = if margin * margin < f32::MAX / 4.0 {
-        margin + margin * SLACK + 1e-20
+        margin + margin * ROUNDING + UNDERFLOW
     } else {
         f32::INFINITY
     };
-    let slack = |corner: Vec3A| (corner.abs() * SLACK).min(Vec3A::MAX) + margin;
+    let slack = |corner: Vec3A| (corner.abs() * ROUNDING).min(Vec3A::MAX) + margin;
+    let min = area.min - slack(area.min);
+    let max = area.max + slack(area.max);
     // An infinite corner less an infinite margin is NaN.
-    let (min, max) = (area.min - slack(area.min), area.max + slack(area.max));
     WideBox {
         min: Vec3A::select(min.is_nan_mask(), Vec3A::NEG_INFINITY, min),
         max: Vec3A::select(max.is_nan_mask(), Vec3A::INFINITY, max),
@@ -187,33 +226,36 @@ pub(crate) fn widened(area: WideBox, margin: f32) -> WideBox {
 
 /// The lanes of the large bodies that may reach into a box or an image of it, once each.
 #[derive(Debug)]
-pub(crate) struct LargeNear<'w> {
+pub(crate) struct LargeBodies<'w> {
     store: &'w Store,
-    world: &'w GridWorld,
     leaves: Leaves,
     /// Where the world wraps it begins in the period, and the images on either side are `period` away.
     area: WideBox,
     period: Option<Vec3A>,
 }
 
-impl<'w> LargeNear<'w> {
+impl<'w> LargeBodies<'w> {
+    /// `None` if the world has no large body.
     #[inline]
-    pub fn new(store: &'w Store, world: &'w GridWorld, area: WideBox) -> Self {
-        let periods = world.periods().filter(|_| store.sizes.large.hull().is_some());
+    pub fn near(store: &'w Store, world: &GridWorld, area: WideBox) -> Option<Self> {
+        store.sizes.large.hull()?;
         let area = widened(area, 0.0);
-        let first = periods.and_then(|periods| Pieces::new(periods, area.into()).next());
-        let (area, period) =
-            (first.map_or(area, WideBox::from), periods.map(|it| it.size().into()));
-        Self { store, world, leaves: store.sizes.large.leaves(), area, period }
+        let first = world.periods().and_then(|periods| Pieces::new(periods, area.into()).next());
+        Some(Self {
+            store,
+            leaves: store.sizes.large.leaves(),
+            area: first.map_or(area, WideBox::from),
+            period: world.periods().map(|periods| periods.size().into()),
+        })
     }
 }
 
-impl Iterator for LargeNear<'_> {
+impl Iterator for LargeBodies<'_> {
     type Item = Lane;
 
     #[inline]
     fn next(&mut self) -> Option<Lane> {
-        let Self { store, world, area, period, .. } = *self;
+        let Self { store, area, period, .. } = *self;
         let is_near = |it: &WideBox| {
             let meets =
                 |shift: Vec3A| it.min.cmple(area.max + shift) & (area.min + shift).cmple(it.max);
@@ -222,14 +264,7 @@ impl Iterator for LargeNear<'_> {
                 Some(period) => (meets(-period) | meets(Vec3A::ZERO) | meets(period)).all(),
             }
         };
-        loop {
-            let &id = self.leaves.next_where(&store.sizes.large, is_near)?;
-            let home =
-                &store.entries.homes[store.entries.ordinal(id).expect("a large body has a home")];
-            // Those of a grid that was removed but never evicted are nobody's hits.
-            if world.grid(store.voxel_of(home).grid()).is_some() {
-                return Some(home.lane);
-            }
-        }
+        let &id = self.leaves.next_where(&store.sizes.large, is_near)?;
+        Some(store.rows.lane_of(store.ordinal(id).expect("a large body is registered")))
     }
 }

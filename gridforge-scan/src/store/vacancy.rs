@@ -12,7 +12,7 @@ const MOST_SEARCHED: u64 = 4096;
 
 impl Store {
     /// Refuses a voxel that stops `mask` or is full. It must exist.
-    #[inline]
+    #[inline(always)]
     pub fn check_vacancy(
         &self,
         grid: &Grid,
@@ -22,46 +22,42 @@ impl Store {
         if grid.blocks(voxel, mask) {
             return Err(OccupantError::Blocked { voxel: grid.handle(voxel) });
         }
-        self.check_capacity(grid, voxel)
-    }
-
-    #[inline]
-    pub fn check_capacity(&self, grid: &Grid, voxel: IVec3) -> Result<(), OccupantError> {
         match grid.voxel_capacity() {
-            Some(capacity) if self.count_in(grid, voxel, capacity) >= capacity => {
+            Some(capacity) if self.is_full(grid, voxel, capacity) => {
                 Err(OccupantError::Full { voxel: grid.handle(voxel), capacity })
             }
             _ => Ok(()),
         }
     }
 
+    /// It counts up to the capacity, unless there are too few occupants to reach that.
+    #[inline]
+    fn is_full(&self, grid: &Grid, voxel: IVec3, capacity: u32) -> bool {
+        let capacity = capacity as usize;
+        self.entries.len() >= capacity
+            && self.registered_in(grid.view(voxel)).take(capacity).count() == capacity
+    }
+
     /// Whether it is sure that no voxel of a range has vacancy. For a single one it is exact.
     pub fn lacks_vacancy(&self, grid: &Grid, range: IndexBox, mask: ObstacleMask) -> bool {
-        let is_closed = |voxel| self.check_vacancy(grid, voxel, mask).is_err();
-        let is_cell_closed = |cell| {
-            let voxels = grid.overlay().voxels_of(cell);
-            self.is_cell_full(grid, voxels)
-                || voxels.intersection(range).is_none_or(|part| part.points().all(is_closed))
+        let is_closed =
+            |voxel| !grid.has_voxel(voxel) || self.check_vacancy(grid, voxel, mask).is_err();
+        let is_filled = |part: IndexBox, capacity: u32| {
+            self.registered_among(grid, part, None).count() as u64
+                == part.volume() * u64::from(capacity)
         };
         match grid.voxel_capacity() {
             Some(0) => true,
-            Some(_) if range.volume() <= MOST_SEARCHED => {
+            Some(_) if range.min == range.max => is_closed(range.min),
+            Some(capacity) if range.volume() <= MOST_SEARCHED => {
+                let cells = grid.overlay().cells_of(range).points();
+                let mut parts =
+                    cells.filter_map(|it| grid.overlay().voxels_of(it).intersection(range));
                 is_closed(range.min)
                     && is_closed(range.max)
-                    && grid.overlay().cells_of(range).points().all(is_cell_closed)
+                    && parts.all(|part| is_filled(part, capacity) || part.points().all(is_closed))
             }
             _ => grid.planes(mask).blocks_all(range),
         }
-    }
-
-    /// Whether a scan cell is a bucket with as many registrations as its voxels take.
-    fn is_cell_full(&self, grid: &Grid, voxels: IndexBox) -> bool {
-        let Some(tree) = self.trees.of_grid(grid.id()).filter(|tree| tree.keys.fits(grid)) else {
-            return false;
-        };
-        let (bucket, shift) = tree.bucket_at(tree.keys.voxel_key(voxels.min), tree.keys.cell_shift);
-        let voxels = voxels.intersection(grid.geometry().indices()).map_or(0, |it| it.volume());
-        let room = grid.voxel_capacity().map(|each| voxels.saturating_mul(each.into()));
-        shift == tree.keys.cell_shift && room == Some(tree[bucket].len.into())
     }
 }

@@ -44,7 +44,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let loose = limited.clone().partition::<Anything>("terrain").partition::<Trigger>("trigger");
     let schema = limited.partition::<Terrain>("terrain").partition::<Trigger>("trigger");
     let roomy = schema.clone().with_max_expansion(1 << 30);
-    for bytes in [bytes, &resealed(bytes, 1), &resealed(bytes, 2)] {
+    for bytes in [bytes, &resealed(bytes, 1), &resealed(bytes, 2), &resealed(bytes, 3)] {
         let _ = VoxelWorld::<Occupant<serde_json::Value>>::load(&loose, bytes);
         if let Ok(contents) = GridContents::load(&schema, bytes) {
             let mut world = World::new();

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use gridforge_scan::internal::{BatchQuery, BatchUpdate};
+use gridforge_scan::internal::BatchQuery;
 
 use crate::{GlobalId, GroupId, Hit, NearbyHits, OccupantError, VoxelOccupant, VoxelWorld};
 
@@ -72,8 +72,8 @@ impl<O: VoxelOccupant> NeighborhoodsMut<'_, O> {
     ) -> Vec<(GlobalId, OccupantError)> {
         let world = &*self.world;
         let results =
-            world.occupants.read(&world.grids, self.query, |me, hits| read(world, me, hits));
-        self.world.occupants.write(&self.world.grids, results, write)
+            self.query.read(&world.occupants, &world.grids, |me, hits| read(world, me, hits));
+        results.write(&mut self.world.occupants, &self.world.grids, write)
     }
 
     /// Like [`update`](Self::update), on rayon's threads, moves included. The outcome is that of
@@ -89,8 +89,8 @@ impl<O: VoxelOccupant> NeighborhoodsMut<'_, O> {
     {
         let world = &*self.world;
         let results =
-            world.occupants.par_read(&world.grids, self.query, |me, hits| read(world, me, hits));
-        self.world.occupants.par_write(&self.world.grids, results, write)
+            self.query.par_read(&world.occupants, &world.grids, |me, hits| read(world, me, hits));
+        results.par_write(&mut self.world.occupants, &self.world.grids, write)
     }
 }
 

@@ -1,6 +1,7 @@
 use crate::{
-    Body, GlobalId, GridId, OccupantError, OccupantEvent, Registration, Rejected, ScanCell, Slide,
-    Subscription, Ticket, UpdateRejected, Vec3, VoxelOccupant, VoxelWorld, WorldVoxelIndex,
+    Body, GlobalId, GridId, OccupantError, OccupantEvent, Registration, Rejected, Reordering,
+    ScanCell, Slide, Subscription, Ticket, UpdateRejected, Vec3, VoxelOccupant, VoxelWorld,
+    WorldVoxelIndex,
 };
 
 /// # Adding and moving occupants
@@ -129,6 +130,30 @@ impl<O> VoxelWorld<O> {
         self.occupants.retain(keep);
     }
 
+    /// Reorders [`occupants`](Self::occupants), and so [`Hit::index`](crate::Hit::index), so that neighbours
+    /// in space are neighbours in memory. From tens of thousands of occupants on, that spares scans in that
+    /// order most of their waiting. Call it every second or so; it costs less than a tick.
+    ///
+    /// Ids, tickets, homes and the checksum stay, and no event is sent. The order of hits may change. Arrays
+    /// of your own that are in the order of `occupants()` follow with the [`Reordering`] that it returns.
+    ///
+    /// ```
+    /// # use gridforge::prelude::*;
+    /// # let mut world: VoxelWorld = VoxelWorld::new();
+    /// # world.add_grid(GridConfiguration::new([0.0; 3], [100.0, 0.0, 1.0]))?;
+    /// let mut health = Vec::new();
+    /// for id in 0..100 {
+    ///     world.register(Occupant::new(id, [(id * 37 % 100) as f32, 0.0, 0.0]))?;
+    ///     health.push(id * 10);
+    /// }
+    /// world.sort_by_place().apply(&mut health)?;
+    /// assert!(world.occupants().zip(health).all(|(unit, health)| health == unit.id().get() * 10));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn sort_by_place(&mut self) -> Reordering {
+        self.occupants.sort_by_place()
+    }
+
     /// Registers an occupant in a voxel besides its home, as for a large building.
     ///
     /// It then counts in that voxel and its scan cell, and shows in [`scan_voxel`](Self::scan_voxel).
@@ -180,7 +205,8 @@ impl<O> VoxelWorld<O> {
         self.occupants.set_body(id, body)
     }
 
-    /// All occupants. Their order changes only when one is registered or removed.
+    /// All occupants. Their order changes only when one is registered or removed, or by
+    /// [`sort_by_place`](Self::sort_by_place).
     #[inline]
     pub fn occupants(&self) -> impl ExactSizeIterator<Item = &O> + Clone {
         self.occupants.occupants()

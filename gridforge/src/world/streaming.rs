@@ -7,7 +7,7 @@ use std::fmt;
 
 use gridforge_core::internal::{GridEditing, GridState};
 use gridforge_partition::internal::ProviderPersistence;
-use gridforge_scan::internal::ManagerTransfer;
+use gridforge_scan::internal::{hand_over, residents};
 use gridforge_trace::internal::BlockersPersistence;
 
 use crate::{
@@ -149,21 +149,15 @@ impl<O> VoxelWorld<O> {
         to: &mut Self,
     ) -> Result<(GridId, Vec<(GlobalId, Vec3)>), PutGridError> {
         let state = GridState::of(self.grid(grid).ok_or(GridError::NoSuchGrid { grid })?);
-        let residents = self.occupants.residents(grid);
+        let residents = residents(&self.occupants, grid);
         let copy = to.grids.plan_return(&state)?;
-        if let Some(id) =
-            residents.iter().map(|(it, _)| it.id).find(|&id| to.occupant(id).is_some())
-        {
+        if let Some(id) = residents.into_iter().find(|&id| to.occupant(id).is_some()) {
             return Err(PutGridError::DuplicateId { id });
         }
         let new = to.blockers.add_planned(&mut to.grids, copy)?;
 
-        let shifted = self.occupants.hand_over(
-            grid,
-            &mut to.occupants,
-            &to.grids,
-            to.grids.grid(new).expect("it was just added"),
-        );
+        let copy = to.grids.grid(new).expect("it was just added");
+        let shifted = hand_over((&mut self.occupants, grid), (&mut to.occupants, copy), &to.grids);
         self.partitions.hand_over(grid, &mut to.partitions, new);
         self.blockers.remove_grid(&mut self.grids, grid);
         Ok((new, shifted))

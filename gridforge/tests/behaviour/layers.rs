@@ -37,3 +37,30 @@ fn leftovers_of_a_removed_grid_are_never_served_as_a_new_ones() {
     assert_eq!(occupants.evict_grid(old).len(), 2);
     assert_eq!(ids(occupants.scan_voxel(&grids, voxel(new, 1, 1))), [1, 4]);
 }
+
+/// A scan remembers that it found every grid, which must not outlast a change of worlds.
+#[test]
+fn occupants_are_hits_only_in_a_world_that_has_their_grid() {
+    let mut grids = GridWorld::new();
+    grids.add_grid(cube_config()).unwrap();
+    let before = grids.clone();
+    let mut occupants = OccupantManager::new();
+    occupants.register(&grids, Occupant::new(1, at(15.0, 1.0))).unwrap();
+    let everyone = |occupants: &OccupantManager, grids: &GridWorld| {
+        let mut pairs = 0;
+        occupants.pairs(grids, 9.0).for_each(|_, _| pairs += 1);
+        (ids(occupants.scan_radius(grids, at(16.0, 1.0), 9.0)), pairs)
+    };
+    assert_eq!(everyone(&occupants, &before), (vec![1], 0));
+
+    grids.add_grid(GridConfiguration::new([16.0, 0.0, 0.0], [32.0, 16.0, 16.0])).unwrap();
+    occupants.register(&grids, Occupant::new(2, at(17.0, 1.0))).unwrap();
+    assert_eq!(everyone(&occupants, &before), (vec![1], 0));
+    assert_eq!(everyone(&occupants, &grids), (vec![1, 2], 1));
+
+    let after = grids.clone();
+    grids.clone_from(&before);
+    assert_eq!(everyone(&occupants, &grids), (vec![1], 0));
+    grids.clone_from(&after);
+    assert_eq!(everyone(&occupants, &grids), (vec![1, 2], 1));
+}

@@ -8,6 +8,7 @@ mod crowds;
 mod events;
 mod exactness;
 mod grids;
+mod index;
 mod layers;
 mod lines;
 mod neighbors;
@@ -22,10 +23,13 @@ mod sensors;
 mod shapes;
 #[cfg(feature = "serde")]
 mod snapshots;
+mod sorting;
 mod streaming;
 mod support;
 mod terrain;
 mod ticks;
 #[cfg(feature = "serde")]
 mod version_2;
+#[cfg(feature = "serde")]
+mod version_3;
 mod wrapping;

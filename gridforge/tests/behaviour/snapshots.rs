@@ -189,7 +189,7 @@ fn every_truncation_and_flipped_bit_is_refused() {
 }
 
 /// Wraps a body as the format's documentation says.
-fn frame(version: u32, length: u64, body: &[u8]) -> Vec<u8> {
+pub fn frame(version: u32, length: u64, body: &[u8]) -> Vec<u8> {
     let header = [&b"GRIDFORG"[..], &version.to_le_bytes(), &length.to_le_bytes()].concat();
     [
         &header,
@@ -216,7 +216,7 @@ fn no_length_is_trusted() {
 }
 
 #[rstest::rstest]
-fn a_tampered_body_with_a_valid_check_is_refused_or_sound(#[values(1, 2)] version: u32) {
+fn a_tampered_body_with_a_valid_check_is_refused_or_sound(#[values(1, 3)] version: u32) {
     let mut reasons = String::new();
     let bytes = if version == 1 { VERSION_1.to_vec() } else { save(&showcase()) };
     let original = &bytes[24..bytes.len() - 4];
@@ -261,34 +261,6 @@ fn a_tampered_body_with_a_valid_check_is_refused_or_sound(#[values(1, 2)] versio
         "scan cell size",
     ] {
         assert!(reasons.contains(reason), "no tampering was refused for: {reason}");
-    }
-}
-
-#[test]
-fn any_saved_shape_of_the_index_is_refused_or_sound() {
-    use gridforge::gridforge_scan::internal::ManagerTesting;
-
-    let (mut world, _) = world_of(GridConfiguration::new([0.0; 3], [900.0, 0.0, 900.0]));
-    for id in 0..120 {
-        world
-            .register(Occupant::new(id, at(id as f32 / 9.0, (id % 2) as f32 * 800.0)).with_data(0))
-            .unwrap();
-    }
-    // It ends with one root level, and no splits or partitions.
-    let bytes = save(&world);
-    let (start, end) = bytes[24..bytes.len() - 4].split_last_chunk::<4>().unwrap();
-    assert!(matches!(end, [1, _, 0, 0]));
-    for levels in [&[0][..], &[1, 0], &[1, 4], &[1, 5], &[1, 255], &[2, 6, 6]] {
-        for splits in [&[0][..], &[2, 0, 119], &[9, 7, 7, 7, 7, 7, 7, 7, 7, 7], &[1, 120]] {
-            let body = [start, levels, splits, &[0]].concat();
-            match World::load(&schema(), &frame(2, body.len() as u64, &body)[..]) {
-                Ok(loaded) => {
-                    loaded.layers().occupants.assert_well_formed();
-                    assert_eq!(loaded.checksum(), world.checksum());
-                }
-                Err(error) => assert_eq!(splits, [1, 120], "{error}"),
-            }
-        }
     }
 }
 

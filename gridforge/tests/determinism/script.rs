@@ -7,7 +7,7 @@ use gridforge::shape::{Capsule, Cone, Cylinder, Sphere};
 use gridforge::{Body, Navigator, ObstacleMask, Wrap};
 
 pub const TICKS: u64 = 600;
-pub const DIGEST: u64 = 0xa460_b825_baa4_4f15;
+pub const DIGEST: u64 = 0xc849_f327_c538_4cf4;
 
 pub type World = VoxelWorld<Occupant<[f32; 3]>>;
 
@@ -26,7 +26,7 @@ pub fn schema() -> SnapshotSchema {
 pub struct Script {
     /// Every kind of grid, with a few occupants.
     pub world: World,
-    /// Enough occupants that buckets split and merge as they gather and scatter.
+    /// Enough occupants that buckets split as they gather.
     pub crowd: World,
     /// Wraps on all axes, with two sizes of voxel and a period two voxels high.
     pub torus: World,
@@ -243,6 +243,9 @@ impl Script {
             crowd.register(unit).unwrap();
         }
         crowd.retain(|it| it.id().get() % 23 != round % 23);
+        if round % 7 == 3 {
+            note(digest, crowd.sort_by_place().new_index(round as usize));
+        }
         note(digest, crowd.swap_positions(round * 40, round * 20));
 
         let pass = crowd.neighborhoods_mut(30.0).k_nearest(4);

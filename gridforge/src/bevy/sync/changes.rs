@@ -1,7 +1,7 @@
 //! The differences between the entities and the occupants.
 
 use bevy_ecs::prelude::*;
-use gridforge_scan::internal::ManagerBodies;
+use gridforge_scan::internal::ManagerPersistence;
 
 use super::Host;
 use super::members::{Member, Members};

@@ -5,6 +5,7 @@ use gridforge_scan::internal::{Indexed, ManagerPersistence, ManagerState};
 use gridforge_trace::internal::BlockersPersistence;
 use serde::de::DeserializeOwned;
 
+use super::index_shape::IndexShape;
 use super::records::Extra;
 use super::{Kind, claims, records, version_1};
 use crate::snapshot::{Decoder, values};
@@ -46,9 +47,9 @@ pub(in crate::snapshot) fn decode<O: VoxelOccupant + DeserializeOwned>(
         registrations.push(input.take::<records::Registration>("a registration")?.into());
         Ok(())
     })?;
-    let (root_levels, splits) =
-        if version == 1 { Default::default() } else { input.take("the shape of the index")? };
-    let index = ManagerState { tickets_issued, occupants, registrations, root_levels, splits };
+    let (shape, small_limit) = index_shape(input, version)?.map(IndexShape::into_parts).unzip();
+    let small_limit = small_limit.unwrap_or_default();
+    let index = ManagerState { tickets_issued, occupants, registrations, shape, small_limit };
     let occupants =
         OccupantManager::restored(&grids, values, index).map_err(SnapshotError::invalid)?;
 
@@ -61,6 +62,16 @@ pub(in crate::snapshot) fn decode<O: VoxelOccupant + DeserializeOwned>(
         return Err(SnapshotError::invalid("bytes are left over; do the types match those saved?"));
     }
     Ok(VoxelWorld { grids, blockers, occupants, partitions })
+}
+
+fn index_shape(input: &Decoder, version: u32) -> Result<Option<IndexShape>, SnapshotError> {
+    const WHAT: &str = "the shape of the index";
+    match version {
+        1 => Ok(None),
+        // It is that of a tree, and means nothing to the rows.
+        2 => input.take::<(Vec<u8>, Vec<u32>)>(WHAT).map(|_| None),
+        _ => input.take(WHAT),
+    }
 }
 
 /// The occupants, and what the index is to hold of each.

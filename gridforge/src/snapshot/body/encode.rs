@@ -4,6 +4,7 @@ use gridforge_scan::internal::{Indexed, ManagerPersistence};
 use gridforge_trace::internal::BlockersPersistence;
 use serde::Serialize;
 
+use super::index_shape::IndexShape;
 use super::records::Extra;
 use super::{Kind, claims, records};
 use crate::snapshot::{Encoder, values};
@@ -65,7 +66,7 @@ pub(in crate::snapshot) fn encode<O: VoxelOccupant + Serialize>(
     for registration in index.registrations {
         out.put(&records::Registration::from(registration));
     }
-    out.put(&(index.root_levels, index.splits));
+    out.put(&index.shape.map(|shape| IndexShape::new(shape, index.small_limit)));
 
     out.put_count(codecs.len());
     for codec in codecs {

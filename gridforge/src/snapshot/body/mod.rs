@@ -3,6 +3,7 @@
 mod columns;
 mod decode;
 mod encode;
+mod index_shape;
 mod records;
 mod version_1;
 
@@ -15,7 +16,7 @@ pub(super) use records::Kind;
 
 use crate::{Body, VoxelOccupant};
 
-pub(super) const VERSION: u32 = 2;
+pub(super) const VERSION: u32 = 3;
 
 /// What an occupant says of itself.
 fn claims(occupant: &impl VoxelOccupant) -> Indexed {

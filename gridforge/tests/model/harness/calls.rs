@@ -38,6 +38,7 @@ impl Harness<'_> {
                 self.world.retain(|it| stays(it.id().get()));
                 self.occupants.retain(|&id, _| stays(id));
             }
+            (16, _) if self.dice.one_in(4) => _ = self.world.sort_by_place(),
             (16, _) => assert_eq!(
                 self.world.deregister(id).is_some(),
                 self.occupants.remove(&id).is_some()

@@ -1,6 +1,6 @@
 //! Packing the candidates of some subjects, and finding each one's neighbours among them.
 //!
-//! Most surroundings are clear of a wrapped world's edges, and are measured as in any other. The rest
+//! Most patches are clear of a wrapped world's edges, and are measured as in any other. The rest
 //! are gathered piece by piece, and measured the short way round. Between bodies, the candidates are the
 //! small ones that a wider walk finds, and then the large ones.
 
@@ -10,13 +10,14 @@ use gridforge_core::internal::{AabbMath, GridWrapping, Pieces};
 use gridforge_trace::shape::{Shape, Sphere};
 
 use super::pass::Pass;
-use super::query::Reach;
-use crate::kernel::{Candidates, Inside, Limit, Probe, Subject, Touch, Wrapped};
-use crate::store::{LISTED, Lane, LargeNear, Walk, widened};
+use super::query::Selection;
+use crate::kernel::{Candidates, Inside, Limit, Probe, Search, Subject, Touch, Wrapped};
+use crate::rows::Lane;
+use crate::store::{LargeBodies, widened};
 
 /// How distances are measured around one patch.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Surroundings {
+pub(super) struct Distances {
     /// The radius that the candidates were packed for.
     pub radius: f32,
     /// Whether that is a gap between bodies.
@@ -25,12 +26,12 @@ pub(super) struct Surroundings {
     period: Option<Vec3>,
 }
 
-impl Surroundings {
+impl Distances {
     /// Packs all whose position is within `radius` of a point of `area`.
     #[inline]
     pub fn gather(pass: &Pass, area: Aabb, radius: f32, candidates: &mut Candidates) -> Self {
         let bounds = area.grown(Sphere::new(Vec3::ZERO, radius).bounds().max);
-        let period = pass.pack(area, bounds, 0.0, (radius * radius, 0.0), candidates);
+        let period = pass.pack(area, bounds, (radius * radius, 0.0), candidates);
         pass.keep_others(candidates);
         Self { radius, is_touching: false, period }
     }
@@ -42,48 +43,21 @@ impl Surroundings {
         gap: f32,
         candidates: &mut Candidates,
     ) -> Self {
-        let (Pass { store, world, .. }, touch) = (*pass, pass.widest_touch(subjects, gap));
-        let (reach, overhang) = (widened(area.into(), touch.own + gap), store.sizes.overhang());
-        let bounds = widened(reach, overhang).into();
-        let mut period = pass.pack(area, bounds, overhang, (touch, Inside), candidates);
-        for lane in LargeNear::new(store, world, reach) {
-            candidates.push(store.lanes.blocks(), lane);
+        let Pass { store, world, .. } = *pass;
+        let radii = subjects.iter().map(|subject| pass.lanes().radius(subject.lane));
+        let touch = Touch {
+            own: radii.fold(0.0, |most, radius| if radius > most { radius } else { most }),
+            gap,
+        };
+        let reach = widened(area.into(), touch.own + gap);
+        let bounds = widened(reach, store.sizes.margin()).into();
+        let mut period = pass.pack(area, bounds, (touch, Inside), candidates);
+        for lane in LargeBodies::near(store, world, reach).into_iter().flatten() {
+            candidates.push(&store.rows.lanes, lane);
             period = world.periods().map(|periods| periods.size());
         }
         pass.keep_others(candidates);
         Self { radius: gap, is_touching: true, period }
-    }
-
-    /// Packs those of `whole` who can be a neighbour of one of a few `subjects`, who are in `area`.
-    pub fn narrow(
-        &self,
-        pass: &Pass,
-        (area, subjects): (Aabb, &[Subject]),
-        whole: &Candidates,
-        part: &mut Candidates,
-    ) {
-        if self.is_touching {
-            self.narrow_to(pass, area, pass.widest_touch(subjects, self.radius), whole, part);
-        } else {
-            self.narrow_to(pass, area, self.radius * self.radius, whole, part);
-        }
-    }
-
-    fn narrow_to(
-        &self,
-        pass: &Pass,
-        target: Aabb,
-        limit: impl Limit,
-        whole: &Candidates,
-        part: &mut Candidates,
-    ) {
-        let simd = pass.store.simd;
-        match self.period {
-            None => part.gather_from(simd, Probe { target, limit }, whole),
-            Some(period) => {
-                part.gather_from(simd, Probe { target: Wrapped { target, period }, limit }, whole);
-            }
-        }
     }
 
     /// As `Candidates::neighbors`, within the radius.
@@ -95,9 +69,9 @@ impl Surroundings {
         subjects: &[Subject],
         lists: (&mut Vec<Lane>, &mut [usize]),
     ) {
-        let (radius, blocks) = (self.radius, pass.store.lanes.blocks());
+        let radius = self.radius;
         if self.is_touching {
-            let touch = move |lane| Touch { own: blocks.radius(lane), gap: radius };
+            let touch = move |lane| Touch { own: pass.lanes().radius(lane), gap: radius };
             self.list::<ONLY_AHEAD, _>(pass, candidates, subjects, touch, lists);
         } else {
             self.list::<ONLY_AHEAD, _>(pass, candidates, subjects, move |_| radius * radius, lists);
@@ -135,56 +109,30 @@ impl Pass<'_> {
         &self,
         area: Aabb,
         mut bounds: Aabb,
-        overhang: f32,
         (near, inside): (impl Limit, impl Limit),
         candidates: &mut Candidates,
     ) -> Option<Vec3> {
-        candidates.clear(self.store.lanes.blocks());
+        candidates.clear(self.lanes());
+        self.query.radius?;
+        let search =
+            |bounds: Aabb| Search::new(self.store, bounds.into(), self.query.others.summary());
         let periods = self.world.periods_near(&bounds.into());
         if let Some(periods) = periods {
             for piece in Pieces::new(periods, bounds) {
-                self.pack_box(piece, overhang, Probe { target: piece, limit: inside }, candidates);
+                candidates.gather(search(piece), Probe { target: piece, limit: inside });
             }
         } else {
-            if self.query.reach == Reach::Ahead {
+            if self.query.selection == Selection::Ahead {
                 bounds.min.z = area.min.z;
             }
-            self.pack_box(bounds, overhang, Probe { target: area, limit: near }, candidates);
+            candidates.gather(search(bounds), Probe { target: area, limit: near });
         }
         periods.map(|periods| periods.size())
     }
 
-    #[inline]
-    fn pack_box(
-        &self,
-        bounds: Aabb,
-        overhang: f32,
-        probe: Probe<Aabb, impl Limit>,
-        candidates: &mut Candidates,
-    ) {
-        let Self { store, world, query, .. } = *self;
-        let groups = query.radius.map_or(0, |_| query.others.summary());
-        let mut walk = Walk::new(store, world, bounds.into(), groups);
-        walk.allow_for(overhang, query.reach == Reach::Ahead);
-        let mut list = [0; LISTED];
-        while !walk.is_done() {
-            let len = walk.list(&mut list);
-            candidates.gather(store.simd, probe, store.lanes.blocks(), &list[..len]);
-        }
-    }
-
     fn keep_others(&self, candidates: &mut Candidates) {
-        let (others, blocks) = (self.query.others, self.store.lanes.blocks());
-        if !others.is_all() {
-            candidates.retain(|lane| others.contains(blocks.group(lane)));
-        }
-    }
-
-    fn widest_touch(&self, subjects: &[Subject], gap: f32) -> Touch {
-        let radii = subjects.iter().map(|subject| self.store.lanes.blocks().radius(subject.lane));
-        Touch {
-            own: radii.fold(0.0, |most, radius| if radius > most { radius } else { most }),
-            gap,
+        if !self.query.others.is_all() || self.has_removed_grid {
+            candidates.retain(|lane| self.is_among(self.query.others, lane));
         }
     }
 }

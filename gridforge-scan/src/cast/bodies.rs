@@ -11,16 +11,20 @@ use hashbrown::HashSet;
 use smallvec::SmallVec;
 
 use crate::GlobalId;
-use crate::query::{BodyCursor, IndexFilter, Space, retain};
-use crate::store::{Lane, Store, widened};
+use crate::kernel::Found;
+use crate::query::{Cursor, IndexFilter, Space, Wanted};
+use crate::rows::Lane;
+use crate::store::{Store, widened};
 
 /// A stretch with fewer candidates is followed by a longer one, and one with more is given up for a shorter.
 const FEW: usize = 16;
 const MANY: usize = 256;
+/// A point on a body's surface, rounded to `f32`, is off by less than this share of the radius.
+const SURFACE_ROUNDING: f64 = 1e-6;
 
 /// A body that is met.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Meeting {
+pub(super) struct Contact {
     pub distance: f32,
     id: GlobalId,
     pub lane: Lane,
@@ -28,34 +32,34 @@ pub(super) struct Meeting {
     pub normal: Vec3,
 }
 
-pub(super) struct Shot {
+pub(super) struct BodySweep {
     from: DVec3,
     radius: f32,
-    pub course: Travel,
+    pub travel: Travel,
     /// How deep a graze may be.
     tolerance: f64,
-    /// Every meeting at less than this distance has been found. After the last stretch it is infinite.
+    /// Every contact at less than this distance has been found. After the last stretch it is infinite.
     reached: f32,
     stretch: f64,
     /// Those that have not been read, the next last.
-    known: SmallVec<[Meeting; 16]>,
+    known: SmallVec<[Contact; 16]>,
     /// Where the world wraps, all that have been.
     seen: Option<HashSet<GlobalId>>,
 }
 
-impl Shot {
+impl BodySweep {
     #[inline]
-    pub fn new(world: &GridWorld, from: Vec3, radius: f32, course: Travel) -> Self {
+    pub fn new(world: &GridWorld, from: Vec3, radius: f32, travel: Travel) -> Self {
         let cell = world.sure_owner(from).map(|(grid, _)| {
             grid.overlay().size() as f32 * grid.geometry().voxel_size().max_element()
         });
-        let (stretch, from) =
-            (cell.map_or(course.length / 64.0, |cell| f64::from(cell) * 0.6), from.as_dvec3());
+        let stretch = cell.map_or(travel.length / 64.0, |cell| f64::from(cell) * 0.6);
+        let from = from.as_dvec3();
         let tolerance = tolerance(from, DVec3::splat(radius.into())).max_element();
         Self {
             from,
             radius,
-            course,
+            travel,
             tolerance,
             reached: 0.0,
             stretch,
@@ -70,7 +74,7 @@ impl Shot {
     }
 
     #[inline]
-    pub fn is_spent(&self) -> bool {
+    pub fn is_done(&self) -> bool {
         self.reached == f32::INFINITY
     }
 
@@ -79,21 +83,26 @@ impl Shot {
         !self.known.is_empty()
     }
 
-    /// The next of the meetings in the stretches so far.
+    /// The next of the contacts in the stretches so far.
     #[inline]
-    pub fn next_known(&mut self) -> Option<Meeting> {
+    pub fn next_known(&mut self) -> Option<Contact> {
         self.known.pop()
     }
 
-    /// Takes the next stretch. All meetings so far must have been read.
+    /// Takes the next stretch. All contacts so far must have been read.
     pub fn advance(&mut self, store: &Store, world: &GridWorld, filter: &IndexFilter) {
-        let (start, Travel { heading, length, .. }) = (self.reached(), self.course);
+        let start = self.reached();
+        let Travel { heading, length, .. } = self.travel;
         // Within one period, a body has two images that matter on each axis at most.
-        let lap = world.periods().map(|it| (it.size().as_dvec3() / heading.abs()).min_element());
+        let one_period =
+            world.periods().map(|it| (it.size().as_dvec3() / heading.abs()).min_element());
         // In a pile, or beside a wide ball, a shorter stretch would have no fewer.
-        let shortest = f64::from(self.radius + store.sizes.overhang()).max(self.stretch / 64.0);
-        self.stretch =
-            self.stretch.max(self.radius.into()).min(lap.unwrap_or(f64::MAX)).min(length - start);
+        let shortest = f64::from(self.radius + store.sizes.margin()).max(self.stretch / 64.0);
+        self.stretch = self
+            .stretch
+            .max(self.radius.into())
+            .min(one_period.unwrap_or(f64::MAX))
+            .min(length - start);
         loop {
             let end = ((start + self.stretch) as f32).next_up();
             let end = if f64::from(end) >= length { f32::INFINITY } else { end };
@@ -106,14 +115,14 @@ impl Shot {
             self.stretch /= 4.0;
         }
         self.known.sort_unstable_by_key(|it| std::cmp::Reverse((it.distance.to_bits(), it.id)));
-        if world.periods().is_some() && !self.known.is_empty() && !(self.is_spent() && start == 0.0)
+        if world.periods().is_some() && !self.known.is_empty() && !(self.is_done() && start == 0.0)
         {
             let seen = self.seen.get_or_insert_default();
             self.known.retain(|it| seen.insert(it.id));
         }
     }
 
-    /// Lists the meetings from where it has reached to before `end`, and returns how many candidates there
+    /// Lists the contacts from where it has reached to before `end`, and returns how many candidates there
     /// were. It gives up at more than `most`.
     fn search(
         &mut self,
@@ -123,70 +132,75 @@ impl Shot {
         end: f32,
         most: usize,
     ) -> Option<usize> {
-        let (blocks, periods, Travel { heading, length, .. }) =
-            (store.lanes.blocks(), world.periods(), self.course);
+        let lanes = &store.rows.lanes;
+        let periods = world.periods();
+        let Travel { heading, length, .. } = self.travel;
         let ends = [self.reached.next_down().max(0.0), end]
             .map(|at| self.from + heading * f64::from(at).min(length));
         let bounds = widened(Aabb::new(ends[0].as_vec3(), ends[1].as_vec3()).into(), self.radius);
-        let (mut cursor, mut candidates) =
-            (BodyCursor::new(store, world, Space { bounds, sphere: None }, filter), 0);
+        let mut cursor =
+            Cursor::new(store, world, Space::in_box(bounds, Wanted::Bodies), filter.if_any());
+        let mut found = Found::new();
+        let mut candidates = 0;
         // Most candidates are well off the line, and which is a coin toss.
-        let (from, radius) = (self.from, f64::from(self.radius));
+        let Self { from, radius, .. } = *self;
         let is_in_line = |lane| {
-            let (ahead, reach) =
-                (blocks.position(lane).as_dvec3() - from, radius + f64::from(blocks.radius(lane)));
+            let ahead = lanes.position(lane).as_dvec3() - from;
+            let reach = f64::from(radius) + f64::from(lanes.radius(lane));
             (ahead - heading * ahead.dot(heading)).length_squared() <= reach * reach
         };
         self.known.clear();
-        while !cursor.is_done() {
-            let mut lanes = cursor.advance(filter);
-            candidates += lanes.len();
+        while cursor.advance(filter.if_any(), &mut found) {
+            candidates += found.len();
             if candidates > most {
                 return None;
             }
             if periods.is_none() {
-                lanes = retain(lanes, is_in_line);
+                found.retain(is_in_line);
             }
-            for &mut lane in lanes {
-                let (position, radius) = (blocks.position(lane).as_dvec3(), blocks.radius(lane));
+            for &lane in found.iter() {
+                let position = lanes.position(lane).as_dvec3();
+                let radius = lanes.radius(lane);
                 let within = |image| {
                     self.meet(image, radius).filter(|it| (self.reached..end).contains(&it.0))
                 };
-                let meeting = match periods {
+                let contact = match periods {
                     None => within(position),
                     Some(periods) => {
                         let [first, last] = ends.map(|end| periods.laps(end - position).as_ivec3());
                         let image = |laps: IVec3| position + periods.span(laps.as_dvec3());
-                        let meetings =
+                        let contacts =
                             IndexBox::around(first, last).points().map(image).filter_map(within);
-                        meetings.min_by(|a, b| a.0.total_cmp(&b.0))
+                        contacts.min_by(|a, b| a.0.total_cmp(&b.0))
                     }
                 };
-                if let Some((distance, normal)) = meeting {
-                    self.known.push(Meeting { distance, id: blocks.id(lane), lane, normal });
+                if let Some((distance, normal)) = contact {
+                    self.known.push(Contact { distance, id: lanes.id(lane), lane, normal });
                 }
             }
         }
         Some(candidates)
     }
 
-    /// How far it goes before it meets a ball, and the normal of a [`Meeting`].
+    /// How far it goes before it meets a ball, and the normal of a [`Contact`].
     #[inline]
     fn meet(&self, center: DVec3, radius: f32) -> Option<(f32, Vec3)> {
-        let (ahead, Travel { heading, length, .. }) = (center - self.from, self.course);
-        let (along, reach) = (ahead.dot(heading), f64::from(self.radius) + f64::from(radius));
+        let Travel { heading, length, .. } = self.travel;
+        let ahead = center - self.from;
+        let along = ahead.dot(heading);
+        let reach = f64::from(self.radius) + f64::from(radius);
         let aside = ahead - heading * along;
         let spare = reach * reach - aside.length_squared();
         if spare < 0.0 {
             return None;
         }
         // On the surface, give or take rounding, is not inside: a shot can bounce from there.
-        let inside = (f64::from(radius) * (1.0 - 1e-6) - self.tolerance).max(0.0);
+        let inside = (f64::from(radius) * (1.0 - SURFACE_ROUNDING) - self.tolerance).max(0.0);
         if ahead.length_squared() < inside * inside {
             return Some((0.0, Vec3::ZERO));
         }
-        let (distance, core) =
-            ((along - spare.sqrt()).max(0.0), (reach - self.tolerance).max(reach / 2.0));
+        let distance = (along - spare.sqrt()).max(0.0);
+        let core = (reach - self.tolerance).max(reach / 2.0);
         let is_met = along > 0.0
             && if self.radius == 0.0 {
                 distance <= length
