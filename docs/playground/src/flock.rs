@@ -29,6 +29,7 @@ pub struct Flock {
     /// The birds and their fading trails.
     pixels: Vec<[u8; 4]>,
     is_drawn: bool,
+    ticks: u32,
 }
 
 impl Flock {
@@ -70,6 +71,11 @@ impl Scene for Flock {
     }
 
     fn tick(&mut self) -> Result {
+        // Once a second, so that each bird's neighbours stay near it in memory.
+        if self.ticks.is_multiple_of(60) {
+            self.world.sort_by_place();
+        }
+        self.ticks = self.ticks.wrapping_add(1);
         self.scared.clear();
         if let Some(hawk) = self.hawk {
             self.world.scan_radius(hawk, HAWK_REACH * self.scale).ids_into(&mut self.scared);

@@ -23,6 +23,8 @@ const SPEED: f32 = 0.5;
 const SIGHT: f32 = 6.0;
 /// Square units for each bird.
 const ROOM: f32 = 12.0;
+/// Each bird reads its neighbours' data, which in a large flock is quicker if that is nearby in memory too.
+const SORTING_TICKS: u32 = 60;
 
 /// Birds flock in a world whose edges meet. The same arguments always give the same flight.
 #[derive(Parser)]
@@ -60,6 +62,9 @@ fn run(args: &Args) -> Result<String> {
     let before = agreement(&world);
     for tick in 0..args.ticks {
         let start = Instant::now();
+        if tick % SORTING_TICKS == 0 {
+            world.sort_by_place();
+        }
         let refused = world.neighborhoods_mut(SIGHT).k_nearest(7).par_update(
             |_, me, others| steer(me.occupant().data, others),
             |bird, velocity| (bird.position, bird.data) = (bird.position + velocity, velocity),
