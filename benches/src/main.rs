@@ -26,9 +26,6 @@ use tables::Tables;
 struct Arguments {
     /// Run only the rows whose name contains one of these
     filters: Vec<String>,
-    /// Measure voxel and scan cell sizes instead
-    #[arg(long)]
-    sweep: bool,
     /// Run this many times, and print the median of each cell
     #[arg(long, value_name = "N", default_value = "1")]
     runs: NonZero<usize>,
@@ -44,24 +41,22 @@ struct Arguments {
 }
 
 fn main() -> anyhow::Result<()> {
-    let Arguments { filters, sweep, runs, against, no_run, take_turns } = Arguments::parse();
-    let suites = if sweep { suites::sweep } else { suites::all };
+    let Arguments { filters, runs, against, no_run, take_turns } = Arguments::parse();
     if take_turns {
-        return suites(&mut Report::new(&filters, None));
+        return suites::all(&mut Report::new(&filters, None));
     }
     if no_run {
         return against.iter().try_for_each(|commit| against::build(commit).map(drop));
     }
     if !against.is_empty() {
-        let flags = if sweep { &["--sweep", "--"][..] } else { &["--"] };
-        let arguments: Vec<_> = flags.iter().map(|&flag| flag.to_owned()).chain(filters).collect();
+        let arguments: Vec<_> = ["--".to_owned()].into_iter().chain(filters).collect();
         return against::compare(&against, &arguments, runs.get());
     }
 
     let mut tables = Tables::new(runs.get());
     for _ in 0..runs.get() {
         tables.start_run();
-        suites(&mut Report::new(&filters, Some(&mut tables)))?;
+        suites::all(&mut Report::new(&filters, Some(&mut tables)))?;
     }
     ensure!(!tables.is_empty(), "no row's name contains any of {filters:?}");
     Ok(())

@@ -208,7 +208,11 @@ fn side_array(game: &Game, work: Work) -> Entrant<'_> {
 }
 
 /// Looks each hit's value up.
-fn kiddo<'a>(scene: &'a Scene, work: Work, value: impl Fn(usize) -> u64 + 'a) -> Entrant<'a> {
+pub(super) fn kiddo<'a>(
+    scene: &'a Scene,
+    work: Work,
+    value: impl Fn(usize) -> u64 + 'a,
+) -> Entrant<'a> {
     let mut plan = Plan::new(scene);
     Box::new(move |round, clock| {
         plan.advance(scene, work, round);

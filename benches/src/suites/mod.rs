@@ -7,16 +7,16 @@ mod bodies;
 mod costs;
 mod crowds;
 mod game;
+mod lines;
 mod lookups;
 #[cfg(feature = "since_0_2")]
 mod reach;
 mod scaling;
 mod snapshots;
-mod sweep;
+#[cfg(feature = "unreleased")]
+mod sorted;
 mod terrain;
 mod terrain_costs;
-
-pub use sweep::sweep;
 
 use crate::contenders::{Change, Scans, Work};
 use crate::race::Report;
@@ -27,10 +27,13 @@ const BATCH: Work = Work { scans: Scans::Batch, ..TICK };
 
 pub fn all(report: &mut Report) -> anyhow::Result<()> {
     game::game(report)?;
+    #[cfg(feature = "unreleased")]
+    sorted::sorted(report)?;
     game::handfuls(report)?;
     crowds::crowds(report)?;
     crowds::cliffs(report)?;
     lookups::lookups(report)?;
+    lines::lines(report)?;
     terrain::terrain(report)?;
     #[cfg(feature = "since_0_2")]
     bodies::bodies(report)?;
