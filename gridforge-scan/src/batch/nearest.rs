@@ -82,7 +82,7 @@ impl Ranking {
                 filter.if_any(),
             )
             .drain(filter.if_any(), |lanes| {
-                self.nearest.extend(lanes.iter().copied().map(describe))
+                self.nearest.extend(lanes.iter().copied().map(describe));
             });
         }
         keep_nearest(store.simd, &mut self.nearest, count, |&(neighbor, _)| neighbor);

@@ -204,10 +204,10 @@ impl<'w> Pass<'w> {
         let subjects = &subjects[chunk];
         match self.query.selection {
             Selection::All => {
-                distances.neighbors::<false>(self, candidates, subjects, (found, ends))
+                distances.neighbors::<false>(self, candidates, subjects, (found, ends));
             }
             Selection::Ahead => {
-                distances.neighbors::<true>(self, candidates, subjects, (found, ends))
+                distances.neighbors::<true>(self, candidates, subjects, (found, ends));
             }
             Selection::Nearest(k) => {
                 found.clear();

@@ -53,12 +53,12 @@ fn edit(world: &mut VoxelWorld, nth: u64, seed: u64, pattern: Pattern) {
     // It grows, churns, and at last dies out.
     match (nth, rng.u8(..10)) {
         (..1500, _) => {
-            _ = world.register(Occupant::new(nth, position).with_group(nth as u8 % 20)).unwrap()
+            _ = world.register(Occupant::new(nth, position).with_group(nth as u8 % 20)).unwrap();
         }
         (9000.., _) | (_, 0) => _ = world.deregister(id),
         (_, 1..3) => _ = world.register(Occupant::new(id, position)),
         (_, 3) => {
-            _ = world.set_body(id, Body::ball(rng.choice([0.0, 0.01, 0.4, 0.4, 70.0]).unwrap()))
+            _ = world.set_body(id, Body::ball(rng.choice([0.0, 0.01, 0.4, 0.4, 70.0]).unwrap()));
         }
         _ => _ = world.move_to(id, position),
     }
