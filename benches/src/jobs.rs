@@ -11,7 +11,7 @@ use gridforge_benches::{Game, GameWorld, Scene, TileMap, Walkers};
 const CROWD: usize = 10_000;
 const RADIUS: f32 = 8.0;
 
-const JOBS: [(&str, fn()); 13] = [
+const JOBS: [(&str, fn()); 14] = [
     ("update_all", update_all),
     ("move_to", move_to),
     ("scan_radius", scan_radius),
@@ -23,6 +23,7 @@ const JOBS: [(&str, fn()); 13] = [
     ("locate", locate),
     ("line_of_sight", line_of_sight),
     ("slide", slide),
+    ("walk", walk),
     ("path", path),
     ("field_of_view", field_of_view),
 ];
@@ -181,6 +182,18 @@ fn slide() {
         world.trace().slide(Sphere::new(ends[0], 0.35), motion).position() != ends[0]
     };
     count(|| points.windows(2).filter(moves).count());
+}
+
+fn walk() {
+    const HALF: Vec3 = Vec3::new(0.3, 0.9, 0.3);
+
+    let world = gridforge_benches::Hills::generate().world();
+    let stride = |center: Vec3, _| {
+        let body = Aabb::new(center - HALF, center + HALF);
+        world.trace().walk(body, [0.2, -0.3, 0.07], 1.0).position()
+    };
+    let starts = (0..10).map(|nth| Vec3::new(20.5 + nth as f32 * 20.0, 40.0, 100.5));
+    count(|| starts.clone().map(|start| (0..200).fold(start, stride).x as usize).sum());
 }
 
 fn path() {

@@ -211,11 +211,36 @@ impl<'w> GridTracer<'w> {
     /// spends the rest of `motion` along what it met. [`Slide`] has an example.
     ///
     /// At no speed does it pass through a blocked voxel. Missing voxels stop its centre, so from an open
-    /// voxel it ends in an open one. A shape that starts in a wall can leave it, but go no deeper. A shape or
-    /// motion that is not finite stays where it is, and logs that.
+    /// voxel it ends in an open one. A shape that starts in a wall can go along its surface or leave it, but
+    /// go no deeper, and is not pushed out. A shape or motion that is not finite stays where it is, and logs that.
     #[inline]
     #[must_use = "it only tells where the shape would end"]
     pub fn slide(self, shape: impl Coverable, motion: impl Into<Vec3>) -> Slide {
         motion::slide(self.world, self.mask, shape.volume(), motion.into())
+    }
+
+    /// A [slide](Self::slide) for something on legs, with +y up.
+    ///
+    /// If it is on the ground or lands, and a wall stops it sideways, it is lifted by up to `step_height`
+    /// world units where that gets it further, and set down on the ledge. That takes room above it. It goes down
+    /// only as `motion` takes it. A step height that is negative or not finite climbs nothing, and is logged.
+    ///
+    /// ```
+    /// # use gridforge_core::*;
+    /// # use gridforge_trace::GridTracer;
+    /// # let mut world = GridWorld::new();
+    /// let grid = world.add_grid(GridConfiguration::new([0.0; 3], [16.0; 3]))?;
+    /// let is_solid = |index: VoxelIndex| index.y < if index.x < 8 { 1 } else { 2 };
+    /// world.replace_obstacles(grid, ObstacleToken::new(1), ObstacleMask::ALL, is_solid)?;
+    ///
+    /// let body = Aabb::new([6.5, 1.0, 4.0], [7.5, 3.0, 5.0]);
+    /// let walk = GridTracer::new(&world).walk(body, [2.0, -0.1, 0.0], 1.0);
+    /// assert_eq!((walk.position(), walk.is_on_ground()), (Vec3::new(9.0, 3.0, 4.5), true));
+    /// # Ok::<(), GridError>(())
+    /// ```
+    #[inline]
+    #[must_use = "it only tells where the shape would end"]
+    pub fn walk(self, shape: impl Coverable, motion: impl Into<Vec3>, step_height: f32) -> Slide {
+        motion::walk(self.world, self.mask, shape.volume(), motion.into(), step_height)
     }
 }

@@ -17,6 +17,8 @@ mod snapshots;
 mod sorted;
 mod terrain;
 mod terrain_costs;
+#[cfg(feature = "unreleased")]
+mod walking;
 
 use crate::contenders::{Change, Scans, Work};
 use crate::race::Report;
@@ -37,6 +39,8 @@ pub fn all(report: &mut Report) -> anyhow::Result<()> {
     terrain::terrain(report)?;
     #[cfg(feature = "since_0_2")]
     bodies::bodies(report)?;
+    #[cfg(feature = "unreleased")]
+    walking::walking(report)?;
     #[cfg(feature = "since_0_2")]
     reach::reach(report)?;
     #[cfg(feature = "bevy")]

@@ -23,4 +23,4 @@ pub use place::VoxelPlace;
 pub(crate) use prism::Contact;
 pub use prism::Prism;
 pub use rows::Rows;
-pub use slabs::{floor, nearest, rounding_error};
+pub use slabs::{floor, nearest, round, rounding_error};

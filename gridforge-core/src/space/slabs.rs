@@ -16,8 +16,9 @@ pub(crate) const REACH: f32 = (1 << 20) as f32;
 /// `f32::floor` would be a library call on baseline x86-64.
 const ROUNDER: f32 = 12_582_912.0;
 
+/// Rounds each lane, which must be within ±2^22, to the nearest whole number.
 #[inline]
-fn round(v: Vec3A) -> Vec3A {
+pub fn round(v: Vec3A) -> Vec3A {
     (v + ROUNDER) - ROUNDER
 }
 

@@ -7,6 +7,17 @@ use glam::IVec3;
 use super::{Bits, ObstacleMask, Obstacles, TileBits};
 use crate::space::IndexBox;
 
+/// The first bit of each row in a word, for rows of 1, 2, 4 and so on.
+const ROW_STARTS: [u64; 6] = {
+    let mut starts = [0; 6];
+    let mut nth = 0;
+    while nth < starts.len() {
+        starts[nth] = u64::MAX / ((1 << (1 << nth)) - 1);
+        nth += 1;
+    }
+    starts
+};
+
 /// What stops one mask in one grid. An index outside the grid gives some answer.
 #[derive(Clone, Copy, Debug)]
 pub struct Planes<'w> {
@@ -134,8 +145,31 @@ impl<'w> Planes<'w> {
     }
 
     #[inline(never)]
-    fn is_wide_range_clear(self, range: IndexBox) -> bool {
-        self.try_each_blocked(range, |_| ControlFlow::Break(())).is_continue()
+    fn is_wide_range_clear(self, range @ IndexBox { min, max }: IndexBox) -> bool {
+        let side = self.obstacles.tiling.side();
+        // A word has several rows of a tile, one above the other, and one look serves them all.
+        let rows_in_word = side.y.min(64 >> side.x.trailing_zeros());
+        let span = max - min;
+        if (side.x > 32) | (span.x >= side.x) | (span.y >= rows_in_word) | (span.z > 1) {
+            return self.try_each_blocked(range, |_| ControlFlow::Break(())).is_continue();
+        }
+        let row_starts = ROW_STARTS[side.x.trailing_zeros() as usize];
+        let is_part_clear = |first: IVec3, last: IVec3| {
+            let row = u64::MAX >> (63 - (last.x - first.x));
+            let wanted = (row * row_starts) & u64::MAX >> (64 - (last.y - first.y + 1) * side.x);
+            let read = |z| self.read(self.obstacles.tiling.address(first.with_z(z)), wanted);
+            read(min.z) | read(max.z) == 0
+        };
+        let last = (min | (IVec3::new(side.x, rows_in_word, 1) - 1)).min(max);
+        if (last.x == max.x) & (last.y == max.y) {
+            return is_part_clear(min, max);
+        }
+        let is_column_clear = |first_x, last_x| {
+            is_part_clear(min.with_x(first_x), last.with_x(last_x))
+                && (last.y == max.y
+                    || is_part_clear(IVec3::new(first_x, last.y + 1, 0), max.with_x(last_x)))
+        };
+        is_column_clear(min.x, last.x) && (last.x == max.x || is_column_clear(last.x + 1, max.x))
     }
 
     /// Calls `f` with each blocked voxel in a range of the grid's, in no useful order, until it breaks.

@@ -29,6 +29,7 @@ pub use directory::GridsNear;
 pub use epoch::Epoch;
 pub use locate::GridLookup;
 pub(crate) use seams::Seams;
+pub use seams::is_clear_around;
 pub use staged::GridEditing;
 pub use state::{GridState, SavedObstacles, WorldPersistence, WorldState};
 pub use survey::Survey;

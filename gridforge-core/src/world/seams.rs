@@ -11,7 +11,7 @@ use super::{GridLookup, GridWrapping};
 use crate::grid::GridIndexing;
 use crate::space::{AabbMath, IndexBox};
 use crate::wrap::Cycle;
-use crate::{Aabb, Grid, GridId, GridWorld};
+use crate::{Aabb, Grid, GridId, GridWorld, ObstacleMask};
 
 /// The grids against one side.
 #[derive(Clone, Copy, Debug, Default)]
@@ -154,4 +154,53 @@ impl GridWorld {
         }
         self.grid_around(geometry.lattice(), place).map(|(grid, _)| grid)
     }
+}
+
+/// Whether nothing stops `mask` in a range of a grid's indices, which may stick out of it by one. `None` if
+/// its sides cannot tell. The range must be clear of wrapped edges.
+#[inline(always)]
+pub fn is_clear_around(
+    world: &GridWorld,
+    grid: &Grid,
+    mask: ObstacleMask,
+    range: IndexBox,
+) -> Option<bool> {
+    if grid.geometry().has_index(range.min) & grid.geometry().has_index(range.max) {
+        return Some(grid.planes(mask).is_clear(range));
+    }
+    is_clear_across_seams(world, grid, mask, range)
+}
+
+#[inline(never)]
+fn is_clear_across_seams(
+    world: &GridWorld,
+    grid: &Grid,
+    mask: ObstacleMask,
+    range: IndexBox,
+) -> Option<bool> {
+    let geometry = grid.geometry();
+    let is_adjacent = range.min.cmpge(IVec3::NEG_ONE) & range.max.cmple(geometry.dimensions());
+    if !is_adjacent.all() || grid.seams.strangers > 0 {
+        return None;
+    }
+    let [first, last] = [range.min, range.max].map(|it| side_of(it, geometry.dimensions()));
+    for z in first.z..last.z + 1 {
+        for y in first.y..last.y + 1 {
+            for x in first.x..last.x + 1 {
+                let side = IVec3::new(x, y, z);
+                let other = match grid.seams.sides[side_number(side)] {
+                    _ if side == IVec3::ZERO => grid,
+                    Side { count: 0, .. } => continue,
+                    Side { count: 1, slots } => world.grid_in_slot(slots as usize)?,
+                    Side { .. } => return None,
+                };
+                let part = range.shifted(geometry.first() - other.geometry().first());
+                let part = part.intersection(other.geometry().indices());
+                if part.is_some_and(|part| !other.planes(mask).is_clear(part)) {
+                    return Some(false);
+                }
+            }
+        }
+    }
+    Some(true)
 }

@@ -93,7 +93,7 @@ impl BodySweep {
     pub fn advance(&mut self, store: &Store, world: &GridWorld, filter: &IndexFilter) {
         let start = self.reached();
         let Travel { heading, length, .. } = self.travel;
-        // Within one period, a body has two images that matter on each axis at most.
+        // Within one period, a body has few images that matter.
         let one_period =
             world.periods().map(|it| (it.size().as_dvec3() / heading.abs()).min_element());
         // In a pile, or beside a wide ball, a shorter stretch would have no fewer.
@@ -167,7 +167,12 @@ impl BodySweep {
                 let contact = match periods {
                     None => within(position),
                     Some(periods) => {
-                        let [first, last] = ends.map(|end| periods.laps(end - position).as_ivec3());
+                        // Of wide balls, it can be leaving the nearest image and about to meet the next.
+                        let reach =
+                            periods.size().min(Vec3::splat(self.radius + radius)).as_dvec3() / 2.0;
+                        let [first, last] =
+                            [ends[0].min(ends[1]) - reach, ends[0].max(ends[1]) + reach]
+                                .map(|end| periods.laps(end - position).as_ivec3());
                         let image = |laps: IVec3| position + periods.span(laps.as_dvec3());
                         let contacts =
                             IndexBox::around(first, last).points().map(image).filter_map(within);

@@ -6,33 +6,25 @@
 
 use glam::DVec3;
 
-use super::settle::FURTHEST;
-use super::{Contact, PARALLEL, Solid};
+use super::{Contact, Mover, Overlap, PARALLEL, Solid};
 
-/// `radius` is that of the whole ball, and `core` that of its core.
+/// `core` is the radius of its core.
 #[inline]
-pub(super) fn contact(
-    solid: &Solid,
-    center: DVec3,
-    heading: DVec3,
-    [radius, core]: [f64; 2],
-) -> Option<Contact> {
-    let (below, above) =
-        (solid.bounds.min.as_dvec3() - center, center - solid.bounds.max.as_dvec3());
-    let stays_clear = below.cmpge(DVec3::splat(core)) & heading.cmple(DVec3::ZERO)
-        | above.cmpge(DVec3::splat(core)) & heading.cmpge(DVec3::ZERO);
+pub(super) fn contact(solid: &Solid, mover: &Mover, core: f64, heading: DVec3) -> Option<Contact> {
+    let center = mover.center - solid.image.shift;
+    let radius = mover.extent.x;
+    let clear = (mover.extent - mover.tolerance).max(mover.extent / 2.0);
+    let below = solid.bounds.min.as_dvec3() - center;
+    let above = center - solid.bounds.max.as_dvec3();
+    let stays_clear = below.cmpge(clear) & heading.cmple(DVec3::ZERO)
+        | above.cmpge(clear) & heading.cmpge(DVec3::ZERO);
     if stays_clear.any() {
         return None;
     }
     let offset = center - solid.closest_point(center);
     let distance = offset.length();
-    if distance == 0.0 {
-        let (normal, depth) = solid.face_behind(center, heading)?;
-        return Some(Contact::at_start(normal, core + depth));
-    } else if distance < core {
-        let normal = offset / distance;
-        return (normal.dot(heading) < -PARALLEL)
-            .then(|| Contact::at_start(normal, core - distance));
+    if distance < core {
+        return Some(Contact::SUNK);
     }
 
     let precision = (radius - core) / 1024.0;
@@ -58,17 +50,35 @@ pub(super) fn contact(
     };
     let touch = approach((0.0, offset / distance, distance), radius)?;
     let (core_time, normal, _) = approach(touch, core)?;
-    Some(Contact { time: touch.0, core_time, is_on_edge: false, normal, plane: None })
+    Some(Contact { time: touch.0, core_time, ..Contact::at_start(squared_up(normal)) })
 }
 
-pub(super) fn closest_face(
-    solid: &Solid,
-    center: DVec3,
-    radius: f64,
-    tolerance: f64,
-) -> Option<(DVec3, f64)> {
-    let offset = center - solid.closest_point(center);
-    let (distance, near) = (offset.length(), -FURTHEST * tolerance..=3.0 * tolerance);
-    (distance > 0.0 && near.contains(&(radius - distance)))
-        .then(|| (offset / distance, radius - distance))
+#[inline]
+pub(super) fn overlap(solid: &Solid, mover: &Mover) -> Overlap {
+    let from = |center: DVec3| center - solid.closest_point(center);
+    let center = mover.center - solid.image.shift;
+    let mut offset = from(center);
+    if offset.length_squared() > (mover.extent.x + mover.tolerance.element_sum()).powi(2) {
+        return Overlap::Apart;
+    }
+    if offset.abs().cmple(mover.nudge()).all() {
+        offset = from(center + mover.nudge());
+    }
+    let distance = offset.length();
+    if distance == 0.0 {
+        return Overlap::Buried;
+    }
+    let normal = squared_up(offset / distance);
+    let depth = mover.extent.x - distance;
+    if depth < -mover.tolerance_along(normal) * Mover::TOUCHING {
+        return Overlap::Apart;
+    }
+    Overlap::Touching { normal, depth }
+}
+
+/// Over a joint, `f64` cannot tell the edge of one voxel from the face of the next, but for this tilt.
+#[inline]
+fn squared_up(normal: DVec3) -> DVec3 {
+    let is_tilt = normal.abs().cmplt(DVec3::splat(1e-6)) & normal.cmpne(DVec3::ZERO);
+    if is_tilt.any() { DVec3::select(is_tilt, DVec3::ZERO, normal).normalize() } else { normal }
 }

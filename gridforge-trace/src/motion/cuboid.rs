@@ -6,149 +6,163 @@
 use glam::{BVec3, DVec3, Vec3Swizzles};
 use gridforge_core::internal::GridIndexing;
 
-use super::settle::FURTHEST;
-use super::{Contact, Mover, PARALLEL, Solid};
+use super::{Contact, Mover, Overlap, PARALLEL, Solid, Terrain};
 
+/// All is measured along `axis`, in the solid's own period.
 #[derive(Clone, Copy)]
 struct Slab {
+    /// From 0 to 2 for x, y and z, and higher for the sides of a hex.
+    nth: usize,
     axis: DVec3,
-    /// Where the centre is along the axis when the box just touches, at each end. Both are outside.
+    /// Where the box's centre is, and the solid's two ends.
+    at: f64,
+    ends: [f64; 2],
+    /// Where the centre is when the box just touches, at each end. Both are outside.
     whole: [f64; 2],
     /// The same for its core.
     core: [f64; 2],
-    /// The most that they can overlap along the axis: 0 where the box is flat.
-    most_overlap: f64,
+    /// Whether the box has no thickness along it.
+    is_flat: bool,
 }
 
-fn slabs(solid: &Solid, mover: &Mover, mut flat: BVec3) -> impl Iterator<Item = Slab> {
-    let Mover { center, mut extent, mut tolerance, .. } = *mover;
+/// Calls `f` with each slab, until it returns `None`.
+#[inline(always)]
+fn try_each_slab(
+    solid: &Solid,
+    mover: &Mover,
+    mut flat: BVec3,
+    mut f: impl FnMut(Slab) -> Option<()>,
+) -> Option<()> {
+    let center = mover.center - solid.image.shift;
+    let Mover { mut extent, mut tolerance, .. } = *mover;
     if solid.prism.is_some() {
         // No float is exactly on the side of a hex, so even a point keeps a little away from it.
-        let error = solid.grid.geometry().rounding_error(solid.bounds.center()).xz().max_element();
-        tolerance = tolerance.max(DVec3::splat(error.into()).with_y(0.0));
+        let error = solid.image.grid.geometry().rounding_error(solid.bounds.center());
+        tolerance = tolerance.max(DVec3::splat(error.xz().max_element().into()).with_y(0.0));
         extent = extent.max((tolerance * 2.0).with_y(0.0));
         flat &= BVec3::new(false, true, false);
     }
-    let thick = move |(axis, [low, high]): (DVec3, [f64; 2])| {
-        let (reach, slack) = (extent.dot(axis.abs()), tolerance.dot(axis.abs()));
-        let whole = [low - reach, high + reach];
-        let most_overlap = (reach * 2.0).min(high - low);
-        Slab { axis, whole, core: [whole[0] + slack, whole[1] - slack], most_overlap }
-    };
-    let along = move |nth: usize| {
-        let (axis, min, max) = (DVec3::AXES[nth], solid.bounds.min[nth], solid.bounds.max[nth]);
-        let (low, high, shift) = (f64::from(min), f64::from(max), solid.shift[nth]);
-        if !flat.test(nth) {
-            return thick((axis, [low, high]));
-        }
-        // A voxel holds its minimum face, so the last place outside is the float before, in either period.
-        let before = f64::from(((low + shift) as f32).next_down()) - shift;
-        // Next to 0 that is too close to tell from the plane, for a centre that comes from further off.
-        let before = before.min(min.next_down().into()).min(low - tolerance[nth] / 4096.0);
-        let outside = if (before..low).contains(&center[nth]) { center[nth] } else { before };
-        Slab {
-            axis,
-            whole: [before - extent[nth], high + extent[nth]],
-            core: [outside.midpoint(low), high],
-            most_overlap: 0.0,
-        }
-    };
-    (0..3).map(along).chain(solid.hex_sides().map(thick))
+    // Most of what is near a character is under its feet, which y rules out.
+    for nth in [1, 0, 2] {
+        let ends = [solid.bounds.min[nth].into(), solid.bounds.max[nth].into()];
+        let slab =
+            Slab::new(nth, DVec3::AXES[nth], center[nth], ends, [extent[nth], tolerance[nth]]);
+        f(if flat.test(nth) { slab.flattened(solid.image.shift[nth]) } else { slab })?;
+    }
+    for (axis, ends) in solid.hex_sides() {
+        let margins = [extent.dot(axis.abs()), tolerance.dot(axis.abs())];
+        f(Slab::new(3, axis, axis.dot(center), ends, margins))?;
+    }
+    Some(())
 }
 
+#[inline]
 pub(super) fn contact(
     solid: &Solid,
     mover: &Mover,
     flat: BVec3,
     heading: DVec3,
 ) -> Option<Contact> {
-    let mut entry = Contact::at_start(DVec3::ZERO, f64::INFINITY);
+    let mut entry = Contact::SUNK;
+    let mut entry_nth = 0;
     let mut exit = f64::INFINITY;
-    for (nth, slab) in slabs(solid, mover, flat).enumerate() {
-        let (at, speed) = (slab.axis.dot(mover.center), slab.axis.dot(heading));
+    try_each_slab(solid, mover, flat, |slab| {
+        let speed = if slab.nth < 3 { heading[slab.nth] } else { slab.axis.dot(heading) };
         if speed.abs() <= PARALLEL {
-            if !slab.holds(solid, nth, mover.center) {
-                return None;
-            }
-            continue;
+            return slab.holds_core(solid).then_some(());
         }
-        let (near, far) = if speed > 0.0 { (0, 1) } else { (1, 0) };
-        let core_time = (slab.core[near] - at) / speed;
-        entry.time = entry.time.max((slab.whole[near] - at) / speed);
-        exit = exit.min((slab.core[far] - at) / speed);
-        if core_time >= entry.core_time {
-            entry.is_on_edge = core_time == entry.core_time;
-            (entry.core_time, entry.normal) = (core_time, slab.axis * -speed.signum());
-            entry.plane = (nth < 3).then(|| slab.whole[near] + solid.shift[nth]);
+        let near = usize::from(speed < 0.0);
+        let core_time = (slab.core[near] - slab.at) / speed;
+        entry.time = entry.time.max((slab.whole[near] - slab.at) / speed);
+        exit = exit.min((slab.core[1 - near] - slab.at) / speed);
+        let is_tie = core_time == entry.core_time;
+        entry.is_on_edge = is_tie || entry.is_on_edge && core_time < entry.core_time;
+        if core_time > entry.core_time || is_tie && slab.nth >= entry_nth {
+            entry_nth = slab.nth;
+            entry.core_time = core_time;
+            entry.normal = slab.axis * -speed.signum();
+            entry.plane = (slab.nth < 3).then(|| slab.whole[near] + solid.image.shift[slab.nth]);
         }
-    }
-    if entry.core_time > exit || exit <= 0.0 {
-        return None;
-    }
-    if entry.core_time >= 0.0 {
-        return Some(entry);
-    }
-    // However their overlap changes, its centre must not pass through.
-    let point = Mover { extent: DVec3::ZERO, ..*mover };
-    let by_center = || (!flat.all()).then(|| contact(solid, &point, BVec3::TRUE, heading))?;
-    going_deeper(solid, mover, flat, heading).or_else(by_center)
+        (entry.core_time <= exit && exit > 0.0).then_some(())
+    })?;
+    Some(if entry.is_sunk() { Contact::SUNK } else { entry })
 }
 
-/// A box that starts inside goes deeper if their overlap grows. If that does not change, its centre decides.
-fn going_deeper(solid: &Solid, mover: &Mover, flat: BVec3, heading: DVec3) -> Option<Contact> {
-    let (mut growth, mut fastest) = (0.0, (0.0, DVec3::ZERO, 0.0));
-    for slab in slabs(solid, mover, flat) {
-        let (normal, depth) = slab.nearer_end(mover.center);
-        if depth < slab.most_overlap {
-            let rate = -normal.dot(heading) / depth;
-            growth += rate;
-            fastest = if rate > fastest.0 { (rate, normal, depth) } else { fastest };
+/// The way out is the shortest that leads to the side where the centre is.
+#[inline]
+pub(super) fn overlap(solid: &Solid, mover: &Mover, flat: BVec3, terrain: Terrain) -> Overlap {
+    let mut way_out = None;
+    let mut grazed = None::<DVec3>;
+    let is_near = try_each_slab(solid, mover, flat, |slab| {
+        let [low, high] = slab.ends;
+        let is_within =
+            if slab.is_flat { slab.holds_core(solid) } else { (low..high).contains(&slab.at) };
+        if is_within {
+            return Some(());
         }
-    }
-    let (rate, normal, depth) = fastest;
-    if growth == 0.0 && solid.closest_point(mover.center) == mover.center {
-        let (normal, depth) = solid.face_behind(mover.center, heading)?;
-        return Some(Contact::at_start(normal, depth));
-    }
-    (growth > 0.0 && rate * depth > PARALLEL).then(|| Contact::at_start(normal, depth))
-}
-
-pub(super) fn closest_face(solid: &Solid, mover: &Mover, flat: BVec3) -> Option<(DVec3, f64)> {
-    let mut closest = None::<(DVec3, f64)>;
-    for (nth, slab) in slabs(solid, mover, flat).enumerate() {
-        let ((normal, depth), slack) =
-            (slab.nearer_end(mover.center), slab.core[0] - slab.whole[0]);
-        let is_flat = slab.most_overlap == 0.0;
-        if if is_flat { !slab.holds(solid, nth, mover.center) } else { depth <= -FURTHEST * slack }
-        {
+        let (normal, depth) = if slab.at < low {
+            (-slab.axis, slab.at - slab.whole[0])
+        } else {
+            (slab.axis, slab.whole[1] - slab.at)
+        };
+        let tolerance = mover.tolerance_along(normal).max(slab.core[0] - slab.whole[0]);
+        let is_at_edge = depth <= tolerance
+            && grazed.replace(normal).is_some_and(|other| other.dot(normal) < 0.99);
+        if depth < -tolerance * Mover::TOUCHING || is_at_edge {
             return None;
         }
-        // `covered_voxels` allows a box some rounding, and a gap of its own width needs that.
-        let error =
-            solid.grid.geometry().rounding_error(solid.closest_point(mover.center).as_vec3());
-        let allowed = if solid.prism.is_some() {
-            0.0
-        } else {
-            normal.abs().dot(error.as_dvec3()).min(slack) / 4.0
-        };
-        if !is_flat && depth <= 3.0 * slack && closest.is_none_or(|(_, least)| depth < least) {
-            closest = Some((normal, if depth > allowed { depth } else { depth - allowed }));
+        // Hexes meet in notches, where a side between two of them is behind no other.
+        let is_joint =
+            depth > tolerance && solid.prism.is_some() && is_covered(solid, normal, terrain);
+        let rank = (is_joint, depth);
+        if way_out.is_none_or(|(best, _)| rank < best) {
+            way_out = Some((rank, normal));
         }
+        Some(())
+    });
+    match way_out {
+        _ if is_near.is_none() => Overlap::Apart,
+        Some(((_, depth), normal)) => Overlap::Touching { normal, depth },
+        None => Overlap::Buried,
     }
-    closest
+}
+
+/// Whether the side or corner of a hex that faces along `normal` lies against another blocked voxel.
+fn is_covered(solid: &Solid, normal: DVec3, terrain: Terrain) -> bool {
+    let middle = solid.bounds.center().as_dvec3();
+    let outward = normal * (solid.reach_along(normal) - normal.dot(middle));
+    let aside = outward.cross(DVec3::Y) * 0.1;
+    let is_blocked = |point: DVec3| terrain.is_open(point.as_vec3()) == Some(false);
+    [aside, -aside].into_iter().any(|aside| is_blocked(middle + outward * 1.1 + aside))
 }
 
 impl Slab {
-    /// Whether the core overlaps the solid along this, its `nth` slab.
-    fn holds(&self, solid: &Solid, nth: usize, center: DVec3) -> bool {
-        let (at, [low, high]) = (self.axis.dot(center), self.core);
-        low < at && at < high || at == high && self.most_overlap == 0.0 && solid.holds_max_face(nth)
+    #[inline]
+    fn new(nth: usize, axis: DVec3, at: f64, ends: [f64; 2], [reach, tolerance]: [f64; 2]) -> Self {
+        let whole = [ends[0] - reach, ends[1] + reach];
+        let core = [whole[0] + tolerance, whole[1] - tolerance];
+        Self { nth, axis, at, ends, whole, core, is_flat: false }
     }
 
-    /// The outward normal of the end that a centre is nearer to, and how far inside that it is.
-    fn nearer_end(&self, center: DVec3) -> (DVec3, f64) {
-        let at = self.axis.dot(center);
-        let (low, high) = (at - self.whole[0], self.whole[1] - at);
-        if low < high { (-self.axis, low) } else { (self.axis, high) }
+    /// The same for a box with no thickness, which is inside where `locate` would say so of a point.
+    fn flattened(self, shift: f64) -> Self {
+        let [low, high] = self.ends;
+        let reach = low - self.whole[0];
+        let tolerance = self.core[0] - self.whole[0];
+        // A voxel holds its minimum face, so the last place outside is the float before, in either period.
+        let before = f64::from(((low + shift) as f32).next_down()) - shift;
+        // Next to 0 that is too close to tell from the plane, for a centre that comes from further off.
+        let before = before.min((low as f32).next_down().into()).min(low - tolerance / 4096.0);
+        let outside = if (before..low).contains(&self.at) { self.at } else { before };
+        let core = [outside.midpoint(low), high];
+        Self { whole: [before - reach, high + reach], core, is_flat: true, ..self }
+    }
+
+    /// Whether the core overlaps the solid along it.
+    #[inline]
+    fn holds_core(&self, solid: &Solid) -> bool {
+        let [low, high] = self.core;
+        low < self.at && self.at < high
+            || self.at == high && self.is_flat && solid.holds_max_face(self.nth)
     }
 }

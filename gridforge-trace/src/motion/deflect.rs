@@ -2,33 +2,85 @@
 
 use glam::DVec3;
 
-/// The normals of the last faces that it has met without getting anywhere.
+/// How far a way may go into an edge that the mover has met, as the sine of the angle, and still be worth a try.
+const INTO_EDGE: f64 = 0.25;
+/// The same for any other face, which is only what rounding leaves.
+const INTO_FACE: f64 = 1e-13;
+
+/// The last faces that it has met without getting anywhere.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Faces {
-    /// The latest first.
-    normals: [DVec3; 4],
+pub(super) struct Contacts {
+    /// The latest first, each with how far a way may go into it.
+    normals: [DVec3; 5],
+    leeways: [f64; 5],
     len: usize,
+    has_edge: bool,
 }
 
-impl Faces {
+impl Contacts {
+    /// The normal of one side of a gap that a ball is caught in the mouth of.
+    #[inline]
+    pub fn gap(&self) -> Option<DVec3> {
+        let normals = &self.normals[..if self.has_edge { self.len } else { 0 }];
+        normals.iter().find_map(|&side| self.opposite(side))
+    }
+
+    fn opposite(&self, normal: DVec3) -> Option<DVec3> {
+        self.normals[..self.len].iter().copied().find(|&it| (it + normal).length() < INTO_EDGE)
+    }
+
     /// Adds a face, and returns the nearest thing to `motion` that goes into none.
     ///
     /// It is always the whole motion that is deflected, never what an earlier face left of it. So the
     /// mover keeps going its own way, and comes to rest in a corner instead of going back and forth.
-    pub fn deflect(&mut self, normal: DVec3, motion: DVec3) -> DVec3 {
-        // A round edge soon falls away from its tangent. So going a little into an earlier face is tried
-        // first, or a ball would be wedged at the mouth of a gap that it fits.
-        let known = self.normals[..self.len].iter().position(|it| it.dot(normal) > 1.0 - 1e-12);
-        let leeway = if known.is_some() { 1e-13 } else { 0.05 };
+    #[inline]
+    pub fn deflect(&mut self, normal: DVec3, is_flat: bool, motion: DVec3) -> DVec3 {
+        let squared = if is_flat { None } else { self.side_of_gap(normal) };
+        self.has_edge |= !is_flat;
+        let normal = squared.unwrap_or(normal);
+        // An edge soon falls away from its tangent. So going a little into one is tried until it stops the
+        // mover a second time, or a ball would be wedged at the mouth of a gap that it fits.
+        let known = self.find(normal);
+        let is_new_edge = !is_flat && known.is_none() && squared.is_none();
         self.len = (self.len + usize::from(known.is_none())).min(self.normals.len());
-        self.normals[..=known.unwrap_or(self.len - 1)].rotate_right(1);
+        for at in (0..known.unwrap_or(self.len - 1)).rev() {
+            self.normals[at + 1] = self.normals[at];
+            self.leeways[at + 1] = self.leeways[at];
+        }
         self.normals[0] = normal;
+        self.leeways[0] = if is_new_edge { INTO_EDGE } else { INTO_FACE };
+        // Straight into a gap is worth a try, whatever its edges have done before.
+        if self.has_edge && known.is_none() && !is_new_edge && self.opposite(normal).is_some() {
+            for (edge, leeway) in self.normals.iter().zip(&mut self.leeways).skip(1) {
+                *leeway = if edge.abs().max_element() < 1.0 { INTO_EDGE } else { INTO_FACE };
+            }
+        }
+        if self.len == 1 { along(normal, along(normal, motion)) } else { self.best_way(motion) }
+    }
 
+    #[inline]
+    fn find(&self, normal: DVec3) -> Option<usize> {
+        self.normals[..self.len].iter().position(|it| it.dot(normal) > 1.0 - 1e-12)
+    }
+
+    /// At the mouth of a gap, the tangent of each edge leads into the far side. So an edge that has
+    /// nearly turned into a face is first taken for that face.
+    #[inline]
+    fn side_of_gap(&self, normal: DVec3) -> Option<DVec3> {
+        self.opposite(normal)?;
+        let face = DVec3::AXES[normal.abs().max_position()] * normal.signum();
+        (face.distance(normal) < INTO_EDGE / 2.0 && self.find(face).is_none()).then_some(face)
+    }
+
+    fn best_way(&self, motion: DVec3) -> DVec3 {
         let normals = &self.normals[..self.len];
         let is_free = |way: &DVec3| {
             let speed = way.length();
-            way.dot(normal) >= -1e-13 * speed
-                && normals.iter().all(|it| way.dot(*it) >= -leeway * speed)
+            way.dot(normals[0]) >= -INTO_FACE * speed
+                && normals
+                    .iter()
+                    .zip(self.leeways)
+                    .all(|(it, leeway)| way.dot(*it) >= -leeway * speed)
         };
         let along_faces = normals.iter().map(|&face| along(face, along(face, motion)));
         let along_creases = normals.iter().enumerate().flat_map(|(nth, first)| {

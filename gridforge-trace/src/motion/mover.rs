@@ -2,11 +2,13 @@ use glam::{BVec3, DVec3, Vec3};
 use gridforge_core::GridWorld;
 use gridforge_core::internal::{AabbMath, GridLookup, GridWrapping, Periods};
 
-use super::{Contact, Solid, ball, cuboid};
+use super::terrain::Area;
+use super::{Contact, Overlap, Solid, Terrain, ball, cuboid};
 use crate::coverage::Volume;
 use crate::line::{max_travel, travel, warn_of_cut};
 
-/// How deep a shape that reaches so far from its centre may graze something, on each axis.
+/// How deep a shape that reaches so far from its centre may graze something, on each axis: two to four floats
+/// at its rim, or a tiny share of its size where those are finer.
 #[inline]
 pub fn tolerance(center: DVec3, extent: DVec3) -> DVec3 {
     ((center.abs() + extent) / f64::from(1 << 22)).max(extent / f64::from(1 << 16))
@@ -45,6 +47,11 @@ impl Travel {
         }
         Some(Self { motion, heading, length })
     }
+
+    /// From its start to its end. Unless it was cut short, that is `motion` to the bit.
+    pub(super) fn offset(&self) -> DVec3 {
+        self.motion.as_dvec3() * (self.length / self.motion.as_dvec3().length())
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -65,6 +72,9 @@ pub(super) struct Mover {
 }
 
 impl Mover {
+    /// A gap of up to so many tolerances counts as touching. It does not close one of a single tolerance.
+    pub const TOUCHING: f64 = 1.5;
+
     /// The image of a shape whose centre is in the period. `None` if it is unusable, which is logged.
     pub fn new(world: &GridWorld, volume: Volume, motion: Vec3) -> Option<Self> {
         let center = world.wrapped(volume.center_and_bounds().0).as_dvec3();
@@ -77,7 +87,7 @@ impl Mover {
             tracing::warn!(?volume, "the shape moves nowhere and hits nothing: {flaw}");
             return None;
         }
-        // Rounding where it ends could put anything thinner into the joint between two voxels.
+        // Rounding where it ends could put a thinner box into the joint between two voxels.
         let hull = world.hull().map_or(Vec3::ZERO, |hull| hull.magnitude()).as_dvec3();
         let farthest = if world.periods().is_some() {
             hull
@@ -85,11 +95,15 @@ impl Mover {
             hull.min(center.abs() + motion.as_dvec3().length())
         };
         let thinnest = tolerance(farthest, extent) * 2.0;
-        let tolerance = tolerance(center, extent);
+        // Across a wrapped edge, it is rounded among the floats of the far side.
+        let wraps = world.periods().map_or(BVec3::FALSE, Periods::axes);
+        let tolerance = tolerance(DVec3::select(wraps, hull, center), extent);
         Some(if let Volume::Sphere(_) = volume {
-            let (tolerance, radius) = (tolerance.max_element(), extent.max(thinnest).max_element());
-            let form = Form::Ball { core: (radius - tolerance).max(radius / 2.0) };
-            Self { center, extent: DVec3::splat(radius), tolerance: DVec3::splat(tolerance), form }
+            // One ball must fit within the tolerance of every axis, and `f64` must still resolve the difference.
+            let finest = tolerance.min_element().max(thinnest.max_element() / 4096.0);
+            let radius = extent.x.max(thinnest.max_element() / 256.0);
+            let form = Form::Ball { core: (radius - finest).max(radius / 2.0) };
+            Self { center, extent: DVec3::splat(radius), tolerance, form }
         } else {
             let flat = extent.cmple(thinnest.max(tolerance * 2.0));
             Self { center, extent, tolerance, form: Form::Cuboid { flat } }
@@ -105,36 +119,86 @@ impl Mover {
         matches!(self.form, Form::Cuboid { flat: BVec3::TRUE })
     }
 
+    /// A ball with all of its tolerance along `normal`, for a gap that is across an axis with coarse floats.
+    pub fn squeezed(self, normal: DVec3) -> Self {
+        let Form::Ball { core } = self.form else { return self };
+        let core = core.min(self.extent.x - self.tolerance_along(normal)).max(self.extent.x / 2.0);
+        Self { form: Form::Ball { core }, ..self }
+    }
+
     /// How deep it may graze a face.
+    #[inline]
     pub fn tolerance_along(&self, normal: DVec3) -> f64 {
+        self.tolerance.dot(normal.abs())
+    }
+
+    /// Added to a centre that is on a plane, it puts that on the side of the voxel which holds it.
+    pub fn nudge(&self) -> DVec3 {
+        DVec3::splat(self.tolerance.max_element() / 4096.0)
+    }
+
+    /// How far it reaches beyond its core, toward a face.
+    #[inline]
+    pub fn core_margin(&self, normal: DVec3) -> f64 {
         match self.form {
-            Form::Ball { .. } => self.tolerance.x,
-            Form::Cuboid { .. } => self.tolerance.dot(normal.abs()),
+            Form::Ball { core } => self.extent.x - core,
+            Form::Cuboid { .. } => self.tolerance_along(normal),
         }
+    }
+
+    /// How far it reaches from its centre, toward a face.
+    #[inline]
+    pub fn reach_along(&self, normal: DVec3) -> f64 {
+        match self.form {
+            Form::Ball { .. } => self.extent.x,
+            Form::Cuboid { .. } => self.extent.dot(normal.abs()),
+        }
+    }
+
+    /// Whether a contact is sure to keep its normal while the mover goes along it. That of a ball on an edge turns.
+    #[inline]
+    pub fn is_flat_against(&self, normal: DVec3) -> bool {
+        matches!(self.form, Form::Cuboid { .. }) || normal.abs().max_element() == 1.0
+    }
+
+    /// The box that it passes through between two offsets. Where the world wraps it leaves out what is over a
+    /// period from the centre, since that holds only further images.
+    #[inline]
+    pub fn way(&self, world: &GridWorld, from: DVec3, to: DVec3) -> Area {
+        let extent =
+            world.periods().map_or(self.extent, |it| self.extent.min(it.size().as_dvec3()));
+        [self.center + from.min(to) - extent, self.center + from.max(to) + extent]
+    }
+
+    /// A box around all that it can touch during a motion.
+    #[inline]
+    pub fn surroundings(&self, world: &GridWorld, motion: DVec3) -> Area {
+        let [min, max] = self.way(world, DVec3::ZERO, motion);
+        // With more to spare for a motion, so that it holds the surroundings of where that ends.
+        let spare = self.tolerance * 2.0 + motion.abs().max_element() / 64.0;
+        [min - spare, max + spare]
     }
 
     /// Where it would meet a solid, if it went on for ever.
     #[inline]
     pub fn contact(&self, solid: &Solid, heading: DVec3) -> Option<Contact> {
-        let center = self.center - solid.shift;
         match self.form {
-            Form::Ball { core } => ball::contact(solid, center, heading, [self.extent.x, core]),
-            Form::Cuboid { flat } => cuboid::contact(solid, &self.at(center), flat, heading),
+            Form::Ball { core } => ball::contact(solid, self, core, heading),
+            Form::Cuboid { flat } => cuboid::contact(solid, self, flat, heading),
         }
     }
 
-    /// For a centre in a solid's own period: the way out of the solid and how deep it is inside, if it is
-    /// within a few times its tolerance of touching.
-    pub fn closest_face(&self, solid: &Solid, center: DVec3) -> Option<(DVec3, f64)> {
+    #[inline]
+    pub fn overlap(&self, solid: &Solid, terrain: Terrain) -> Overlap {
         match self.form {
-            Form::Ball { .. } => ball::closest_face(solid, center, self.extent.x, self.tolerance.x),
-            Form::Cuboid { flat } => cuboid::closest_face(solid, &self.at(center), flat),
+            Form::Ball { .. } => ball::overlap(solid, self),
+            Form::Cuboid { flat } => cuboid::overlap(solid, self, flat, terrain),
         }
     }
 
     /// The point of a solid that it touches, in the solid's own period.
     pub fn touching_point(&self, solid: &Solid, normal: DVec3) -> DVec3 {
-        let center = self.center - solid.shift;
+        let center = self.center - solid.image.shift;
         if matches!(self.form, Form::Ball { .. }) || solid.prism.is_none() {
             return solid.closest_point(center);
         }

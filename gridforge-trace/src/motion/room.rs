@@ -3,11 +3,11 @@
 //! It is followed from *room* to room: a dense grid of boxes as a whole, and any other a voxel at a time.
 //! Whether there is a next one is up to `locate`, so seams between lattices and wrapped edges need no care.
 
-use glam::{BVec3, DVec3, Vec3};
+use glam::{DVec3, Vec3};
 use gridforge_core::GridWorld;
 use gridforge_core::internal::{GridIndexing, GridLookup, GridWrapping};
 
-use super::{Contact, PARALLEL, Solid, Terrain};
+use super::{Contact, PARALLEL, Solid, Terrain, VoxelImage};
 
 /// Whether a point that moves straight has a voxel all the way.
 pub(crate) fn stays_on_map(world: &GridWorld, start: Vec3, motion: Vec3) -> bool {
@@ -25,10 +25,11 @@ impl<'w> Room<'w> {
     pub fn at(world: &'w GridWorld, point: Vec3, shift: DVec3) -> Option<Self> {
         let (grid, index) = world.owner(point).filter(|&(grid, index)| grid.has_voxel(index))?;
         let shift = shift + world.periods().map_or(DVec3::ZERO, |it| it.span(it.laps_of(point)));
+        let image = VoxelImage { grid, index, shift };
         Some(Self(if grid.is_sparse() || grid.geometry().is_hex() {
-            Solid::new(world, grid, index, shift)
+            Solid::new(world, image)
         } else {
-            Solid { world, grid, index, bounds: grid.bounds(), prism: None, shift }
+            Solid { world, image, bounds: grid.bounds(), prism: None }
         }))
     }
 
@@ -56,14 +57,18 @@ impl<'w> Room<'w> {
     pub fn follow(&mut self, center: DVec3, heading: DVec3, length: f64) -> Option<Contact> {
         let (mut now, mut at_once) = (0.0, 0);
         loop {
-            let (own, room) = (center - self.0.shift, &self.0);
-            if room.prism.is_none() && room.bounds.contains((own + heading * length).as_vec3()) {
+            let room = &self.0;
+            let own = center - room.image.shift;
+            let end = (own + heading * length).as_vec3();
+            if room.prism.is_none() && room.bounds.contains(end) {
                 return None;
             }
             let exits = room.face_pairs().filter_map(|(axis, [low, high])| {
                 let speed = Some(axis.dot(heading)).filter(|speed| speed.abs() > PARALLEL)?;
                 let (normal, plane) = if speed > 0.0 { (axis, high) } else { (-axis, -low) };
-                Some(((plane - normal.dot(own)) / speed.abs(), normal, plane))
+                let is_passed =
+                    room.prism.is_some() || normal.dot(end.as_dvec3()) > plane || !end.is_finite();
+                is_passed.then(|| ((plane - normal.dot(own)) / speed.abs(), normal, plane))
             });
             let (time, normal, plane) =
                 exits.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|exit| exit.0 < length)?;
@@ -75,12 +80,15 @@ impl<'w> Room<'w> {
                     let axis = Some(normal.abs().max_position())
                         .filter(|&axis| axis == 1 || room.prism.is_none());
                     let plane = axis.map(|axis| {
-                        // On the face, or if that is not the room's, a float before it.
-                        let mut on_face = room.bounds.center();
-                        on_face[axis] = (plane * normal[axis]) as f32;
-                        f64::from(self.holding(on_face)[axis]) + room.shift[axis]
+                        // A room does not hold its maximum face.
+                        let face = (plane * normal[axis]) as f32;
+                        let last = if normal[axis] > 0.0 { face.next_down() } else { face };
+                        f64::from(last) + room.image.shift[axis]
                     });
-                    return Some(Contact { time: now, plane, ..Contact::at_start(-normal, 0.0) });
+                    // Short of the side of a hex, so that it is still on the map once it is rounded.
+                    let margin = self.rounding_error() * 2.0 * f64::from(plane.is_none());
+                    let time = (now - margin / normal.dot(heading)).max(0.0);
+                    return Some(Contact { time, plane, ..Contact::at_start(-normal) });
                 }
             }
         }
@@ -89,15 +97,15 @@ impl<'w> Room<'w> {
     /// The room on the other side of a face, at a point of it. That is first moved off the face's rim,
     /// so that a corner is passed one face at a time.
     fn beyond(&self, point: DVec3, normal: DVec3, plane: f64) -> Option<Self> {
-        let Solid { world, grid, index, bounds, shift, .. } = self.0;
+        let Solid { world, image: VoxelImage { grid, index, shift }, bounds, .. } = self.0;
         let error = grid.geometry().rounding_error(point.as_vec3()) * 2.0;
         let error = error.max(Vec3::splat(self.rounding_error() as f32 * 2.0).with_y(0.0));
         let inside = self.pulled_in(point.as_vec3(), error.x * 2.0).as_dvec3();
         let past = plane - normal.dot(inside) + normal.abs().dot(error.as_dvec3());
         let next = Self::at(world, (inside + normal * past).as_vec3(), shift)?;
-        let is_same = next.0.grid.id() == grid.id()
-            && next.0.shift == shift
-            && (next.0.index == index || next.0.bounds == bounds);
+        let is_same = next.0.image.grid.id() == grid.id()
+            && next.0.image.shift == shift
+            && (next.0.image.index == index || next.0.bounds == bounds);
         (!is_same).then_some(next)
     }
 
@@ -112,28 +120,21 @@ impl<'w> Room<'w> {
         on_rim.move_towards(bounds.center().with_y(point.y), margin)
     }
 
-    /// The position of a centre that has been followed to here: one that is wrapped, and has a voxel.
-    pub fn position(&self, center: DVec3) -> Vec3 {
-        self.0.world.wrapped(self.holding((center - self.0.shift).as_vec3()))
+    /// A point that the room holds, for one that rounding has put just outside.
+    pub fn holding(&self, point: Vec3) -> Vec3 {
+        let offset = point.as_dvec3() - self.0.bounds.center().as_dvec3();
+        let shift = self.0.world.periods().map_or(DVec3::ZERO, |it| it.span(it.laps(offset)));
+        self.pulled_in((point.as_dvec3() - shift).as_vec3(), self.rounding_error() as f32 * 2.0)
     }
 
-    /// A point that is in the room or next to it, or if no voxel is there, one as near as the room has.
-    pub fn holding(&self, point: Vec3) -> Vec3 {
-        // On as few axes as will do, so that a seam beside it has no say.
-        let clamped = self.0.bounds.closest_point(point);
-        let on = |axes: u8| {
-            Vec3::select(BVec3::new(axes & 1 != 0, axes & 2 != 0, axes & 4 != 0), clamped, point)
-        };
-        let found = [0, 1, 2, 4, 3, 5, 6, 7]
-            .into_iter()
-            .map(on)
-            .find(|&it| self.0.world.locate(it).is_some());
-        found.unwrap_or_else(|| self.pulled_in(point, self.rounding_error() as f32 * 2.0))
+    /// Whether a motion crosses few of its voxels.
+    pub fn is_short(&self, motion: DVec3) -> bool {
+        motion.abs().cmple(self.0.image.grid.geometry().voxel_size().as_dvec3() * 2.0).all()
     }
 
     /// How far off the side of a hex a point can be and count as on it. Boxes are exact.
     pub fn rounding_error(&self) -> f64 {
-        let error = self.0.grid.geometry().rounding_error(self.0.bounds.center());
+        let error = self.0.image.grid.geometry().rounding_error(self.0.bounds.center());
         if self.0.prism.is_some() { error.x.max(error.z).into() } else { 0.0 }
     }
 }

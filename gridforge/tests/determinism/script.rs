@@ -7,7 +7,7 @@ use gridforge::shape::{Capsule, Cone, Cylinder, Sphere};
 use gridforge::{Body, Navigator, ObstacleMask, Wrap};
 
 pub const TICKS: u64 = 600;
-pub const DIGEST: u64 = 0xc849_f327_c538_4cf4;
+pub const DIGEST: u64 = 0x35a8_a6c3_4128_4022;
 
 pub type World = VoxelWorld<Occupant<[f32; 3]>>;
 
@@ -321,6 +321,9 @@ impl Script {
             let (from, motion) = (world.occupant(ids[0]).unwrap().position, way(round + 77) * 9.0);
             let cube = Aabb::new(from - 0.2, from + 0.3);
             note(digest, (world.trace().sweep(cube, motion), world.trace().slide(cube, motion)));
+            let fall = motion.with_y(-3.0);
+            note(digest, world.trace().walk(cube, fall, 1.0));
+            note(digest, world.trace().walk(Sphere::new(from, 0.3), fall, 2.0));
             world.cast(from, motion).with_radius(0.1).into_iter().for_each(|it| note(digest, it));
             world
                 .scan(Cylinder::new(from, 2.0).with_height(1.0))

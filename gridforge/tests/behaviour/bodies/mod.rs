@@ -1,10 +1,14 @@
 //! Contacts against brute force, and sweeps and casts against parry3d, on every kind of map.
 
 mod casts;
+mod distance;
 mod oracle;
+mod progress;
 mod slides;
+mod sunk;
 mod sweeps;
 mod touching;
+mod walks;
 
 use fastrand::Rng;
 use gridforge::glam::{DVec3, IVec3};
@@ -200,6 +204,13 @@ impl Solid {
         }
     }
 
+    fn extent(self) -> Vec3 {
+        match self {
+            Self::Ball(radius) => Vec3::splat(radius),
+            Self::Box(half) => half,
+        }
+    }
+
     fn grown(self, margin: f32) -> Self {
         match self {
             Self::Ball(radius) => Self::Ball((radius + margin).max(0.0)),
@@ -211,6 +222,13 @@ impl Solid {
         match self {
             Self::Ball(radius) => tracer.sweep(Sphere::new(from, radius), motion),
             Self::Box(half) => tracer.sweep(Aabb::new(from - half, from + half), motion),
+        }
+    }
+
+    fn walk(self, tracer: GridTracer, from: Vec3, motion: Vec3, step: f32) -> Slide {
+        match self {
+            Self::Ball(radius) => tracer.walk(Sphere::new(from, radius), motion, step),
+            Self::Box(half) => tracer.walk(Aabb::new(from - half, from + half), motion, step),
         }
     }
 

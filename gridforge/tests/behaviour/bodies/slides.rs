@@ -15,10 +15,12 @@ fn wander(stage: &Stage, rng: &mut Rng, steps: usize, label: &str) {
         let slide = body.slide(stage.trace(), position, motion);
         let (end, slack) = (slide.position(), stage.slack());
         let case = || format!("{label}: {body:?} from {position} by {motion}: {slide:?}");
-        // Only a gap of about its own width can leave it a few floats inside. Between two sizes of voxel,
-        // a ball finds such gaps from edge to edge.
-        let is_wedged = stage.layout == Layout::Mixed && matches!(body, Solid::Ball(_));
-        let fits_badly = stage.size % 1.0 != 0.0 || stage.layout == Layout::Hexes || is_wedged;
+        // Only a gap that rounding has made a little too narrow can leave it a few floats inside.
+        // So can one between a wall and a maximum face of the map, since the centre stays a float short of that.
+        let is_at_rim = end.map(f32::next_up).cmpge(stage.bounds.max).any();
+        let is_squeezed =
+            stage.layout == Layout::Mixed && matches!(body, Solid::Ball(_)) && is_at_rim;
+        let fits_badly = stage.size % 1.0 != 0.0 || stage.layout == Layout::Hexes || is_squeezed;
         assert!(stage.is_open(end) && end == stage.world.wrapped(end), "{}", case());
         assert!(
             stage.is_free(body, end) || fits_badly && stage.is_free(body.grown(-slack), end),

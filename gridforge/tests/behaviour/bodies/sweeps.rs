@@ -174,3 +174,29 @@ fn vast_shapes_motions_and_grids_end_at_once() {
     );
     assert!(torus.trace().sweep(Sphere::new([4.0, 2e30, 0.5], 1e30), Vec3::Y * -3e30).is_some());
 }
+
+/// A grid's proportions decide how its bits are packed, and so how a small box is read from them.
+#[test]
+fn a_short_sweep_finds_a_lone_voxel_in_a_grid_of_any_proportions() {
+    for seed in seeds(300) {
+        let mut rng = Rng::with_seed(seed);
+        let size = IVec3::from([(); 3].map(|()| rng.choice([1, 2, 3, 9, 20, 70]).unwrap()));
+        let rock = size.map(|side| rng.i32(0..side));
+        let (mut world, grid) =
+            world_of::<Occupant>(GridConfiguration::new(Vec3::ZERO, size.as_vec3()));
+        world.set_obstacles(grid, ROCK, WALK, |index| IVec3::from(index) == rock).unwrap();
+        for _ in 0..100 {
+            let half = Vec3::from([(); 3].map(|()| rng.choice([0.2, 0.45, 0.9, 2.2]).unwrap()));
+            let away = rock.map(|_| rng.i32(-3..=3));
+            let from = (rock + away).clamp(IVec3::ZERO, size - 1).as_vec3() + 0.5;
+            let way = rock.as_vec3() + 0.5 - from;
+            let is_met = way != Vec3::ZERO && (way.abs() * 0.9).cmplt(half + 0.5).all();
+            let hit = Solid::Box(half).sweep(world.trace(), from, way * 0.1);
+            let is_close = (way.abs() * 0.9 - half - 0.5).abs().min_element() < 1e-4;
+            assert!(
+                is_close || hit.is_some() == is_met,
+                "seed {seed}: {half} from {from}: {hit:?}"
+            );
+        }
+    }
+}

@@ -25,6 +25,7 @@ impl Harness<'_> {
 
     pub(super) fn slide_one(&mut self, id: u64) {
         let motion = self.dice.point() * self.dice.pick(&[0.1, 1.0, 20.0]);
+        let step = self.dice.length();
         let Some(it) = self.occupants.get(&id).cloned() else {
             return assert_eq!(
                 self.world.move_and_slide(id, motion),
@@ -42,6 +43,14 @@ impl Harness<'_> {
         let cube = Aabb::new(it.position - it.body.radius(), it.position + it.body.radius());
         let end = tracer.slide(cube, motion).position();
         assert!(is_open(end) || cube.center() != it.position || !is_open(it.position));
+
+        for walk in [
+            tracer.walk(cube, motion, step),
+            tracer.walk(Sphere::new(it.position, it.body.radius()), motion, step),
+        ] {
+            let end = walk.position();
+            assert!(is_open(end) || cube.center() != it.position || !is_open(it.position));
+        }
 
         let expected = self.model_move(id, slide.position()).map(|_| slide);
         assert_same(self.world.move_and_slide(id, motion), expected);

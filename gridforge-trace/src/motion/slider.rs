@@ -1,0 +1,168 @@
+//! A slide, as a few straight legs. Each ends at a face, and the next goes along that.
+
+use glam::{BVec3, DVec3, Vec3};
+use gridforge_core::internal::GridWrapping;
+
+use super::deflect::Contacts;
+use super::room::Room;
+use super::surface::Surface;
+use super::sweep::first_contact;
+use super::{Contact, Mover, Nearby, Slide, Travel, rounding, tolerance};
+use crate::coverage::Volume;
+
+/// Rolling into a gap of its own width takes a ball about ten, and twice that on a floor.
+const MAX_LEGS: usize = 64;
+/// A normal that points up so much is a floor to land on.
+const LEVEL: f64 = 0.7;
+
+/// A mover on its way.
+#[derive(Clone, Debug)]
+pub(super) struct Slider<'w> {
+    pub mover: Mover,
+    /// `None` if it started off the map.
+    room: Option<Room<'w>>,
+    /// Where it started, and the normals so far.
+    pub slide: Slide,
+    /// Whether a blocked voxel has stopped it from going down.
+    pub has_landed: bool,
+    /// Whether its last motion had nowhere left to go.
+    is_at_rest: bool,
+}
+
+impl<'w> Slider<'w> {
+    /// A shape at its start, and as much of `motion` as it may travel. For a shape that cannot move, it is
+    /// the result instead.
+    #[inline]
+    pub fn new(
+        nearby: &mut Nearby<'w>,
+        volume: Volume,
+        motion: Vec3,
+    ) -> Result<(Self, DVec3), Slide> {
+        let world = nearby.terrain.world;
+        let start = world.wrapped(volume.center_and_bounds().0);
+        let mover = Mover::new(world, volume, motion).ok_or(Slide::to(start))?;
+        // Where it has no thickness, its centre is exact.
+        let error =
+            DVec3::select(mover.extent.cmpgt(DVec3::ZERO), mover.tolerance / 2.0, DVec3::ZERO);
+        let near = Room::near(nearby.terrain, start, error.as_vec3());
+        let (room, start) = near.map_or((None, start), |(room, point)| (Some(room), point));
+        let mover = mover.at(start.as_dvec3());
+        let motion = Travel::new(world, motion).map_or(DVec3::ZERO, |travel| travel.offset());
+        if room.as_ref().is_some_and(|room| room.is_short(motion)) {
+            nearby.load(mover.surroundings(world, motion), &mut |_| ());
+        }
+        let slide = Slide::to(start);
+        Ok((Self { mover, room, slide, has_landed: false, is_at_rest: true }, motion))
+    }
+
+    pub fn slide_by(&mut self, nearby: &mut Nearby<'w>, motion: DVec3) {
+        // The leg that it would go in all the time it has, and the share of that time which is left.
+        let mut velocity = motion;
+        let mut left = 1.0;
+        let mut contacts = Contacts::default();
+        let mut mover = self.mover;
+        let least = motion.length() * 1e-9;
+        let goal = mover.center + motion;
+        let mut is_free = BVec3::TRUE;
+        for _ in 0..MAX_LEGS {
+            let speed = velocity.length();
+            self.is_at_rest = speed <= least;
+            if self.is_at_rest {
+                break;
+            }
+            let heading = velocity / speed;
+            let Some(contact) = self.next_contact(nearby, &mover, heading, speed * left) else {
+                // Along an axis that nothing has turned, the legs must add up to the bit.
+                self.mover.center =
+                    DVec3::select(is_free, goal, self.mover.center + velocity * left);
+                break;
+            };
+            let time = self.advance(heading, &contact);
+            if time > 0.0 {
+                left -= time / speed;
+                contacts = Contacts::default();
+            }
+            self.slide.meet(contact.normal);
+            is_free &= contact.normal.cmpeq(DVec3::ZERO);
+            velocity = contacts.deflect(
+                contact.normal,
+                self.mover.is_flat_against(contact.normal),
+                motion,
+            );
+            mover = contacts.gap().map_or(self.mover, |side| self.mover.squeezed(side));
+        }
+    }
+
+    /// Goes along y as far as it can, without turning, and returns the top of the voxel that stopped it.
+    pub fn shift_up(&mut self, nearby: &mut Nearby<'w>, height: f64) -> Option<f64> {
+        let heading = DVec3::Y * height.signum();
+        let length = height.abs();
+        let wall = first_contact(nearby, &self.mover, heading, length, |it| it.time < length);
+        let until = wall.map_or(length, |(contact, _)| contact.time);
+        let edge = self.room.as_mut().and_then(|it| it.follow(self.mover.center, heading, until));
+        match edge.or(wall.map(|(contact, _)| contact)) {
+            Some(contact) => _ = self.advance(heading, &contact),
+            None => self.mover.center.y += height,
+        }
+        wall.map(|(_, voxel)| voxel.top())
+    }
+
+    /// The next wall, or the end of the map if that comes first.
+    #[inline]
+    fn next_contact(
+        &mut self,
+        nearby: &mut Nearby<'w>,
+        mover: &Mover,
+        heading: DVec3,
+        length: f64,
+    ) -> Option<Contact> {
+        let wall = first_contact(nearby, mover, heading, length, |it| it.time < length);
+        let wall = wall.map(|(contact, _)| contact);
+        let until = wall.map_or(length, |wall| wall.time);
+        let edge = self.room.as_mut().and_then(|room| room.follow(mover.center, heading, until));
+        self.has_landed |= edge.is_none() && wall.is_some_and(|wall| wall.normal.y > LEVEL);
+        edge.or(wall)
+    }
+
+    /// Moves up to a contact and returns how far that was, unless it is as good as there. Closing a gap of a
+    /// rounding error would only make a mover at rest tremble.
+    fn advance(&mut self, heading: DVec3, &Contact { time, normal, plane, .. }: &Contact) -> f64 {
+        let mover = &mut self.mover;
+        let speed = -normal.dot(heading);
+        if time * speed <= mover.tolerance_along(normal) {
+            return 0.0;
+        }
+        // No float is exactly on a slanting face. Stopping short of each leaves room to round in a wedge.
+        let spare = tolerance(mover.center + heading * time, mover.extent).dot(normal.abs()) / 2.0;
+        let is_slanting = normal.abs().max_element() < 1.0;
+        let time = if is_slanting { (time - spare / speed).max(0.0) } else { time };
+        // A hair short, so that it cannot end up past another face that it meets at the same time.
+        mover.center += heading * (time * (1.0 - 1e-14));
+        if let Some(plane) = plane {
+            mover.center[normal.abs().max_position()] = plane;
+        }
+        time
+    }
+
+    pub fn finish(&self, nearby: &mut Nearby<'w>) -> Slide {
+        let terrain = nearby.terrain;
+        let start = self.slide.position();
+        let mut mover = self.mover;
+        // If it came to rest as good as where it was, rounding must not make it tremble.
+        let error =
+            mover.tolerance.max(DVec3::splat(self.room.as_ref().map_or(0.0, Room::rounding_error)));
+        if self.is_at_rest && (mover.center - start.as_dvec3()).abs().cmple(error * 4.0).all() {
+            return self.slide.ending(start, Surface::around(nearby, &mover).ground().is_some());
+        }
+        if let Some(periods) = terrain.world.periods() {
+            let middle = periods.bounds().center().as_dvec3();
+            mover.center -= periods.span(periods.laps(mover.center - middle));
+        }
+        let nearest = mover.center.as_vec3();
+        mover.tolerance = mover.tolerance.max(tolerance(mover.center, mover.extent));
+        let surface = Surface::around(nearby, &mover);
+        let end = rounding::away_from(&surface, &mover, nearest);
+        let end = rounding::into_voxel(terrain, self.room.as_ref(), start, [end, nearest]);
+        self.slide.ending(end, surface.ground().is_some())
+    }
+}
