@@ -170,12 +170,14 @@ impl Mover {
         [self.center + from.min(to) - extent, self.center + from.max(to) + extent]
     }
 
-    /// A box around all that it can touch during a motion.
+    /// A box around all that it can touch during a short motion. It leaves out further images, as `way` does.
     #[inline]
     pub fn surroundings(&self, world: &GridWorld, motion: DVec3) -> Area {
+        let period = world.periods().map_or(DVec3::INFINITY, |it| it.size().as_dvec3());
+        let motion = motion.min(period).max(-period);
         let [min, max] = self.way(world, DVec3::ZERO, motion);
         // With more to spare for a motion, so that it holds the surroundings of where that ends.
-        let spare = self.tolerance * 2.0 + motion.abs().max_element() / 64.0;
+        let spare = (self.tolerance * 2.0 + motion.abs().max_element() / 64.0).min(period / 4.0);
         [min - spare, max + spare]
     }
 

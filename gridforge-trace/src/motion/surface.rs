@@ -86,7 +86,7 @@ impl<'w> Surface<'w> {
         let area = mover.surroundings(terrain.world, DVec3::ZERO);
         while !self.is_partial() {
             let mut deepest = None::<(_, Face)>;
-            let mut count = 0;
+            let mut count = 0u64;
             nearby.each_solid(area, |solid| {
                 if self.faces.iter().any(|face| face.hides(solid, mover)) {
                     return;

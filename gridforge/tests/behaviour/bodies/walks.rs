@@ -220,3 +220,22 @@ fn dense_grids_give_the_answers_of_a_sparse_grid_with_every_voxel() {
         }
     }
 }
+
+/// The tolerance of a vast shape spans many periods.
+#[rstest]
+fn vast_shapes_and_steps_end_at_once_on_a_torus(
+    #[values(Solid::Ball, |extent| Solid::Box(Vec3::splat(extent)))] body: fn(f32) -> Solid,
+    #[values(0.3, 1e4, 1e12, 1e30)] extent: f32,
+    #[values(0.5, 1e30)] speed: f32,
+) {
+    let mut torus: VoxelWorld = VoxelWorld::new();
+    torus.set_wrap(Wrap::new().x(0.0, 4.0).y(0.0, 4.0).z(0.0, 4.0)).unwrap();
+    let grid = torus.add_grid(GridConfiguration::new([0.0; 3], [4.0; 3])).unwrap();
+    torus
+        .set_obstacles(grid, ROCK, WALK, |index| index.x == 3 || index.y == 0 && index.x == 2)
+        .unwrap();
+    let motion = Vec3::new(1.0, -1.0, 1.0) * speed;
+    let end =
+        body(extent).walk(torus.trace(), Vec3::new(2.5, 1.4, 0.5), motion, f32::MAX).position();
+    assert!(end.x < 3.0 && torus.locate(end).is_some(), "{end}");
+}
