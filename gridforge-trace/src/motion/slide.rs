@@ -97,7 +97,7 @@ impl fmt::Debug for Slide {
 #[inline]
 pub(crate) fn slide(world: &GridWorld, mask: ObstacleMask, volume: Volume, motion: Vec3) -> Slide {
     let terrain = Terrain { world, mask };
-    shortcut::walk(terrain, volume, motion, 0.0)
+    shortcut::slide(terrain, volume, motion)
         .unwrap_or_else(|| slide_among_walls(terrain, volume, motion))
 }
 

@@ -5,13 +5,14 @@
 //! matter: it ends against those layers, and has made all of its motion along the other axes.
 
 use glam::{BVec3A, DVec3, Vec3, Vec3A};
+use gridforge_core::Grid;
 use gridforge_core::internal::{
     GridIndexing, GridLookup, GridWrapping, IndexBox, WideBox, is_clear_around, nearest, round,
     rounding_error, widen,
 };
-use gridforge_core::{Aabb, Grid};
 
 use super::{SHORT, stays_on_map};
+use crate::coverage::Volume;
 use crate::motion::{Slide, Terrain, tolerance};
 
 const AXES: [BVec3A; 3] = [
@@ -52,8 +53,15 @@ struct Stride {
     may_end: BVec3A,
 }
 
+/// With no `step_height` it is a slide. It declines a ball, and a box with no thickness.
 #[inline]
-pub(super) fn walk(terrain: Terrain, shape: Aabb, motion: Vec3, step_height: f32) -> Option<Slide> {
+pub(super) fn walk(
+    terrain: Terrain,
+    volume: Volume,
+    motion: Vec3,
+    step_height: f32,
+) -> Option<Slide> {
+    let Volume::Box(shape) = volume else { return None };
     let WideBox { min, max } = shape.into();
     let start = (min + max) * 0.5;
     let motion = widen(motion);

@@ -17,7 +17,13 @@ use crate::coverage::Volume;
 /// The most voxels that a shape and its motion may span on an axis.
 const SHORT: f32 = 16.0;
 
-/// A walk, which with no `step_height` is a slide.
+/// Most slides come near nothing, and that is the quicker thing to find out.
+#[inline(always)]
+pub(super) fn slide(terrain: Terrain, volume: Volume, motion: Vec3) -> Option<Slide> {
+    in_the_open(terrain, volume, motion).or_else(|| boxes::walk(terrain, volume, motion, 0.0))
+}
+
+/// Most walks are on the ground.
 #[inline(always)]
 pub(super) fn walk(
     terrain: Terrain,
@@ -25,11 +31,12 @@ pub(super) fn walk(
     motion: Vec3,
     step_height: f32,
 ) -> Option<Slide> {
-    if let Volume::Box(shape) = volume
-        && shape.min.cmplt(shape.max).all()
-    {
-        return boxes::walk(terrain, shape, motion, step_height);
-    }
+    boxes::walk(terrain, volume, motion, step_height)
+        .or_else(|| in_the_open(terrain, volume, motion))
+}
+
+#[inline(always)]
+fn in_the_open(terrain: Terrain, volume: Volume, motion: Vec3) -> Option<Slide> {
     is_wide_open(terrain, volume, motion).then(|| Slide::to(volume.center_and_bounds().0 + motion))
 }
 
