@@ -7,7 +7,7 @@ use super::deflect::Contacts;
 use super::room::Room;
 use super::surface::Surface;
 use super::sweep::first_contact;
-use super::{Contact, Mover, Nearby, Slide, Travel, rounding, tolerance};
+use super::{Contact, Mover, Nearby, Slide, Travel, VoxelImage, rounding, tolerance};
 use crate::coverage::Volume;
 
 /// Rolling into a gap of its own width takes a ball about ten, and twice that on a floor.
@@ -71,7 +71,8 @@ impl<'w> Slider<'w> {
                 break;
             }
             let heading = velocity / speed;
-            let Some(contact) = self.next_contact(nearby, &mover, heading, speed * left) else {
+            let Some((contact, voxel)) = self.next_contact(nearby, &mover, heading, speed * left)
+            else {
                 // Along an axis that nothing has turned, the legs must add up to the bit.
                 self.mover.center =
                     DVec3::select(is_free, goal, self.mover.center + velocity * left);
@@ -83,6 +84,7 @@ impl<'w> Slider<'w> {
                 contacts = Contacts::default();
             }
             self.slide.meet(contact.normal);
+            self.has_landed |= voxel.is_some() && contact.normal.y > LEVEL;
             is_free &= contact.normal.cmpeq(DVec3::ZERO);
             velocity = contacts.deflect(
                 contact.normal,
@@ -93,21 +95,20 @@ impl<'w> Slider<'w> {
         }
     }
 
-    /// Goes along y as far as it can, without turning, and returns the top of the voxel that stopped it.
-    pub fn shift_up(&mut self, nearby: &mut Nearby<'w>, height: f64) -> Option<f64> {
+    /// Goes up or down as far as it can, without turning, and returns the top of the voxel that stopped it.
+    pub fn move_vertically(&mut self, nearby: &mut Nearby<'w>, height: f64) -> Option<f64> {
         let heading = DVec3::Y * height.signum();
-        let length = height.abs();
-        let wall = first_contact(nearby, &self.mover, heading, length, |it| it.time < length);
-        let until = wall.map_or(length, |(contact, _)| contact.time);
-        let edge = self.room.as_mut().and_then(|it| it.follow(self.mover.center, heading, until));
-        match edge.or(wall.map(|(contact, _)| contact)) {
-            Some(contact) => _ = self.advance(heading, &contact),
-            None => self.mover.center.y += height,
-        }
-        wall.map(|(_, voxel)| voxel.top())
+        let mover = self.mover;
+        let Some((contact, voxel)) = self.next_contact(nearby, &mover, heading, height.abs())
+        else {
+            self.mover.center.y += height;
+            return None;
+        };
+        self.advance(heading, &contact);
+        voxel.map(|voxel| voxel.top())
     }
 
-    /// The next wall, or the end of the map if that comes first.
+    /// The next wall and its voxel, or the end of the map if that comes first.
     #[inline]
     fn next_contact(
         &mut self,
@@ -115,13 +116,11 @@ impl<'w> Slider<'w> {
         mover: &Mover,
         heading: DVec3,
         length: f64,
-    ) -> Option<Contact> {
+    ) -> Option<(Contact, Option<VoxelImage<'w>>)> {
         let wall = first_contact(nearby, mover, heading, length, |it| it.time < length);
-        let wall = wall.map(|(contact, _)| contact);
-        let until = wall.map_or(length, |wall| wall.time);
+        let until = wall.map_or(length, |(wall, _)| wall.time);
         let edge = self.room.as_mut().and_then(|room| room.follow(mover.center, heading, until));
-        self.has_landed |= edge.is_none() && wall.is_some_and(|wall| wall.normal.y > LEVEL);
-        edge.or(wall)
+        edge.map(|edge| (edge, None)).or(wall.map(|(wall, voxel)| (wall, Some(voxel))))
     }
 
     /// Moves up to a contact and returns how far that was, unless it is as good as there. Closing a gap of a

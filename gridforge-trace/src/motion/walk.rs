@@ -86,7 +86,7 @@ fn climb<'w>(
         };
         level = next;
         let mut lifted = foot.clone();
-        lifted.shift_up(nearby, level - feet);
+        lifted.move_vertically(nearby, level - feet);
         let lift = lifted.mover.center.y - mover.center.y;
         if lift < level - feet - mover.tolerance.y {
             break;
@@ -99,7 +99,7 @@ fn climb<'w>(
             continue;
         }
         // A ball can roll up an edge that is higher than the one that it was lifted to.
-        let ledge = lifted.shift_up(nearby, mover.center.y - furthest.center.y);
+        let ledge = lifted.move_vertically(nearby, mover.center.y - furthest.center.y);
         if ledge.is_none_or(|top| top <= highest) {
             lifted.slide.meet(DVec3::Y);
             least_left = left - mover.tolerance_along(rest.normalize());

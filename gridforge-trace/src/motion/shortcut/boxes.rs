@@ -11,7 +11,7 @@ use gridforge_core::internal::{
     rounding_error, widen,
 };
 
-use super::{SHORT, stays_on_map};
+use super::{SHORT, stays_in_dense_grids};
 use crate::coverage::Volume;
 use crate::motion::{Slide, Terrain, tolerance};
 
@@ -222,7 +222,7 @@ impl<'w> Character<'w> {
             max: from.max.max(footprint.places.max),
         };
         let times = ((planes - start).abs() - self.half + self.tolerance) / motion.abs();
-        (self.is_clear(way)? && stays_on_map(self.terrain.world, self.grid, start, end))
+        (self.is_clear(way)? && stays_in_dense_grids(self.terrain.world, self.grid, start, end))
             .then_some(Stride { end, footprint, is_stopped, times, may_end })
     }
 

@@ -53,7 +53,7 @@ pub(super) fn is_wide_open(Terrain { world, mask }: Terrain, volume: Volume, mot
     let is_short =
         (max - min).cmplt(widen(geometry.voxel_size()) * SHORT) & shape.min.cmple(shape.max);
     if !is_short.all() | grid.is_sparse() | geometry.is_hex()
-        || !stays_on_map(world, grid, center, center + motion)
+        || !stays_in_dense_grids(world, grid, center, center + motion)
     {
         return false;
     }
@@ -89,7 +89,7 @@ fn is_clear_across_seams(Terrain { world, mask }: Terrain, grid: &Grid, way: Wid
 
 /// Whether a point surely stays in a dense grid of boxes, or goes through one face of it into another.
 #[inline(always)]
-fn stays_on_map(world: &GridWorld, grid: &Grid, from: Vec3A, to: Vec3A) -> bool {
+fn stays_in_dense_grids(world: &GridWorld, grid: &Grid, from: Vec3A, to: Vec3A) -> bool {
     grid.geometry().surely_holds(from)
         && (grid.geometry().surely_holds(to) || crosses_one_seam(world, grid, from, to))
 }
