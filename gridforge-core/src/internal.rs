@@ -20,15 +20,15 @@ pub use crate::events::{Audience, Channel};
 pub use crate::grid::{Extent, GridIdParts, GridIndexing, MAX_BULK_VOXELS};
 pub use crate::lock::Lock;
 pub use crate::space::{
-    AabbMath, Geometry, HexLattice, IndexBox, Lattice, Overlay, Prism, Rows, WideBox, floor,
-    nearest, round, rounding_error, widen,
+    AabbMath, Geometry, HexLattice, IndexBox, Lattice, Prism, Rows, WideBox, floor, nearest, round,
+    rounding_error, widen,
 };
 pub use crate::terrain::{
     Bits, MapReader, ObstacleRecord, Planes, TileBits, TileView, Tiling, reserved_token,
 };
 pub use crate::world::{
-    Allowance, Closest, Epoch, GridEditing, GridLookup, GridState, GridWrapping, GridsNear,
-    RestoreError, SavedObstacles, Survey, WorldPersistence, WorldState, is_clear_around, steps,
+    Allowance, Closest, Epoch, GridEditing, GridLookup, GridState, GridWrapping, RestoreError,
+    SavedObstacles, Survey, WorldPersistence, WorldState, is_clear_around, steps,
 };
 pub use crate::wrap::{Cycle, Periods, Pieces};
 pub use crate::{impl_rejection, impl_reusing_clone};

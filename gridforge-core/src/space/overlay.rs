@@ -40,12 +40,6 @@ impl Overlay {
         self.size
     }
 
-    /// The number of cells along each axis.
-    #[inline]
-    pub fn cells(&self) -> IVec3 {
-        self.cells
-    }
-
     /// The cell that holds a voxel of the grid.
     #[inline]
     pub fn cell_of(&self, voxel: IVec3) -> IVec3 {

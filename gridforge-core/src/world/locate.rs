@@ -3,9 +3,8 @@
 use glam::{BVec3, IVec3, Vec3, Vec3A};
 use smallvec::SmallVec;
 
-use super::GridsNear;
 use crate::grid::{GridIdParts, GridIndexing};
-use crate::space::{Lattice, WideBox, widen};
+use crate::space::{Lattice, widen};
 use crate::wrap::Cycle;
 use crate::{Aabb, Grid, GridWorld, VoxelPlace, WorldVoxelIndex};
 
@@ -112,9 +111,6 @@ pub trait GridLookup {
     /// How many lattices have grids.
     fn lattice_count(&self) -> usize;
 
-    /// The handles of the grids whose bounds share a point with `area`, and perhaps of a few others.
-    fn grids_near(&self, area: WideBox) -> GridsNear<'_>;
-
     /// The grids whose bounds share a point with `area`, once each.
     fn grids_touching(&self, area: Aabb) -> impl Iterator<Item = &Grid> + Send + Sync;
 
@@ -162,12 +158,8 @@ impl GridLookup for GridWorld {
     }
 
     #[inline]
-    fn grids_near(&self, area: WideBox) -> GridsNear<'_> {
-        self.directory.near(area)
-    }
-
     fn grids_touching(&self, area: Aabb) -> impl Iterator<Item = &Grid> + Send + Sync {
-        let near = self.grids_near(area.into()).filter_map(|id| self.grid_in_slot(id.slot()));
+        let near = self.directory.near(area.into()).filter_map(|id| self.grid_in_slot(id.slot()));
         near.filter(move |grid| grid.bounds().intersects(&area))
     }
 

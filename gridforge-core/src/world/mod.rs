@@ -25,7 +25,6 @@ use hashbrown::HashMap;
 pub use allowance::{Allowance, RestoreError};
 pub use around::steps;
 pub use closest::Closest;
-pub use directory::GridsNear;
 pub use epoch::Epoch;
 pub use locate::GridLookup;
 pub(crate) use seams::Seams;

@@ -133,20 +133,6 @@ struct Search<'w> {
     slots: Slots<'w>,
 }
 
-impl GridsNear<'_> {
-    /// The box.
-    #[inline]
-    pub fn area(&self) -> &WideBox {
-        &self.area
-    }
-
-    /// Whether it is known that there are no more.
-    #[inline]
-    pub fn is_spent(&self) -> bool {
-        self.only.is_none() && self.search.is_none()
-    }
-}
-
 impl<'w> Iterator for GridsNear<'w> {
     type Item = &'w GridId;
 
