@@ -1,6 +1,6 @@
 //! The determinism script as a program for WebAssembly, where the test harness can report nothing.
 
-#[path = "../../tests/determinism/script.rs"]
+#[path = "../../tests/determinism/script/mod.rs"]
 mod script;
 
 use script::{DIGEST, Script, TICKS, World};

@@ -4,6 +4,7 @@ use std::hint::black_box;
 use std::process::ExitCode;
 
 use gridforge::Navigator;
+use gridforge::crowd::{Crowd, Intent};
 use gridforge::prelude::*;
 use gridforge::shape::Sphere;
 use gridforge_benches::{Game, GameWorld, Scene, TileMap, Walkers};
@@ -11,7 +12,7 @@ use gridforge_benches::{Game, GameWorld, Scene, TileMap, Walkers};
 const CROWD: usize = 10_000;
 const RADIUS: f32 = 8.0;
 
-const JOBS: [(&str, fn()); 14] = [
+const JOBS: [(&str, fn()); 16] = [
     ("update_all", update_all),
     ("move_to", move_to),
     ("scan_radius", scan_radius),
@@ -26,6 +27,8 @@ const JOBS: [(&str, fn()); 14] = [
     ("walk", walk),
     ("path", path),
     ("field_of_view", field_of_view),
+    ("walker_range", walker_range),
+    ("crowd_step", crowd_step),
 ];
 
 fn main() -> ExitCode {
@@ -216,5 +219,26 @@ fn field_of_view() {
             world.trace().field_of_view(eye, 16.0).for_each(|seen| sum += seen.index().x as usize);
         }
         sum
+    });
+}
+
+fn walker_range() {
+    let world = gridforge_benches::Hills::generate().world();
+    let start = world.voxel_at([128, 60, 112]).expect("it is inside");
+    let mut navigator = Navigator::new().with_size(1, 2).on_ground(1, 3);
+    count(|| usize::from(navigator.range(world.trace(), start, 40.0).is_complete()));
+}
+
+fn crowd_step() {
+    let scene = Scene::plane(CROWD);
+    let mut world = scene.world();
+    (0..CROWD as u64)
+        .for_each(|id| world.set_body(id, gridforge::Body::ball(0.4)).expect("it is there"));
+    let mut crowd = Crowd::new();
+    count(|| {
+        crowd.step(&mut world, |unit| {
+            Intent::toward(scene.positions[CROWD - 1 - unit.id().get() as usize], 0.1)
+        });
+        usize::from(crowd.velocity(0).is_some_and(|it| it != Vec3::ZERO))
     });
 }

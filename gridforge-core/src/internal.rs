@@ -12,9 +12,9 @@
 //! | [`GridIdParts`] | `GridId` | its slot and its world |
 //! | [`AabbMath`] | `Aabb` | growing and clamping |
 //!
-//! To read the terrain across seams, use a [`MapReader`]. A [`Survey`] tells whether it has changed.
+//! To read the terrain across seams, use a [`MapReader`]. A [`TerrainDigest`] tells whether it has changed.
 
-pub use crate::collections::{BitTree, BoxTree, KeyTable, Leaves, SortKey, push_thriftily};
+pub use crate::collections::{BitTree, BoxTree, KeyTable, Leaves, SortKey, push_compact};
 pub use crate::digest::Digest;
 pub use crate::events::{Audience, Channel};
 pub use crate::grid::{Extent, GridIdParts, GridIndexing, MAX_BULK_VOXELS};
@@ -27,8 +27,9 @@ pub use crate::terrain::{
     Bits, MapReader, ObstacleRecord, Planes, TileBits, TileView, Tiling, reserved_token,
 };
 pub use crate::world::{
-    Allowance, Closest, Epoch, GridEditing, GridLookup, GridState, GridWrapping, RestoreError,
-    SavedObstacles, Survey, WorldPersistence, WorldState, is_clear_around, steps,
+    Closest, GridEditing, GridLookup, GridState, GridWrapping, RemovalEpoch, RestoreBudget,
+    RestoreError, SavedObstacles, TerrainDigest, WorldPersistence, WorldState, is_clear_around,
+    steps,
 };
-pub use crate::wrap::{Cycle, Periods, Pieces};
+pub use crate::wrap::{LatticePeriod, Periods, Pieces};
 pub use crate::{impl_rejection, impl_reusing_clone};

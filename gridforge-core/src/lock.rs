@@ -2,13 +2,13 @@ use parking_lot::{Mutex, MutexGuard};
 
 /// A mutex for short sections that is sound on WebAssembly with threads.
 ///
-/// There `parking_lot` panics when it would have to wait, and a browser's main thread may not wait at
-/// all. So there it spins.
+/// On WebAssembly it spins, because `parking_lot` panics if it has to wait, and a browser's main
+/// thread may not block.
 #[derive(Debug, Default)]
 pub struct Lock<T>(Mutex<T>);
 
 impl<T> Lock<T> {
-    /// An open lock.
+    /// An unlocked mutex.
     pub const fn new(value: T) -> Self {
         Self(Mutex::new(value))
     }

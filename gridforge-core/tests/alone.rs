@@ -13,7 +13,8 @@ fn a_flood_crosses_the_seam_and_stops_at_the_wall() {
     for z in [0.5, 1.5, 2.5] {
         world.add_obstacle(world.locate([6.5, 0.0, z]).unwrap(), ObstacleToken::new(0)).unwrap();
     }
-    let (mut open, mut reached) = (vec![world.locate([0.0; 3]).unwrap()], BTreeSet::new());
+    let mut open = vec![world.locate([0.0; 3]).unwrap()];
+    let mut reached = BTreeSet::new();
     while let Some(voxel) = open.pop() {
         if !world.voxel(voxel).unwrap().is_blocked() && reached.insert(voxel) {
             open.extend(world.face_neighbors(voxel));

@@ -1,4 +1,4 @@
-//! All values of one partition type, and the face that they show once the type is forgotten.
+//! A column holds all values of one partition type. [`AnyColumn`] is its type-erased interface.
 
 use std::any::{Any, type_name};
 
@@ -43,7 +43,7 @@ impl<T: VoxelPartition> Column<T> {
 
     /// Gives a value to a voxel that has none.
     pub fn insert(&mut self, grid: &Grid, voxel: WorldVoxelIndex, value: T) {
-        if let Some(values) = self.values_mut(grid.id()).filter(|values| values.fits(grid)) {
+        if let Some(values) = self.values_mut(grid.id()).filter(|values| values.belongs_to(grid)) {
             return values.insert(voxel, value);
         }
         let mut values = Box::new(Values::new(grid, Vec::new()));
@@ -88,7 +88,8 @@ pub(crate) fn notify_added<T: VoxelPartition>(
 /// Tells a value that it is off its voxel.
 pub(crate) fn notify_removed<T: VoxelPartition>(value: &mut T, voxel: Voxel<'_>) {
     if let Err(error) = value.on_remove_from_voxel(voxel) {
-        let (voxel, partition) = (voxel.world_index(), type_name::<T>());
+        let voxel = voxel.world_index();
+        let partition = type_name::<T>();
         tracing::error!(%voxel, partition, %error, "on_remove_from_voxel failed; the partition stays removed");
     }
 }
@@ -99,7 +100,7 @@ pub(crate) trait AnyColumn: Any + Send + Sync {
     fn has(&self, voxel: WorldVoxelIndex) -> bool;
     fn detach_grid(&mut self, world: &GridWorld, grid: GridId);
     /// Makes the values of `grid` those of `new_grid` in another provider.
-    fn hand_over(&mut self, grid: GridId, to: &mut PartitionProvider, new_grid: GridId);
+    fn transfer_occupants(&mut self, grid: GridId, to: &mut PartitionProvider, new_grid: GridId);
     fn set_parent_indices(&mut self, grid: GridId);
     /// A copy, in the memory of `old` if that is a column of the same type.
     fn clone_reusing(&self, old: Option<Box<dyn AnyColumn>>) -> Box<dyn AnyColumn>;
@@ -127,7 +128,7 @@ impl<T: VoxelPartition> AnyColumn for Column<T> {
         }
     }
 
-    fn hand_over(&mut self, grid: GridId, to: &mut PartitionProvider, new_grid: GridId) {
+    fn transfer_occupants(&mut self, grid: GridId, to: &mut PartitionProvider, new_grid: GridId) {
         let slot = self.grids.get_mut(grid.slot());
         if let Some(mut values) = slot.and_then(|slot| slot.take_if(|it| it.grid() == grid)) {
             self.grids_in_use -= 1;

@@ -6,7 +6,7 @@ use gridforge_core::internal::{GridIndexing, MAX_BULK_VOXELS};
 use gridforge_core::{Grid, GridId, GridWorld, VoxelIndex};
 
 use crate::column::{notify_added, notify_removed};
-use crate::numbering::Numbering;
+use crate::linear_index::Numbering;
 use crate::values::Values;
 use crate::{PartitionError, PartitionProvider, VoxelPartition};
 
@@ -50,7 +50,7 @@ impl PartitionProvider {
         if let Some((voxel, _)) = self.view::<T>(world).in_grid(grid).next() {
             return Err(PartitionError::AlreadyAttached { voxel, type_name: type_name::<T>() });
         }
-        let mut values = room_for::<T>(live)?;
+        let mut values = allocate_values::<T>(live)?;
         if live.is_sparse() {
             values.extend(live.voxels().map(|voxel| make(voxel.index())));
             notify_all(live, &mut values, || {
@@ -67,8 +67,9 @@ impl PartitionProvider {
     }
 }
 
-fn room_for<T>(grid: &Grid) -> Result<Vec<T>, PartitionError> {
-    let (voxels, mut values) = (grid.voxel_count(), Vec::new());
+fn allocate_values<T>(grid: &Grid) -> Result<Vec<T>, PartitionError> {
+    let voxels = grid.voxel_count();
+    let mut values = Vec::new();
     let fits = voxels <= MAX_BULK_VOXELS
         && voxels.saturating_mul(size_of::<T>() as u64) <= MAX_BYTES
         && values.try_reserve_exact(voxels as usize).is_ok();
@@ -77,16 +78,19 @@ fn room_for<T>(grid: &Grid) -> Result<Vec<T>, PartitionError> {
     if fits { Ok(values) } else { Err(too_large) }
 }
 
-/// Row by row, so that for a type without callbacks the compiler drops all of it.
+/// Runs the add callbacks of all values. If one fails, runs the remove callbacks of those before
+/// it. It goes row by row, so that the compiler can remove the loops for a type without callbacks.
 #[inline]
 fn notify_all<T: VoxelPartition, R: Iterator<Item = impl Iterator<Item = VoxelIndex>>>(
     grid: &Grid,
     values: &mut [T],
     rows: impl Fn() -> R,
 ) -> Result<(), PartitionError> {
-    let (count, mut rest) = (values.len(), values.iter_mut());
+    let count = values.len();
+    let mut rest = values.iter_mut();
     let outcome = rows().try_for_each(|row| {
-        let (values, mut done) = (std::mem::take(&mut rest).into_slice(), 0);
+        let values = std::mem::take(&mut rest).into_slice();
+        let mut done = 0;
         let outcome = row.zip(values.iter_mut()).try_for_each(|(index, value)| {
             done += 1;
             notify_added(value, grid.view(index.into()))

@@ -4,7 +4,7 @@
 mod column;
 mod error;
 mod fill;
-mod numbering;
+mod linear_index;
 mod page;
 mod partition;
 mod provider;
@@ -19,6 +19,6 @@ pub use view::{PartitionView, PartitionViewMut};
 /// What the `gridforge` crate builds on. Not part of the public API.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::numbering::Numbering;
+    pub use crate::linear_index::Numbering;
     pub use crate::provider::ProviderPersistence;
 }

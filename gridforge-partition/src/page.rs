@@ -1,4 +1,7 @@
-//! Values by number, in pages of 64.
+//! A sparse array of values, in pages of 64 voxels.
+//!
+//! A page has a bit for each voxel, and packs the values of the set bits in order. So a value's
+//! position is the count of set bits below its own. An empty page is removed.
 
 use gridforge_core::internal::KeyTable;
 
@@ -47,8 +50,9 @@ impl<T> Pages<T> {
     /// The page that has a number's value, and its bit.
     #[inline]
     fn find(&self, number: u64) -> Option<(usize, u32)> {
-        let (number, bit) = (number / 64, number as u32 % 64);
-        let page = self.by_number.get(number)? as usize;
+        let bit = number as u32 % 64;
+        let page_number = number / 64;
+        let page = self.by_number.get(page_number)? as usize;
         (self.pages[page].present >> bit & 1 != 0).then_some((page, bit))
     }
 
@@ -68,10 +72,15 @@ impl<T> Pages<T> {
 
     /// Gives a value to a number that has none.
     pub fn insert(&mut self, number: u64, value: T) {
-        let (number, bit) = (number / 64, number as u32 % 64);
-        let at = self.by_number.get(number).unwrap_or_else(|| {
-            self.by_number.insert(number, self.pages.len() as u32);
-            self.pages.push(Page { number, present: 0, values: Vec::with_capacity(1) });
+        let bit = number as u32 % 64;
+        let page_number = number / 64;
+        let at = self.by_number.get(page_number).unwrap_or_else(|| {
+            self.by_number.insert(page_number, self.pages.len() as u32);
+            self.pages.push(Page {
+                number: page_number,
+                present: 0,
+                values: Vec::with_capacity(1),
+            });
             self.pages.len() as u32 - 1
         });
         let page = &mut self.pages[at as usize];

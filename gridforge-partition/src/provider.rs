@@ -4,7 +4,7 @@ use std::fmt;
 use gridforge_core::{Grid, GridId, GridWorld, Voxel, WorldVoxelIndex};
 
 use crate::column::{AnyColumn, Column, notify_added, notify_removed};
-use crate::numbering::Numbering;
+use crate::linear_index::Numbering;
 use crate::values::Values;
 use crate::view::exists;
 use crate::{PartitionError, PartitionRejected, PartitionView, PartitionViewMut, VoxelPartition};
@@ -56,10 +56,10 @@ impl PartitionProvider {
         voxel: WorldVoxelIndex,
         mut partition: T,
     ) -> Result<(), PartitionRejected<T>> {
-        // The callbacks cannot reach the provider, so the slot stays free while they run, and one
-        // that fails or panics leaves nothing to roll back.
+        // The callbacks cannot reach the provider, so the voxel stays vacant while they run, and
+        // one that fails or panics leaves nothing to roll back.
         let admitted = self
-            .free_slot::<T>(world, voxel)
+            .check_vacant::<T>(world, voxel)
             .and_then(|view| notify_added(&mut partition, view).map(|()| view));
         match admitted {
             Ok(view) => self.store(view, partition),
@@ -146,7 +146,7 @@ impl PartitionProvider {
         self.drop_empty_columns();
     }
 
-    fn free_slot<'w, T: VoxelPartition>(
+    fn check_vacant<'w, T: VoxelPartition>(
         &self,
         world: &'w GridWorld,
         voxel: WorldVoxelIndex,
@@ -171,7 +171,8 @@ impl PartitionProvider {
         self.column_mut::<T>().expect("the column exists or was just made")
     }
 
-    /// An empty column would keep a place in the order that a snapshot cannot record.
+    /// Columns are ordered by first use, and snapshots omit empty ones. Keeping one would make a
+    /// restored world run its callbacks in another order.
     fn drop_empty_columns(&mut self) {
         self.columns.retain(|(_, column)| !column.is_empty());
     }
@@ -220,7 +221,7 @@ pub trait ProviderPersistence {
     fn restore_all<T: VoxelPartition>(&mut self, grid: &Grid, values: Vec<T>);
 
     /// Makes the values of `grid` those of `new_grid`, which has the same voxels, in another provider.
-    fn hand_over(&mut self, grid: GridId, to: &mut Self, new_grid: GridId);
+    fn transfer_occupants(&mut self, grid: GridId, to: &mut Self, new_grid: GridId);
 
     /// Calls `set_parent_index` on each value of a grid.
     fn set_parent_indices(&mut self, grid: GridId);
@@ -247,8 +248,8 @@ impl ProviderPersistence for PartitionProvider {
         grid: &Grid,
         saved: impl Iterator<Item = (u64, T)>,
     ) -> Result<(), PartitionError> {
-        let (mut values, numbering) =
-            (Box::new(Values::new(grid, Vec::new())), Numbering::of(grid));
+        let mut values = Box::new(Values::new(grid, Vec::new()));
+        let numbering = Numbering::of(grid);
         for (number, value) in saved {
             if grid.is_sparse() && grid.voxel(numbering.voxel(number).index()).is_none() {
                 return Err(PartitionError::NoSuchVoxel { voxel: numbering.voxel(number) });
@@ -267,15 +268,17 @@ impl ProviderPersistence for PartitionProvider {
         voxel: WorldVoxelIndex,
         value: T,
     ) -> Result<(), PartitionError> {
-        self.free_slot::<T>(world, voxel).map(|view| self.store(view, value))
+        self.check_vacant::<T>(world, voxel).map(|view| self.store(view, value))
     }
 
     fn restore_all<T: VoxelPartition>(&mut self, grid: &Grid, values: Vec<T>) {
         self.column_to_fill().put(Box::new(Values::new(grid, values)));
     }
 
-    fn hand_over(&mut self, grid: GridId, to: &mut Self, new_grid: GridId) {
-        self.columns.iter_mut().for_each(|(_, column)| column.hand_over(grid, to, new_grid));
+    fn transfer_occupants(&mut self, grid: GridId, to: &mut Self, new_grid: GridId) {
+        self.columns
+            .iter_mut()
+            .for_each(|(_, column)| column.transfer_occupants(grid, to, new_grid));
         self.drop_empty_columns();
     }
 

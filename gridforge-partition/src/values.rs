@@ -1,9 +1,13 @@
 //! The values of one type in one grid.
+//!
+//! A dense grid that was filled at once keeps them in a flat array. Any other keeps them in
+//! [`Pages`], and the first removal moves the array there too. Only one of the two ever holds
+//! values.
 
 use either::Either;
 use gridforge_core::{Grid, GridId, WorldVoxelIndex};
 
-use crate::numbering::Numbering;
+use crate::linear_index::Numbering;
 use crate::page::Pages;
 
 #[derive(Debug)]
@@ -35,7 +39,7 @@ impl<T> Values<T> {
     }
 
     /// Whether these are the values of `grid`, and not of an earlier one in its slot.
-    pub fn fits(&self, grid: &Grid) -> bool {
+    pub fn belongs_to(&self, grid: &Grid) -> bool {
         self.numbering == Numbering::of(grid)
     }
 

@@ -62,7 +62,8 @@ impl<'w, T: VoxelPartition> PartitionView<'w, T> {
 
     /// Every value with its voxel: grid by grid, and in each along x, then y, then z.
     pub fn iter(&self) -> impl Iterator<Item = (WorldVoxelIndex, &'w T)> + use<'w, T> {
-        let (world, grids) = (self.world, self.column.into_iter().flat_map(|column| &column.grids));
+        let world = self.world;
+        let grids = self.column.into_iter().flat_map(|column| &column.grids);
         grids
             .flatten()
             .flat_map(|values| values.iter())
@@ -74,7 +75,8 @@ impl<'w, T: VoxelPartition> PartitionView<'w, T> {
         &self,
         grid: GridId,
     ) -> impl Iterator<Item = (WorldVoxelIndex, &'w T)> + use<'w, T> {
-        let (world, values) = (self.world, self.column.and_then(|column| column.values(grid)));
+        let world = self.world;
+        let values = self.column.and_then(|column| column.values(grid));
         values.into_iter().flat_map(Values::iter).filter(move |&(voxel, _)| exists(world, voxel))
     }
 }
@@ -105,8 +107,8 @@ impl<T: VoxelPartition> PartitionViewMut<'_, T> {
 
     /// Every value with its voxel, in the order of [`PartitionView::iter`].
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (WorldVoxelIndex, &mut T)> {
-        let (world, grids) =
-            (self.world, self.column.iter_mut().flat_map(|column| &mut column.grids));
+        let world = self.world;
+        let grids = self.column.iter_mut().flat_map(|column| &mut column.grids);
         grids
             .flatten()
             .flat_map(|values| values.iter_mut())
@@ -114,7 +116,8 @@ impl<T: VoxelPartition> PartitionViewMut<'_, T> {
     }
 }
 
-/// Keeps leftovers of a removed grid or voxel from being served. The index is known to be in range.
+/// Whether the voxel still exists, so that values left behind by a removed grid or voxel are never
+/// returned. The index must be within the grid's dimensions.
 #[inline]
 pub(crate) fn exists(world: &GridWorld, voxel: WorldVoxelIndex) -> bool {
     world

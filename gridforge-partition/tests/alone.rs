@@ -10,7 +10,8 @@ impl VoxelPartition for Crop {}
 
 #[test]
 fn crops_grow_and_go_with_their_grid() {
-    let (mut world, mut partitions) = (GridWorld::new(), PartitionProvider::new());
+    let mut world = GridWorld::new();
+    let mut partitions = PartitionProvider::new();
     let grid = world.add_grid(GridConfiguration::new([0.0; 3], [10.0, 0.0, 10.0])).unwrap();
     for voxel in world.grid(grid).unwrap().voxels() {
         partitions.add(&world, voxel.world_index(), Crop(1)).unwrap();

@@ -1,4 +1,6 @@
+use glam::Vec3;
 use gridforge_core::ObstacleMask;
+use gridforge_trace::shape::Sphere;
 
 use crate::OccupantError;
 
@@ -13,9 +15,10 @@ use crate::OccupantError;
 /// const WALK: ObstacleMask = ObstacleMask::bit(0);
 /// const SAIL: ObstacleMask = ObstacleMask::bit(1);
 ///
-/// # let (mut grids, mut units) = (GridWorld::new(), OccupantManager::new());
+/// # let mut grids = GridWorld::new();
+/// # let mut units = OccupantManager::new();
 /// let sea = grids.add_grid(GridConfiguration::new([0.0; 3], [16.0, 0.0, 16.0]))?;
-/// grids.replace_obstacles(sea, ObstacleToken::new(1), WALK, |_| true)?;
+/// grids.set_obstacles(sea, ObstacleToken::new(1), WALK, |_| true)?;
 ///
 /// let unit = Occupant::new(1, [4.0, 0.0, 4.0]);
 /// assert!(units.register_with(&grids, unit, Body::POINT.stopped_by(WALK)).is_err());
@@ -23,7 +26,54 @@ use crate::OccupantError;
 /// assert_eq!(units.scan_radius(&grids, [7.5, 0.0, 4.0], 0.5).touching().count(), 1);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+///
+/// # One description of a mover
+///
+/// A body is the one description of anything that moves. Give the same one to a cast, a slide and a
+/// navigator, so that all three use the same size and the same walls:
+///
+/// ```
+/// # use gridforge_core::*;
+/// # use gridforge_scan::*;
+/// use gridforge_trace::{GridTracer, Navigator};
+///
+/// const WALK: ObstacleMask = ObstacleMask::bit(0);
+/// # let mut grids = GridWorld::new();
+/// # let units: OccupantManager = OccupantManager::new();
+/// let grid = grids.add_grid(GridConfiguration::new([0.0; 3], [16.0, 0.0, 16.0]))?;
+/// grids.set_obstacles(grid, ObstacleToken::new(1), WALK, |at| at.x == 8 && at.z < 10)?;
+///
+/// let body = Body::ball(0.25).stopped_by(WALK);
+/// let from = Vec3::new(4.5, 0.0, 4.5);
+/// let motion = Vec3::new(8.0, 0.0, 0.0);
+///
+/// let impact = units.cast(&grids, from, motion).with_body(body).first().unwrap();
+/// assert_eq!(impact.distance(), 3.25);
+///
+/// let tracer = GridTracer::new(&grids).stopped_by(body.mask());
+/// assert_eq!(tracer.slide(body.sphere_at(from), motion).position().x, 7.75);
+///
+/// let start = grids.locate(from).unwrap();
+/// let goal = grids.locate(from + motion).unwrap();
+/// assert!(Navigator::new().with_radius(body.radius()).path(tracer, start, goal).is_ok());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Saving
+///
+/// With the `serde` feature it is a struct of `radius` and `mask`. As with [`ball`](Self::ball), the
+/// radius is checked when an occupant is given the body, not when it is read.
+///
+/// ```
+/// # #[cfg(feature = "serde")]
+/// #[derive(serde::Serialize, serde::Deserialize)]
+/// struct UnitType {
+///     speed: f32,
+///     body: gridforge_scan::Body,
+/// }
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Body {
     radius: f32,
     mask: ObstacleMask,
@@ -56,6 +106,19 @@ impl Body {
     #[inline]
     pub const fn mask(self) -> ObstacleMask {
         self.mask
+    }
+
+    /// Its shape at `position`, for a tracer's sweeps, slides and coverage. A shape has no mask, so
+    /// give that to the tracer.
+    ///
+    /// ```
+    /// # use gridforge_scan::Body;
+    /// # use gridforge_trace::shape::Sphere;
+    /// assert_eq!(Body::ball(0.5).sphere_at([1.0, 0.0, 2.0]), Sphere::new([1.0, 0.0, 2.0], 0.5));
+    /// ```
+    #[inline]
+    pub fn sphere_at(self, position: impl Into<Vec3>) -> Sphere {
+        Sphere::new(position, self.radius)
     }
 
     #[inline]

@@ -4,8 +4,9 @@ use gridforge_core::internal::Lock;
 
 /// Working memory that calls borrow and give back, so that a warm tick allocates nothing.
 ///
-/// It holds as many values of a type as were ever out at once. One that a panic keeps from coming
-/// back is simply made anew. No result may depend on what an earlier call left in one.
+/// The pool keeps one value for each borrower that was ever active at the same time. A value lost
+/// to a panic is recreated on demand. Values come back dirty, so no result may depend on their
+/// contents.
 #[derive(Debug, Default)]
 pub(crate) struct ScratchPool(Lock<Vec<Box<dyn Any + Send>>>);
 

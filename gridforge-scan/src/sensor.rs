@@ -36,7 +36,8 @@ pub struct Sensor {
     members: Vec<GlobalId>,
     entered: Vec<GlobalId>,
     left: Vec<GlobalId>,
-    /// The next members, while they are worked out. A panic in a filter spoils only this.
+    /// The next list of members is built here, so a panic in a filter leaves the other lists
+    /// intact.
     #[cfg_attr(feature = "serde", serde(skip))]
     scratch: Vec<GlobalId>,
 }
@@ -111,13 +112,14 @@ fn nearly_finds<O, R: ScanRegion, F: ScanFilter<O>>(
     let Scan { manager, world, region, index_filter: filter, .. } = scan;
     let store = &manager.store;
     let Some(ordinal) = store.ordinal(id) else { return false };
-    let is_live = world.grid(store.homes[ordinal].grid()).is_some();
+    let is_live = store.is_in_world(ordinal, world);
     let source = manager.hit_source().wrapping(world.periods());
     let hit = source.hit(store.rows.lane_of(ordinal), filter.origin);
     let keep =
         |filter: &IndexFilter, margin| region.keep(hit, margin).filter(|it| filter.allows(it));
     let min_range = filter.min_range;
-    // Anyone in range was refused by a filter, which must not be asked again.
+    // If it is in range but was not a hit, a user's filter rejected it. Filters run at most once
+    // for each occupant, so do not ask again.
     let was_asked = keep(filter, 0.0).is_some() && region.voxel().is_none();
     filter.min_range = if min_range <= margin { 0.0 } else { min_range - margin };
     let near = keep(filter, margin);

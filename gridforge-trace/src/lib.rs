@@ -2,10 +2,10 @@
 #![forbid(unsafe_code)]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
+mod bit_rows;
 mod blockers;
 mod coverage;
-mod faces;
-mod flat;
+mod face_ownership;
 mod line;
 mod metric;
 mod motion;
@@ -15,12 +15,15 @@ pub mod shape;
 mod sight;
 mod tracer;
 mod view;
+mod wrapping;
 
 pub use blockers::{BlockerId, Blockers};
 pub use coverage::Coverable;
 pub use motion::Slide;
 pub use ray::RayHit;
-pub use reach::{DistanceField, Navigator, Path, PathError, WeightedNavigator};
+pub use reach::{
+    DistanceField, Navigator, Path, PathError, Step, StepWeights, WeightedNavigator, Weights,
+};
 pub use tracer::GridTracer;
 
 /// What the `gridforge` crate builds on. Not part of the public API.

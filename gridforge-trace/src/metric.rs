@@ -6,6 +6,9 @@ use glam::IVec3;
 use gridforge_core::internal::{GridIndexing, Lattice};
 use gridforge_core::{GridWorld, Voxel};
 
+/// A point is surely on one side of a plane once it is this many of the lattice's rounding errors from it.
+pub(crate) const ROUNDING_MARGIN: f32 = 4.0;
+
 #[inline]
 pub(crate) fn place_of(voxel: &Voxel) -> IVec3 {
     voxel.grid().geometry().first() + IVec3::from(voxel.index())
@@ -14,14 +17,16 @@ pub(crate) fn place_of(voxel: &Voxel) -> IVec3 {
 /// The short way from one voxel to another in places, if they are on one lattice.
 #[inline]
 pub(crate) fn offset(from: &Voxel, to: &Voxel) -> Option<IVec3> {
-    let (own, theirs) = (from.grid().geometry(), to.grid().geometry());
+    let own = from.grid().geometry();
+    let theirs = to.grid().geometry();
     let is_shared = std::ptr::eq(own, theirs) || own.lattice() == theirs.lattice();
     is_shared.then(|| own.cycle().shorten(place_of(to) - place_of(from)))
 }
 
 #[inline]
 pub(crate) fn squared_length(lattice: &Lattice, offset: IVec3) -> f64 {
-    let (size, offset) = (lattice.size().as_dvec3(), offset.as_dvec3());
+    let size = lattice.size().as_dvec3();
+    let offset = offset.as_dvec3();
     let [x, y, z] = ((offset * size) * (offset * size)).to_array();
     if lattice.hex().is_none() {
         return x + z + y;

@@ -4,9 +4,11 @@ use glam::{DVec3, Vec3};
 use gridforge_core::internal::{GridIndexing, GridLookup, GridWrapping};
 use gridforge_core::{GridWorld, ObstacleMask, Voxel};
 
-use crate::line::{Segment, Track, first_blocked};
+use crate::line::{Segment, Traversal, first_blocked};
+use crate::metric::ROUNDING_MARGIN;
 
-/// On the lattice of both ends it is decided in integers, and so is the same anywhere in the world.
+/// Whether no voxel between two others stops `mask`. If both are on one lattice, the voxels of that are
+/// found in integers, so the answer is the same anywhere in the world.
 pub(crate) fn is_clear_between(world: &GridWorld, ends: [Voxel; 2], mask: ObstacleMask) -> bool {
     let is_between =
         |voxel: &Voxel| ends.iter().all(|end| end.world_index() != voxel.world_index());
@@ -15,13 +17,13 @@ pub(crate) fn is_clear_between(world: &GridWorld, ends: [Voxel; 2], mask: Obstac
     if lattice != other.geometry().lattice() {
         return is_clear_beside(world, ends, mask, is_between);
     }
-    let is_clear = |track: &mut Track| {
-        !std::iter::from_fn(|| track.next_blocked(mask)).any(|it| is_between(&it))
+    let is_clear = |traversal: &mut Traversal| {
+        !std::iter::from_fn(|| traversal.next_blocked(mask)).any(|it| is_between(&it))
     };
     let is_inside =
         grid.id() == other.id() && !grid.geometry().is_hex() && world.periods().is_none();
     let is_alone = world.has_one_lattice() || is_inside;
-    Track::all_between(world, ends, is_clear)
+    Traversal::all_between(world, ends, is_clear)
         && (is_alone
             || is_clear_beside(world, ends, mask, |it| it.grid().geometry().lattice() != lattice))
 }
@@ -42,8 +44,9 @@ fn is_clear_beside(
         Vec3::splat(error.x.max(error.z)).with_y(error.y)
     });
     // The end that is further out has the larger error, but the nudge must stay inside both.
-    let room = ends[0].bounds().size().min(ends[1].bounds().size()) / 8.0;
-    let (nudge, heading) = ((own.max(other) * 4.0).min(room), (to - from).as_dvec3());
+    let max_nudge = ends[0].bounds().size().min(ends[1].bounds().size()) / 8.0;
+    let nudge = (own.max(other) * ROUNDING_MARGIN).min(max_nudge);
+    let heading = (to - from).as_dvec3();
     let side = heading.cross(DVec3::Y).normalize_or_zero().as_vec3() * nudge;
     let lifts: &[f32] = if from.y == to.y { &[0.0] } else { &[-nudge.y, nudge.y] };
     let is_clear = |offset: Vec3| {

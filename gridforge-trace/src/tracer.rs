@@ -48,8 +48,9 @@ impl<'w> GridTracer<'w> {
     ///
     /// # let mut world = GridWorld::new();
     /// let grid = world.add_grid(GridConfiguration::new([0.0; 3], [16.0, 0.0, 16.0]))?;
-    /// world.replace_obstacles(grid, ObstacleToken::new(1), WALK, |index| index.x == 8)?; // A river.
-    /// let (tracer, from, to) = (GridTracer::new(&world), [2.5, 0.0, 2.5], [14.5, 0.0, 2.5]);
+    /// world.set_obstacles(grid, ObstacleToken::new(1), WALK, |index| index.x == 8)?; // A river.
+    /// let tracer = GridTracer::new(&world);
+    /// let [from, to] = [[2.5, 0.0, 2.5], [14.5, 0.0, 2.5]];
     /// assert!(tracer.stopped_by(SIGHT).line_of_sight(from, to));
     /// assert!(!tracer.stopped_by(WALK).line_of_sight(from, to));
     /// # Ok::<(), GridError>(())
@@ -145,15 +146,15 @@ impl<'w> GridTracer<'w> {
     /// nearer, so a room shows all of its walls.
     ///
     /// The radius is in world units, and is cut to 4,096 voxels. If it is negative or NaN, or the eye does
-    /// not exist, nothing is seen. On a flat map of boxes the cost follows what is seen, and a radius of
-    /// up to 31 voxels needs no allocation. Other worlds take a line to each voxel in range.
+    /// not exist, nothing is seen. The cost follows what is seen, unless grids of several lattices are in
+    /// range, which takes a line to each voxel. On a flat map of boxes, a radius of up to 31 voxels needs no allocation.
     ///
     /// ```
     /// # use gridforge_core::*;
     /// # use gridforge_trace::GridTracer;
     /// # let mut world = GridWorld::new();
     /// let grid = world.add_grid(GridConfiguration::new([0.0; 3], [9.0, 0.0, 5.0]))?;
-    /// world.replace_obstacles(grid, ObstacleToken::new(1), ObstacleMask::ALL, |index| index.x == 3)?;
+    /// world.set_obstacles(grid, ObstacleToken::new(1), ObstacleMask::ALL, |index| index.x == 3)?;
     ///
     /// let eye = world.voxel_at([1, 0, 2]).unwrap();
     /// // Three columns of floor, and the wall.
@@ -196,7 +197,7 @@ impl<'w> GridTracer<'w> {
     /// # use gridforge_trace::{GridTracer, shape::Sphere};
     /// # let mut world = GridWorld::new();
     /// let grid = world.add_grid(GridConfiguration::new([0.0; 3], [16.0, 0.0, 16.0]))?;
-    /// world.replace_obstacles(grid, ObstacleToken::new(1), ObstacleMask::ALL, |index| index.x == 8)?;
+    /// world.set_obstacles(grid, ObstacleToken::new(1), ObstacleMask::ALL, |index| index.x == 8)?;
     ///
     /// let ball = Sphere::new([2.0, 0.5, 4.5], 0.5);
     /// let hit = GridTracer::new(&world).sweep(ball, [10.0, 0.0, 0.0]).unwrap();
@@ -231,7 +232,7 @@ impl<'w> GridTracer<'w> {
     /// # let mut world = GridWorld::new();
     /// let grid = world.add_grid(GridConfiguration::new([0.0; 3], [16.0; 3]))?;
     /// let is_solid = |index: VoxelIndex| index.y < if index.x < 8 { 1 } else { 2 };
-    /// world.replace_obstacles(grid, ObstacleToken::new(1), ObstacleMask::ALL, is_solid)?;
+    /// world.set_obstacles(grid, ObstacleToken::new(1), ObstacleMask::ALL, is_solid)?;
     ///
     /// let body = Aabb::new([6.5, 1.0, 4.0], [7.5, 3.0, 5.0]);
     /// let walk = GridTracer::new(&world).walk(body, [2.0, -0.1, 0.0], 1.0);

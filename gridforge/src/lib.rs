@@ -9,6 +9,7 @@
 //! | What is attached to this voxel? | [`VoxelWorld::add_partition`], [`VoxelPartition`] |
 //! | Which voxels does this shape touch? | [`VoxelWorld::trace`] |
 //! | What does an eye see, and where can a walker go? | [`GridTracer::field_of_view`], [`Navigator`] |
+//! | How does an army get there? | [`crowd`] |
 //!
 //! ```
 //! use gridforge::prelude::*;
@@ -23,6 +24,8 @@
 //! assert_eq!((enemy.id().get(), enemy.distance_squared()), (2, 25.0));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! `use gridforge::game::*` imports all that a whole game needs.
 //!
 //! Y is up. Positions and radii are in world units; indices and scan cell sizes count voxels. For a 2D
 //! game, see [`plane`].
@@ -41,15 +44,16 @@
 //!
 //! | Feature | Adds |
 //! | --- | --- |
-//! | `rayon` | Batches on all cores: `par_update`, `par_map` and `par_filter_map` |
+//! | `rayon` | Batches on all cores: `par_update`, `par_map`, `par_filter_map` and `par_step` |
 //! | `serde` | `VoxelWorld::save` and `load`; serde for ids, indices and configurations |
 //! | `bevy_0_20` | The `bevy` module: plugins that follow entities' transforms. Needs Rust 1.95 |
-//! | `bevy_reflect_0_20` | The same, with `Reflect` on their components, for inspectors and scenes |
+//! | `bevy_reflect_0_20` | The same, with `Reflect` for inspectors and scenes. It turns `serde` on |
 #![forbid(unsafe_code)]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 #[cfg(feature = "bevy_0_20")]
 pub mod bevy;
+pub mod crowd;
 #[cfg(doctest)]
 mod manual;
 pub mod plane;
@@ -69,14 +73,14 @@ pub use gridforge_partition::{
     PartitionViewMut, VoxelPartition,
 };
 pub use gridforge_scan::{
-    self, Body, Cast, GlobalId, GroupId, Hit, Impact, Impacts, NearbyHits, Neighbor, Neighborhoods,
-    Occupant, OccupantError, OccupantEvent, OccupantManager, Pairs, Registration, Rejected,
-    Reordering, Scan, ScanCell, ScanFilter, ScanIter, ScanRegion, Sensor, Ticket, Touching,
-    UpdateRejected, VoxelOccupant,
+    self, Body, Cast, GlobalId, GroupId, Hit, Impact, ImpactTarget, Impacts, NearbyHits, Neighbor,
+    Neighborhoods, Occupant, OccupantError, OccupantEvent, OccupantManager, Pairs, Registration,
+    Rejected, Reordering, Scan, ScanCell, ScanFilter, ScanIter, ScanRegion, Sensor, Ticket,
+    Touching, UpdateRejected, VoxelOccupant,
 };
 pub use gridforge_trace::{
     self, BlockerId, Blockers, Coverable, DistanceField, GridTracer, Navigator, Path, PathError,
-    RayHit, Slide, WeightedNavigator, shape,
+    RayHit, Slide, Step, StepWeights, WeightedNavigator, Weights, shape,
 };
 #[cfg(feature = "serde")]
 pub use snapshot::{SnapshotError, SnapshotSchema};
@@ -86,7 +90,38 @@ pub use world::{
     RemovedGrid, VoxelWorld,
 };
 
-/// The names that most programs need. None clashes with Bevy's prelude.
+/// One import for a whole game: the [`prelude`], and the names for bodies, shapes, paths and crowds.
+///
+/// Like that, it never gains a name, and one of your own takes precedence. The shapes stay in [`shape`], since Bevy has some of their names.
+///
+/// ```
+/// use gridforge::game::*;
+///
+/// let mut world: VoxelWorld = VoxelWorld::new();
+/// world.add_grid(GridConfiguration::new([0.0, 0.0, 0.0], [16.0, 0.0, 16.0]))?;
+/// world.register_with(Occupant::new(1, [2.0, 0.0, 2.0]), Body::ball(0.4))?;
+/// let field = Navigator::new().field(world.trace(), world.locate([9.0, 0.0, 9.0]), f32::INFINITY);
+/// Crowd::new().step(&mut world, |_| Intent::follow(&field, 0.1));
+/// assert!(world.trace().sweep(shape::Sphere::new([2.0, 0.5, 2.0], 0.4), Vec3::X).is_none());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub mod game {
+    #[doc(no_inline)]
+    pub use crate::crowd::{Crowd, Intent, Status};
+    #[doc(no_inline)]
+    pub use crate::glam::{IVec2, IVec3, Vec2, Vec3Swizzles};
+    #[doc(no_inline)]
+    pub use crate::prelude::*;
+    #[doc(no_inline)]
+    pub use crate::{
+        Body, DistanceField, GridContents, Impact, ImpactTarget, Navigator, ObstacleMask, Path,
+        PathError, Slide, Step, VoxelPlace, Wrap, shape,
+    };
+}
+
+/// The names for grids, occupants and partitions. It never gains one, and none clashes with Bevy's prelude.
+///
+/// For a whole game, import [`game`] instead.
 pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{

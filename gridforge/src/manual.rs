@@ -16,6 +16,8 @@ pages! {
     terrain: "../../docs/terrain.md",
     coverage: "../../docs/coverage.md",
     sight_and_paths: "../../docs/sight-and-paths.md",
+    walkers: "../../docs/walkers.md",
+    #[cfg(feature = "serde")] crowds: "../../docs/crowds.md",
     two_dimensions: "../../docs/2d.md",
     wrapping: "../../docs/wrapping.md",
     determinism: "../../docs/determinism.md",

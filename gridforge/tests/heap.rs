@@ -266,10 +266,18 @@ fn a_view_and_a_warm_search_allocate_nothing() {
         let [from, to] = [[1, 0, 1], [90, 0, 70]].map(|place| world.voxel_at(place).unwrap());
         let (mut navigator, mut path, mut field) =
             (Navigator::new(), Default::default(), Default::default());
+        let mut wide = Navigator::new().with_size(2, 1);
         let mut search = || {
             navigator.path_into(world.trace(), from, to, &mut path).unwrap();
             navigator.weighted(|_| 2.0).path_into(world.trace(), from, to, &mut path).unwrap();
             navigator.field_into(world.trace(), [to], 40.0, &mut field);
+            wide.weighted_steps(|step| step.length()).range_into(
+                world.trace(),
+                from,
+                40.0,
+                &mut field,
+            );
+            assert!(field.heading(world.trace(), Vec3::new(2.7, 0.0, 6.2)).is_some());
         };
         search();
         assert_eq!(allocations(search), 0);
@@ -293,4 +301,45 @@ fn searches_of_a_vast_plain_keep_to_their_limit() {
         "bytes: {small} for a small field, {vast} for a path across and a field that gives up"
     );
     assert!(small <= 64 << 10 && vast <= 128 << 20 && !field.is_complete());
+}
+
+#[test]
+fn a_flier_that_gives_up_has_kept_to_its_limit() {
+    let mut world: VoxelWorld = VoxelWorld::new();
+    world.add_grid(GridConfiguration::new([0.0; 3], [900.0; 3])).unwrap();
+    world.add_blocker(Aabb::new([450.0, 0.0, 1.0], [451.0, 900.0, 900.0])).unwrap();
+    let [from, to] = [440, 460].map(|x| world.voxel_at([x, 450, 800]).unwrap());
+    let mut navigator = Navigator::new();
+    let bytes = growth(|| {
+        assert_eq!(navigator.path(world.trace(), from, to), Err(gridforge::PathError::GaveUp));
+    });
+    println!("bytes: {bytes} for a flier that gives up");
+    assert!(bytes <= 160_000_000);
+}
+
+#[test]
+fn a_warm_step_of_a_crowd_does_not_allocate() {
+    use gridforge::crowd::{Crowd, Intent};
+
+    let mut world: VoxelWorld = VoxelWorld::new();
+    let side = fill(&mut world, 300, 16.0);
+    (0..300).for_each(|id| world.set_body(id, gridforge::Body::ball(0.4)).unwrap());
+    let field = Navigator::new().field(
+        world.trace(),
+        world.locate([side / 2.0, 0.0, side / 2.0]),
+        f32::INFINITY,
+    );
+    let start = world.clone();
+    let (mut crowd, new) = (Crowd::new(), Crowd::new());
+    // The index grows as they gather, so the first run warms that.
+    let mut march = |world: &mut VoxelWorld| {
+        crowd.clone_from(&new);
+        (0..600).for_each(|_| crowd.step(world, |_| Intent::follow(&field, 0.1)));
+        assert!(crowd.has_arrived(0));
+    };
+    for _ in 0..2 {
+        march(&mut world);
+        world.clone_from(&start);
+    }
+    assert_eq!(allocations(|| march(&mut world)), 0);
 }

@@ -79,7 +79,7 @@ fn version_1<T: DeserializeOwned + 'static>(schema: SnapshotSchema, value: &[u8]
     refusal::<T>(schema, frame(1, &[&[0, 0, 0, 0, 0, 0, 1, 0], value].concat()))
 }
 
-/// The same in version 2, with `nodes` as the layout, whose last is the root. It has the lists of nodes
+/// The same in version 2 for as many occupants as the first batch has, with `nodes` as the layout, whose last is the root. It has the lists of nodes
 /// given, and one field name.
 fn version_2<T: DeserializeOwned + 'static>(
     nodes: &[Vec<u8>],
@@ -91,7 +91,9 @@ fn version_2<T: DeserializeOwned + 'static>(
     let text = |text: &[u8]| [&varint(text.len() as u64), text].concat();
     let lists: Vec<_> = lists.iter().map(|it| text(it)).collect();
     let body = [
-        vec![0, 0, 0, 0, 0, 0, 0, 0, 1, 0],
+        vec![0; 8],
+        values[..=values.iter().position(|&byte| byte < 128).unwrap()].to_vec(),
+        vec![0],
         varint(nodes.len() as u64),
         list(nodes),
         list(&lists),

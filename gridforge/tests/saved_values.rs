@@ -11,6 +11,7 @@ use std::fmt::Debug;
 use gridforge::GridContents;
 use gridforge::prelude::*;
 use serde::de::DeserializeOwned;
+use serde::ser::{SerializeStruct, Serializer};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -174,51 +175,92 @@ fn every_kind_of_serde_value_returns_in_any_company() {
 }
 
 #[test]
+fn a_flattened_map_may_have_variants_for_keys() {
+    data! {
+        #[derive(Eq, PartialOrd, Ord)]
+        enum Good { Wood, Iron }
+        struct Store { hp: u8, #[serde(flatten)] stock: BTreeMap<Good, u32> }
+    }
+    let stocks = [vec![(Good::Wood, 1)], vec![(Good::Wood, 2), (Good::Iron, 3)], vec![]];
+    assert_returns(&stocks.map(|it| Store { hp: 9, stock: it.into_iter().collect() }));
+}
+
+#[test]
+fn deep_values_return_wherever_in_a_list_they_start() {
+    let nested = |levels| (0..levels).fold(json!(1), |inner, _| json!([{ "a": inner }, 2]));
+    assert_returns(&[0, 30, 5, 6, 60].map(nested));
+}
+
+#[test]
 fn floats_keep_their_bits() {
     let bits = [0x7fc0_1234, 0x8000_0000, 1];
     let loaded = reload::<f32, f32>(&bits.map(f32::from_bits)).unwrap();
     assert!(loaded.into_iter().map(f32::to_bits).eq(bits));
 }
 
+static NAMES: std::sync::LazyLock<Vec<String>> =
+    std::sync::LazyLock::new(|| (0..300).map(|nth| format!("n{nth}")).collect());
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+enum Wide {
+    Variant(usize),
+    Fields(u64),
+}
+impl Serialize for Wide {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        let bits = match *self {
+            Self::Variant(nth) => return to.serialize_unit_variant("Wide", 0, &NAMES[nth]),
+            Self::Fields(bits) => bits,
+        };
+        let mut fields = to.serialize_struct("Wide", bits.count_ones() as usize)?;
+        for (nth, name) in NAMES[..64].iter().enumerate() {
+            if bits >> nth & 1 == 1 {
+                fields.serialize_field(name, &())
+            } else {
+                fields.skip_field(name)
+            }?;
+        }
+        fields.end()
+    }
+}
+
+fn wide() -> Vec<Wide> {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let fields = (0..300).map(|nth| Wide::Fields(if nth < 64 { 1 << nth } else { rng.u64(..) }));
+
+    (0..300).map(Wide::Variant).chain(fields).chain([Wide::Fields(0)]).collect()
+}
+
 /// Over 128 choices or eight optional fields take more than a byte.
 #[test]
 fn many_variants_and_many_optional_fields_return() {
-    use serde::ser::{SerializeStruct, Serializer};
-
-    static NAMES: std::sync::LazyLock<Vec<String>> =
-        std::sync::LazyLock::new(|| (0..300).map(|nth| format!("n{nth}")).collect());
-
-    #[derive(Clone, Debug, PartialEq, Deserialize)]
-    enum Wide {
-        Variant(usize),
-        Fields(u64),
-    }
-    impl Serialize for Wide {
-        fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-            let bits = match *self {
-                Self::Variant(nth) => return to.serialize_unit_variant("Wide", 0, &NAMES[nth]),
-                Self::Fields(bits) => bits,
-            };
-            let mut fields = to.serialize_struct("Wide", bits.count_ones() as usize)?;
-            for (nth, name) in NAMES[..64].iter().enumerate() {
-                if bits >> nth & 1 == 1 {
-                    fields.serialize_field(name, &())
-                } else {
-                    fields.skip_field(name)
-                }?;
-            }
-            fields.end()
-        }
-    }
-    let mut rng = fastrand::Rng::with_seed(1);
-    let fields = (0..300).map(|nth| Wide::Fields(if nth < 64 { 1 << nth } else { rng.u64(..) }));
-    let values: Vec<_> =
-        (0..300).map(Wide::Variant).chain(fields).chain([Wide::Fields(0)]).collect();
+    let values = wide();
     let expected = values.iter().map(|it| match serde_json::to_value(it).unwrap() {
         Value::String(variant) => json!({ variant: null }),
         fields => fields,
     });
     assert!(reload::<Wide, Value>(&values).unwrap().into_iter().eq(expected));
+}
+
+/// Release 0.2 saved these with a writer and layouts that were not ours. Never rewrite the file.
+#[test]
+fn every_kind_of_value_that_release_0_2_saved_returns() {
+    let file = &mut &include_bytes!("fixtures/release-0.2-values.gridforge")[..];
+    let world = VoxelWorld::<Occupant<Any>>::load(&schema::<Any>(), &mut *file).unwrap();
+    assert!(world.occupants().map(|it| &it.data).eq(&of_every_kind()));
+    let world: VoxelWorld = VoxelWorld::load(&schema::<Value>(), file).unwrap();
+    let found =
+        Vec::from_iter(world.partition_view::<Held<Value>>().iter().map(|it| it.1.0.clone()));
+    assert_eq!(found, reload::<Wide, Value>(&wide()).unwrap());
+}
+
+#[test]
+fn numbers_change_their_type_where_nothing_is_lost() {
+    assert_eq!(reload::<_, u8>(&[3.0f32, 255.0]).unwrap(), [3, 255]);
+    assert_eq!(reload::<_, i16>(&[Some(7u128)]).unwrap(), [7]);
+    assert_eq!(reload::<_, Option<f64>>(&[-2i64]).unwrap(), [Some(-2.0)]);
+    assert!(reload::<_, f64>(&[-0.0f32]).unwrap()[0].is_sign_negative());
+    assert!(reload::<_, u8>(&[0.5f32]).is_err() && reload::<_, u64>(&[-1i8]).is_err());
 }
 
 #[test]
@@ -323,9 +365,9 @@ fn names_are_stored_once_and_a_byte_takes_about_a_byte() {
 }
 
 #[test]
-fn a_checksum_with_own_data_is_free_of_history_and_sees_every_change() {
+fn a_checksum_builder_own_data_is_free_of_history_and_sees_every_change() {
     let sum = |world: &VoxelWorld<Occupant<u8>>| {
-        world.checksum_with().occupants(|it| it.data).partition(|it: &Held<u8>| it.0).finish()
+        world.checksum_builder().occupants(|it| it.data).partition(|it: &Held<u8>| it.0).finish()
     };
     let (world, _) = world_with(&[1u8, 2, 3]);
     let mut other = VoxelWorld::new();
@@ -337,7 +379,7 @@ fn a_checksum_with_own_data_is_free_of_history_and_sees_every_change() {
         other.register(occupant).unwrap();
     }
     assert_eq!(sum(&other), sum(&world));
-    assert_eq!(world.checksum_with().finish(), world.checksum());
+    assert_eq!(world.checksum_builder().finish(), world.checksum());
 
     let (mut swapped_data, mut swapped_voxels) = (other.clone(), other.clone());
     swapped_data.update_all(|it| it.data = 4 - it.data);
@@ -346,6 +388,6 @@ fn a_checksum_with_own_data_is_free_of_history_and_sees_every_change() {
         assert_eq!(changed.checksum(), world.checksum());
         assert_ne!(sum(&changed), sum(&world));
     }
-    let with = |value: &[&str]| world.checksum_with().value(value).finish();
+    let with = |value: &[&str]| world.checksum_builder().value(value).finish();
     assert_ne!(with(&["a", "bc"]), with(&["ab", "c"]));
 }

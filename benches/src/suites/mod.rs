@@ -11,12 +11,20 @@ mod lines;
 mod lookups;
 #[cfg(feature = "since_0_2")]
 mod reach;
+#[cfg(feature = "since_0_2")]
+mod reach_anywhere;
+#[cfg(feature = "since_0_2")]
+mod reach_costs;
 mod scaling;
 mod snapshots;
 #[cfg(feature = "unreleased")]
 mod sorted;
+#[cfg(feature = "unreleased")]
+mod steering;
 mod terrain;
 mod terrain_costs;
+#[cfg(feature = "unreleased")]
+mod walkers;
 #[cfg(feature = "unreleased")]
 mod walking;
 
@@ -43,6 +51,14 @@ pub fn all(report: &mut Report) -> anyhow::Result<()> {
     walking::walking(report)?;
     #[cfg(feature = "since_0_2")]
     reach::reach(report)?;
+    #[cfg(feature = "since_0_2")]
+    reach_anywhere::reach_anywhere(report)?;
+    #[cfg(feature = "unreleased")]
+    walkers::walkers(report)?;
+    #[cfg(feature = "since_0_2")]
+    reach_costs::reach_costs(report)?;
+    #[cfg(feature = "unreleased")]
+    steering::steering(report)?;
     #[cfg(feature = "bevy")]
     bevy::bevy(report)?;
     scaling::scaling(report)?;

@@ -7,14 +7,14 @@ use anyhow::Context;
 use grid_pathfinding::PathingGrid;
 use grid_util::grid::ValueGrid;
 use grid_util::point::Point;
+use gridforge::Navigator;
 use gridforge::prelude::*;
-use gridforge::{DistanceField, Navigator, Path};
 use gridforge_benches::TileMap;
 
 use super::terrain::AROUND;
 use crate::race::{Answer, Report, duel, peer_versus, timed, versus};
 
-const DOOR: ObstacleToken = ObstacleToken::new(2);
+pub const DOOR: ObstacleToken = ObstacleToken::new(2);
 /// The peers' costs are whole numbers: those of a straight step and of a diagonal one.
 const COSTS: [u64; 2] = [1_000_000_000, 1_414_213_562];
 const VIEW_RADIUS: i32 = 16;
@@ -52,6 +52,7 @@ pub fn reach(report: &mut Report) -> anyhow::Result<()> {
         paths(report, course)?;
     }
     if let Some(course) = courses.first() {
+        weighted_paths(report, course)?;
         fields(report, course)?;
         views(report, course)?;
     }
@@ -63,10 +64,10 @@ pub fn reach(report: &mut Report) -> anyhow::Result<()> {
     if let Some(course) = courses.first() {
         shadowcasting_peer(report, course)?;
     }
-    sizes(report)
+    Ok(())
 }
 
-fn voxel(world: &VoxelWorld, [x, z]: Tile) -> WorldVoxelIndex {
+pub fn voxel(world: &VoxelWorld, [x, z]: Tile) -> WorldVoxelIndex {
     world.voxel_at([x, 0, z]).expect("the tile is on the map")
 }
 
@@ -93,11 +94,12 @@ fn steps(map: &TileMap, [x, z]: Tile) -> impl Iterator<Item = (Tile, u64)> + use
 
 fn paths(report: &mut Report, Course { name, map, worlds, routes }: &Course) -> anyhow::Result<()> {
     let search = |&[from, to]: &[Tile; 2]| {
-        let estimate = |tile: &Tile| {
-            let [x, z] = [0, 1].map(|axis| u64::from(tile[axis].abs_diff(to[axis])));
-            x.min(z) * COSTS[1] + x.abs_diff(z) * COSTS[0]
-        };
-        pathfinding::prelude::astar(&from, |&tile| steps(map, tile), estimate, |&tile| tile == to)
+        pathfinding::prelude::astar(
+            &from,
+            |&tile| steps(map, tile),
+            |&tile| octile(tile, to),
+            |&tile| tile == to,
+        )
     };
     for (layout, world) in worlds {
         let theirs =
@@ -108,25 +110,80 @@ fn paths(report: &mut Report, Course { name, map, worlds, routes }: &Course) -> 
     Ok(())
 }
 
-fn fields(report: &mut Report, Course { map, worlds, routes, .. }: &Course) -> anyhow::Result<()> {
-    let (goal, number) = (routes[routes.len() - 1][1], |[x, z]: Tile| (z * map.width + x) as usize);
-    let dijkstra = || {
-        let (mut costs, mut frontier) = (vec![u64::MAX; map.walls.len()], BinaryHeap::new());
-        costs[number(goal)] = 0;
-        frontier.push((Reverse(0), goal));
-        while let Some((Reverse(own), tile)) = frontier.pop() {
-            if own > costs[number(tile)] {
-                continue;
-            }
-            for (next, cost) in steps(map, tile) {
-                if own + cost < costs[number(next)] {
-                    costs[number(next)] = own + cost;
-                    frontier.push((Reverse(own + cost), next));
-                }
+/// Patches of ground cost 1 to 4. The answers are the costs, in whole tiles.
+fn weighted_paths(
+    report: &mut Report,
+    Course { name, map, worlds, routes }: &Course,
+) -> anyhow::Result<()> {
+    let patch = |nth: i32| (nth % map.width / 8 + nth / map.width / 8 * 1000) as u64;
+    let costs: Vec<_> = (0..map.width * map.depth)
+        .map(|nth| fastrand::Rng::with_seed(patch(nth)).u8(1..=4))
+        .collect();
+    let cost = |[x, z]: Tile| costs[(z * map.width + x) as usize];
+    let routes: Vec<_> = routes.iter().step_by(4).collect();
+    let search = |&&[from, to]: &&[Tile; 2]| {
+        let weighted = |&tile: &Tile| {
+            steps(map, tile)
+                .map(move |(next, length)| (next, length / 2 * u64::from(cost(tile) + cost(next))))
+        };
+        pathfinding::prelude::astar(&from, weighted, |&tile| octile(tile, to), |&tile| tile == to)
+    };
+    let world = &worlds[0].1;
+    let mut navigator = Navigator::new();
+    let ours = || {
+        let mut weighted =
+            navigator.weighted(|it| cost([it.index().x, it.index().z]).into()).at_least(1.0);
+        let paths = routes.iter().filter_map(|&&[from, to]| {
+            weighted.path(world.trace(), voxel(world, from), voxel(world, to)).ok()
+        });
+        Answer::of(paths.map(|path| path.cost() as u64))
+    };
+    let theirs = || Answer::of(routes.iter().filter_map(search).map(|(_, cost)| cost / COSTS[0]));
+    duel(
+        report,
+        &format!("reach: weighted path, {name}; A* of pathfinding"),
+        routes.len(),
+        ours,
+        theirs,
+    )
+}
+
+fn octile(from: Tile, to: Tile) -> u64 {
+    let [x, z] = [0, 1].map(|axis| u64::from(from[axis].abs_diff(to[axis])));
+    x.min(z) * COSTS[1] + x.abs_diff(z) * COSTS[0]
+}
+
+/// The cost to each of `count` places, in an array. `steps` lists each step from one, with its cost.
+#[inline]
+pub fn dijkstra<P: Copy + Ord>(
+    count: usize,
+    start: P,
+    number: impl Fn(P) -> usize,
+    steps: impl Fn(P, &mut Vec<(P, u64)>),
+) -> Vec<u64> {
+    let mut costs = vec![u64::MAX; count];
+    let mut frontier = BinaryHeap::from([(Reverse(0), start)]);
+    let mut found = Vec::new();
+    costs[number(start)] = 0;
+    while let Some((Reverse(own), place)) = frontier.pop() {
+        if own > costs[number(place)] {
+            continue;
+        }
+        steps(place, &mut found);
+        for (next, cost) in found.drain(..) {
+            if own + cost < costs[number(next)] {
+                costs[number(next)] = own + cost;
+                frontier.push((Reverse(own + cost), next));
             }
         }
-        costs
-    };
+    }
+    costs
+}
+
+fn fields(report: &mut Report, Course { map, worlds, routes, .. }: &Course) -> anyhow::Result<()> {
+    let (goal, number) = (routes[routes.len() - 1][1], |[x, z]: Tile| (z * map.width + x) as usize);
+    let dijkstra =
+        || dijkstra(map.walls.len(), goal, number, |tile, found| found.extend(steps(map, tile)));
     let reached = dijkstra().into_iter().filter(|&cost| cost < u64::MAX).count();
     // Both are read at the starts of the routes, in whole tiles.
     let theirs = || {
@@ -308,53 +365,4 @@ fn shadowcasting_peer(
         };
         [(eyes.len(), timed(theirs)), (eyes.len(), timed(look(&worlds[0].1, &eyes)))]
     })
-}
-
-/// A map of `side` x `side` in chunks of 64, with a wall through its middle.
-fn divided(side: i32) -> VoxelWorld {
-    let walls = (0..side * side).map(|nth| nth % side == side / 2).collect();
-    TileMap { width: side, depth: side, walls }.world(64)
-}
-
-/// What should not follow the size of the map.
-fn sizes(report: &mut Report) -> anyhow::Result<()> {
-    const CALLS: usize = 200;
-    type Call = fn(&mut Navigator, &mut VoxelWorld, &mut (Path, DistanceField), i32);
-    let calls: [(&str, Call); 3] = [
-        ("a field of cost 6", |navigator, world, (_, field), _| {
-            navigator.field_into(world.trace(), [voxel(world, [20, 20])], 6.0, field);
-        }),
-        ("a goal with no route", |navigator, world, (path, _), side| {
-            let [from, to] = [[20, 20], [side - 1, 20]].map(|end| voxel(world, end));
-            assert!(navigator.path_into(world.trace(), from, to, path).is_err());
-        }),
-        ("a door and a short path", |navigator, world, (path, _), _| {
-            let [from, door, to] = [10, 20, 30].map(|x| voxel(world, [x, 20]));
-            if !world.remove_obstacle(door, DOOR) {
-                world.add_obstacle(door, DOOR).expect("it exists");
-            }
-            assert!(navigator.path_into(world.trace(), from, to, path).is_ok());
-        }),
-    ];
-    for (name, call) in calls {
-        versus(
-            report,
-            &format!("reach: {name}: a map of 4096 x 4096 against 256 x 256"),
-            15,
-            || {
-                [4096, 256].map(|side| {
-                    let (mut world, mut navigator, mut buffers) =
-                        (divided(side), Navigator::new(), Default::default());
-                    (
-                        CALLS,
-                        timed(move || {
-                            (0..CALLS)
-                                .for_each(|_| call(&mut navigator, &mut world, &mut buffers, side));
-                        }),
-                    )
-                })
-            },
-        )?;
-    }
-    Ok(())
 }

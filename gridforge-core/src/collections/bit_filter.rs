@@ -1,11 +1,12 @@
-/// Says at once, and without a branch to mispredict, that most keys are not in a set kept elsewhere.
+/// A Bloom filter with one hash function. It rules out most keys that are not in a set kept
+/// elsewhere, without a branch to mispredict.
 ///
 /// A key's bit is the key modulo the number of bits, so close keys share a cache line, and a filter
 /// with a bit for every possible key is exact. Keys cannot be taken out: the owner refills it when
 /// it has become too full to be of use.
 #[derive(Debug, Default)]
 pub(crate) struct BitFilter {
-    /// A power of two of them, or none.
+    /// The length is zero or a power of two.
     words: Vec<u64>,
 }
 

@@ -133,12 +133,14 @@ impl Iterator for Within<'_> {
                 if self.level == 0 {
                     return Some(child);
                 }
-                (self.node, self.level) = (child, self.level - 1);
+                self.node = child;
+                self.level -= 1;
                 self.open_node();
             } else if self.level == self.top {
                 return None;
             } else {
-                (self.node, self.level) = (self.node >> 2, self.level + 1);
+                self.node >>= 2;
+                self.level += 1;
             }
         }
     }
@@ -155,7 +157,8 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(1);
         for side in [1, 4, 5, 17, 300, 1 << 21] {
             let mut point = || IVec3::from_array([(); 3].map(|()| rng.i32(0..side)));
-            let (mut tree, mut set) = (BitTree::default(), BTreeSet::new());
+            let mut tree = BitTree::default();
+            let mut set = BTreeSet::new();
             tree.reset(IVec3::splat(side));
             for _ in 0..300 {
                 let (a, b) = (point(), point());

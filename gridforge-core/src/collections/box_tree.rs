@@ -1,7 +1,8 @@
 //! A bounding volume hierarchy whose shape depends only on what it holds.
 //!
-//! It is a binary trie over Morton codes: a branch parts its leaves at the highest bit in which
-//! their [`SortKey`]s differ. That needs no balancing, and a change refits only its own path.
+//! It is a binary trie over Morton codes: a branch splits its leaves at the highest bit in which
+//! their [`SortKey`]s differ. That needs no balancing, and a change refits only the boxes on its
+//! path to the root.
 
 use glam::{Vec3, Vec3A};
 use smallvec::SmallVec;
@@ -17,14 +18,16 @@ pub struct SortKey {
     pub tie: u64,
 }
 
-/// One bit of a Morton code: its weight, and which of [`SortKey::words`] it is in. Later ones in
-/// this order part the tree first.
+/// Identifies one bit of a Morton code: its position in its word, and which of [`SortKey::words`]
+/// that is. Greater ones split the tree nearer the root.
 type Bit = (u8, u8);
 
 impl SortKey {
-    /// The tie, and each coordinate in fixed point above the bits that the tie usually has.
+    /// The four words that are interleaved: `tie`, then x, y and z in fixed point. The coordinates
+    /// are shifted up by 32 bits, so that position splits the tree before a small `tie` does.
     fn words(self) -> [u128; 4] {
-        // From the smallest voxel, 2^-40, to the farthest grid, 2^60.
+        // Steps of 2^-34, out to the farthest grid at about 2^60. `tie` orders points that are
+        // closer.
         let fixed = |v: f32| {
             ((f64::from(v.clamp(-2e18, 2e18)) * (1u64 << 34) as f64) as i128 + (1 << 95))
                 .cast_unsigned()
@@ -55,7 +58,7 @@ enum Kind<T> {
 #[derive(Clone, Copy, Debug)]
 struct Node<T> {
     bounds: WideBox,
-    /// Of a branch, any key that agrees with all its leaves above the bit that parts them.
+    /// For a branch, any key that matches all its leaves in the bits above the one it splits at.
     key: SortKey,
     kind: Kind<T>,
 }
@@ -79,7 +82,7 @@ impl<T> Default for BoxTree<T> {
 impl<T: Copy> BoxTree<T> {
     /// The box around all leaves.
     #[inline]
-    pub fn hull(&self) -> Option<WideBox> {
+    pub fn bounding_box(&self) -> Option<WideBox> {
         self.root.map(|root| self.nodes[root as usize].bounds)
     }
 
@@ -108,8 +111,8 @@ impl<T: Copy> BoxTree<T> {
     /// The subtree at `top` with `leaf` added.
     fn join(&mut self, top: u32, leaf: u32) -> u32 {
         let (old, new) = (self.nodes[top as usize], self.nodes[leaf as usize]);
-        let (difference, bounds) =
-            (old.key.highest_difference(new.key), old.bounds.union(new.bounds));
+        let difference = old.key.highest_difference(new.key);
+        let bounds = old.bounds.union(new.bounds);
         if let Kind::Branch(bit, mut children) = old.kind
             && difference <= Some(bit)
         {
@@ -117,7 +120,8 @@ impl<T: Copy> BoxTree<T> {
             self.nodes[top as usize] = Node { bounds, kind: Kind::Branch(bit, children), ..old };
             return top;
         }
-        let (bit, mut children) = (difference.expect("ties differ"), [top; 2]);
+        let bit = difference.expect("ties differ");
+        let mut children = [top; 2];
         children[new.key.side(bit)] = leaf;
         self.store(Node { bounds, kind: Kind::Branch(bit, children), ..new })
     }
@@ -153,7 +157,8 @@ impl<T: Copy> BoxTree<T> {
     /// The leaf reached by always taking the lower child if it holds `point`.
     #[inline]
     pub fn first_at(&self, point: Vec3A) -> Option<&T> {
-        let (mut at, area) = (self.root?, WideBox { min: point, max: point });
+        let mut at = self.root?;
+        let area = WideBox { min: point, max: point };
         loop {
             match self.nodes[at as usize].kind {
                 Kind::Leaf(ref value) => return Some(value),
@@ -180,13 +185,14 @@ pub struct Leaves {
 }
 
 impl Leaves {
-    /// The value of the next leaf that touches `area`. A leaf that is the root comes even if not.
+    /// The value of the next leaf that touches `area`. A tree of one leaf yields it untested.
     #[inline]
     pub fn next_touching<'w, T>(&mut self, tree: &'w BoxTree<T>, area: &WideBox) -> Option<&'w T> {
         self.next_where(tree, |bounds| bounds.intersects(area))
     }
 
-    /// The same for any test that holds of a box whenever it holds of one inside it.
+    /// The value of the next leaf whose box passes `is_wanted`. Whenever a box passes, every box
+    /// that contains it must pass too.
     #[inline]
     pub fn next_where<'w, T>(
         &mut self,
@@ -201,7 +207,7 @@ impl Leaves {
             };
             let touches = |child: u32| is_wanted(&tree.nodes[child as usize].bounds);
             let (in_low, in_high) = (touches(low), touches(high));
-            // Which way a small box goes is a coin toss, so that must not be a branch.
+            // Which child a small box is in is unpredictable, so select it without branching.
             at = std::hint::select_unpredictable(in_low, low, high);
             match u8::from(in_low) + u8::from(in_high) {
                 0 => at = self.later.pop()?,

@@ -12,9 +12,10 @@ pub use box_tree::{BoxTree, Leaves, SortKey};
 use brick::{BrickMask, brick_bit, brick_key};
 pub use key_table::KeyTable;
 
-/// Grows a list of `long` or more by an eighth. Doubling would leave up to half of its memory unused.
+/// `Vec::push`, except that a full list of at least `long` items grows by an eighth. Doubling would
+/// leave up to half of its memory unused.
 #[inline]
-pub fn push_thriftily<T>(list: &mut Vec<T>, value: T, long: usize) {
+pub fn push_compact<T>(list: &mut Vec<T>, value: T, long: usize) {
     if list.len() == list.capacity() && list.len() >= long {
         list.reserve_exact(list.len() / 8 + 1);
     }

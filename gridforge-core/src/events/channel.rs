@@ -1,3 +1,10 @@
+//! Publish and subscribe, with a queue for each subscriber.
+//!
+//! A subscriber listens to one voxel or to everything. Most events have no listener, so publishing
+//! first checks two counters and a Bloom filter of the watched voxels, and takes a lock only if
+//! they pass. That is safe because publishing needs `&mut` and subscribing `&`: no subscriber can
+//! appear in the meantime.
+
 use std::collections::VecDeque;
 use std::fmt;
 use std::sync::Arc;
@@ -16,7 +23,7 @@ type Topic = Option<WorldVoxelIndex>;
 
 struct Queue<E> {
     events: VecDeque<E>,
-    /// The memory of the last drain, which the next one leaves in the place of `events`.
+    /// The buffer that the last drain emptied. The next drain swaps it with `events`.
     spare: VecDeque<E>,
     dropped: u64,
 }
@@ -41,7 +48,7 @@ struct Watched {
 /// The filter is refilled when a watched voxel has fewer bits than this.
 const FILTER_BITS_PER_VOXEL: u64 = 128;
 
-/// Odd strides, so that no row, column or plane of voxels falls on a few bits.
+/// Hashes a voxel. The multipliers are odd, so that a row, column or layer spreads over many bits.
 #[inline]
 fn filter_key(voxel: WorldVoxelIndex) -> u64 {
     let parts = [voxel.index().y as u32, voxel.index().z as u32, voxel.grid().slot];
@@ -69,7 +76,7 @@ impl Audience<'_> {
             .is_some_and(|filter| self.is_unfiltered | filter.may_contain(filter_key(voxel)))
     }
 
-    /// The same for two voxels.
+    /// Whether anyone may be listening to `a` or to `b`.
     #[inline]
     pub fn may_watch_either(&self, a: WorldVoxelIndex, b: WorldVoxelIndex) -> bool {
         self.watched.is_some_and(|filter| {
@@ -90,8 +97,8 @@ pub struct Channel<E> {
 impl<E: Copy> Channel<E> {
     /// Starts a queue for the events about one voxel, or for all with `None`.
     pub fn subscribe(&self, topic: Topic) -> Subscription<E> {
-        let (events, spare, dropped) = Default::default();
-        let queue = Arc::new(Lock::new(Queue { events, spare, dropped }));
+        let queue = Queue { events: VecDeque::new(), spare: VecDeque::new(), dropped: 0 };
+        let queue = Arc::new(Lock::new(queue));
         let mut topics = self.hub.topics.lock();
         topics.entry(topic).or_default().push(Arc::clone(&queue));
         if let Some(voxel) = topic {
@@ -160,8 +167,8 @@ fn push_to<'a, E: Copy + 'a>(topics: impl Iterator<Item = &'a Vec<SharedQueue<E>
 
 impl<E> Default for Channel<E> {
     fn default() -> Self {
-        let (subscribers, unfiltered, topics) = Default::default();
-        Self { hub: Arc::new(Hub { subscribers, unfiltered, topics }), watched: Lock::default() }
+        let hub = Hub { subscribers: 0.into(), unfiltered: 0.into(), topics: Lock::default() };
+        Self { hub: Arc::new(hub), watched: Lock::default() }
     }
 }
 
@@ -205,7 +212,7 @@ impl<E> Subscription<E> {
     }
 }
 
-/// Gives its memory back to the queue, so that a warm tick does not allocate.
+/// Returns its buffer to the queue when dropped, so that draining every tick does not allocate.
 struct Drain<E> {
     events: VecDeque<E>,
     queue: SharedQueue<E>,

@@ -51,7 +51,7 @@ impl GridConfiguration {
     ///
     /// Cell (0, 0, 0) is centred on `origin` in x and z, and stands on `origin.y`. Hex grids whose
     /// origins are a whole number of cells apart tile; see [`HexLayout::offset`]. Any other grid
-    /// must stay out of the notches along the rim.
+    /// must stay out of the notches along its border.
     pub fn hex(origin: impl Into<Vec3>, layout: HexLayout, cells: [u32; 3]) -> Self {
         Self::filling(Extent::Hexes { origin: origin.into(), layout, cells })
     }

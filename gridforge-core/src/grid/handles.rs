@@ -16,7 +16,7 @@ pub struct GridId {
 }
 
 impl GridId {
-    /// `==` for two handles of one slot, in one comparison.
+    /// `==` for handles that are known to have the same slot. It compiles to one comparison.
     #[inline]
     pub(crate) fn is_same_in_slot(&self, other: &Self) -> bool {
         let rest = |id: &Self| u64::from(id.serial) | u64::from(id.world) << 32;

@@ -4,7 +4,7 @@ use glam::IVec3;
 use super::{Extent, Grid, WorldVoxelIndex};
 use crate::collections::BitTree;
 use crate::digest::Digest;
-use crate::space::{Geometry, IndexBox, Overlay};
+use crate::space::{Geometry, IndexBox, ScanCellLayout};
 use crate::terrain::{Planes, Tiling};
 use crate::{Aabb, ObstacleMask, Voxel};
 
@@ -14,7 +14,7 @@ pub trait GridIndexing {
     fn geometry(&self) -> &Geometry;
 
     /// Its division into scan cells.
-    fn overlay(&self) -> &Overlay;
+    fn cell_layout(&self) -> &ScanCellLayout;
 
     /// The voxels that exist, unless all do.
     fn sparse_voxels(&self) -> Option<&BitTree>;
@@ -31,24 +31,22 @@ pub trait GridIndexing {
     /// Whether the voxel at `index` holds an obstacle that stops `mask`.
     fn blocks(&self, index: IVec3, mask: ObstacleMask) -> bool;
 
-    /// What stops `mask`, for loops.
+    /// The obstacles that stop `mask`, for reading many voxels.
     fn planes(&self, mask: ObstacleMask) -> Planes<'_>;
 
     /// Its division into the tiles that obstacles are kept in.
     fn tiling(&self) -> Tiling;
 
-    /// A hash of which voxels exist and what each blocks. Unlike the version, it is the same exactly
-    /// when they are, across rollbacks too, so it can key a cache. It is kept up to date by each change.
-    fn terrain_digest(&self) -> u64;
-
     /// Whether an occupant could be refused at `index`, which is within the dimensions. It is quick
     /// and errs toward `true`: the voxel may be missing, full or blocked.
     fn may_refuse(&self, index: IVec3) -> bool;
 
-    /// The voxels that exist in `range`, less most of the hexes that are clear of `area`.
+    /// The voxels that exist in `range`. On a dense hex grid it skips most of those that miss
+    /// `area`.
     fn existing(&self, range: IndexBox, area: Aabb) -> impl Iterator<Item = IVec3>;
 
-    /// Tells the grid from every other in its world by its place, since its handle has a history.
+    /// A hash of the grid's position and shape, which no other grid in its world shares. Unlike the
+    /// handle, it does not depend on the order in which grids were added.
     fn fingerprint(&self) -> Digest;
 }
 
@@ -59,8 +57,8 @@ impl GridIndexing for Grid {
     }
 
     #[inline]
-    fn overlay(&self) -> &Overlay {
-        &self.overlay
+    fn cell_layout(&self) -> &ScanCellLayout {
+        &self.cell_layout
     }
 
     fn sparse_voxels(&self) -> Option<&BitTree> {
@@ -98,10 +96,6 @@ impl GridIndexing for Grid {
         self.obstacles.tiling
     }
 
-    fn terrain_digest(&self) -> u64 {
-        self.obstacles.digest().wrapping_add(self.voxel_sum)
-    }
-
     #[inline]
     fn may_refuse(&self, index: IVec3) -> bool {
         self.sparse.is_some()
@@ -127,7 +121,8 @@ impl GridIndexing for Grid {
 }
 
 impl Grid {
-    /// Out of line and in registers, so that a caller with a dense grid pays nothing for it.
+    /// Not inlined, and with scalar arguments that stay in registers, so that callers with a dense
+    /// grid pay nothing for it.
     #[cold]
     #[inline(never)]
     fn has_sparse_voxel(&self, x: i32, y: i32, z: i32) -> bool {

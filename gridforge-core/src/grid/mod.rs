@@ -14,7 +14,7 @@ pub use voxel::Voxel;
 
 use crate::collections::BitTree;
 use crate::digest::Digest;
-use crate::space::{Geometry, Overlay};
+use crate::space::{Geometry, ScanCellLayout};
 use crate::terrain::Obstacles;
 use crate::world::Seams;
 use crate::wrap::Periods;
@@ -37,7 +37,7 @@ pub const MAX_BULK_VOXELS: u64 = 1 << 30;
 /// # Ok::<(), GridError>(())
 /// ```
 #[derive(Debug)]
-// What a move reads comes first, in as few cache lines as it can.
+// `repr(C)` keeps the fields that moving an occupant reads together, in the first cache lines.
 #[repr(C, align(64))]
 pub struct Grid {
     pub(crate) id: GridId,
@@ -49,7 +49,7 @@ pub struct Grid {
     geometry: Geometry,
     pub(crate) obstacles: Obstacles,
     pub(crate) seams: Seams,
-    overlay: Overlay,
+    cell_layout: ScanCellLayout,
     scan_cell_size: u32,
     pub(crate) extent: Extent,
     pub(crate) version: u64,
@@ -74,7 +74,7 @@ impl Grid {
         let mut grid = Self {
             id,
             geometry,
-            overlay: Overlay::new(config.scan_cell_size, geometry.dimensions()),
+            cell_layout: ScanCellLayout::new(config.scan_cell_size, geometry.dimensions()),
             extent: config.extent,
             scan_cell_size: config.scan_cell_size,
             voxel_capacity: config.voxel_capacity,
@@ -190,7 +190,7 @@ impl Grid {
 crate::impl_reusing_clone!(Grid {
     id,
     geometry,
-    overlay,
+    cell_layout,
     extent,
     scan_cell_size,
     voxel_capacity,

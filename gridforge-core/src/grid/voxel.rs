@@ -70,7 +70,8 @@ impl<'w> Voxel<'w> {
     /// Its 8 or 12 corners, for drawing: those of the floor in order round it, then the ones above
     /// them in the same order.
     pub fn corners(&self) -> impl ExactSizeIterator<Item = Vec3> + use<> {
-        let (outline, bounds) = (self.grid.geometry().prism(self.index).outline(), self.bounds());
+        let outline = self.grid.geometry().prism(self.index).outline();
+        let bounds = self.bounds();
         (0..2 * outline.len()).map(move |corner| {
             let flat = outline[corner % outline.len()].as_vec2();
             let y = if corner < outline.len() { bounds.min.y } else { bounds.max.y };
@@ -80,8 +81,8 @@ impl<'w> Voxel<'w> {
 
     /// The scan cell it lies in.
     pub fn scan_cell_key(&self) -> CellKey {
-        let overlay = self.grid.overlay();
-        overlay.key(overlay.cell_of(self.index))
+        let cells = self.grid.cell_layout();
+        cells.key(cells.cell_of(self.index))
     }
 
     /// Whether it holds any obstacle.

@@ -92,8 +92,8 @@ impl AabbMath for Aabb {
     }
 }
 
-/// Loads a point into a SIMD register. `Vec3A::from` reads y and z as one, and stalls if the point was
-/// just stored the usual way, with x and y as one.
+/// Loads a point into a SIMD register. `Vec3A::from` loads y and z together, which stalls store
+/// forwarding if the point was just written the usual way, with x and y together.
 #[inline]
 pub fn widen(point: Vec3) -> Vec3A {
     Vec3A::from_vec4(point.extend(0.0))

@@ -1,4 +1,9 @@
-//! Where one grid's voxels are.
+//! Where one grid's voxels are: converts between positions, indices and shapes.
+//!
+//! Bounds are `f32`, so grids that should touch may overlap by a rounding error, and a point near a
+//! maximum face may belong to the next grid. A point from `min` up to `sure_max` belongs to this
+//! grid for certain, and the methods with `sure` in their name answer only for those.
+//! [`GridWorld::locate`](crate::GridWorld::locate) decides the others by comparing grids.
 
 use glam::{DVec3, IVec2, IVec3, Vec3, Vec3A, Vec3Swizzles};
 
@@ -6,7 +11,15 @@ use super::slabs::{REACH, Slabs, next_down, rounding_error};
 use super::{Aabb, AabbMath, Contact, HexLattice, IndexBox, Lattice, Prism, WideBox};
 use crate::GridError;
 use crate::digest::Digest;
-use crate::wrap::{Cycle, Periods};
+use crate::wrap::{LatticePeriod, Periods};
+
+/// Caps each side's rounding error where a grid's face snaps to a wrapped edge. Far from the
+/// origin, a face that is really part of a voxel away would otherwise snap too.
+const MAX_SNAP_ERROR_IN_VOXELS: f32 = 1.0 / 16.0;
+
+/// How many rounding errors to pad a box around hexes by. Their centres and corners are each
+/// rounded to `f32`, and too large a box only costs time.
+const HEX_PADDING_IN_ERRORS: f32 = 4.0;
 
 /// The shape of a grid: a box of voxels, or layers of a parallelogram of hexagons.
 #[derive(Clone, Copy, Debug)]
@@ -16,18 +29,18 @@ pub struct Geometry {
     /// The place of voxel (0, 0, 0) on the lattice.
     first: IVec3,
     is_hex: bool,
-    /// With `max`, the snapped bounds, stretched to a configured corner that is within rounding
-    /// outside them.
+    /// `min` and `max` are the bounds, snapped to whole voxels. A configured corner that is a
+    /// rounding error outside them extends them, so that it still lies in the grid.
     min: Vec3A,
-    /// A hair below `max`. From here up, a point may belong to the next grid.
+    /// A rounding error below `max`. From here up, a point may belong to the next grid.
     sure_max: Vec3A,
     /// All three axes of a box grid; only the layers of a hex grid.
     slabs: Slabs,
-    // Finding a point's voxel reads nothing from here on, and so only three cache lines of a grid.
+    // Locating a point reads only the fields above, which keeps it to three cache lines of a grid.
     max: Vec3A,
     lattice: Lattice,
     hex: Option<HexLattice>,
-    cycle: Cycle,
+    cycle: LatticePeriod,
 }
 
 impl Geometry {
@@ -53,7 +66,7 @@ impl Geometry {
             dimensions,
             is_hex: false,
             hex: None,
-            cycle: Cycle::default(),
+            cycle: LatticePeriod::default(),
         })
     }
 
@@ -73,7 +86,7 @@ impl Geometry {
             dimensions,
             is_hex: true,
             hex: Some(hex),
-            cycle: Cycle::default(),
+            cycle: LatticePeriod::default(),
         };
         let Aabb { min, max } = geometry.prism_of(geometry.indices()).bounds();
         if let Some(corner) = [min, max].into_iter().find(|c| c.abs().cmpgt(size * REACH).any()) {
@@ -85,17 +98,21 @@ impl Geometry {
         Ok(geometry)
     }
 
-    /// The same grid in a world that wraps. A face within rounding of the period's is put exactly
-    /// there, so that every wrapped point is in the grid, and every point surely in it is wrapped.
+    /// Fits the grid into a world that wraps. A face within rounding of an edge of the period moves
+    /// exactly onto it. So no wrapped point falls between the two, and a point that is surely in
+    /// the grid needs no wrapping.
     pub(crate) fn within(mut self, periods: &Periods) -> Result<Self, GridError> {
         if self.is_hex {
             return Err(GridError::WrappedHexes);
         }
         let size = self.voxel_size();
-        self.cycle = Cycle::new(periods, size)?;
+        self.cycle = LatticePeriod::new(periods, size)?;
         self.cycle.check(periods, size, self.indices().shifted(self.first))?;
-        let (own, period) = (self.bounds(), periods.bounds());
-        let error = rounding_error(own.magnitude(), size).min(size / 16.0) * 2.0;
+        let own = self.bounds();
+        let period = periods.bounds();
+        // Twice, because both the grid's face and the period's are rounded.
+        let error =
+            rounding_error(own.magnitude(), size).min(size * MAX_SNAP_ERROR_IN_VOXELS) * 2.0;
         self.min = Vec3::select(own.min.cmple(period.min + error), period.min, own.min).into();
         self.max = Vec3::select(own.max.cmpge(period.max - error), period.max, own.max).into();
         self.sure_max = self.sure_max.min(self.max);
@@ -104,11 +121,12 @@ impl Geometry {
 
     /// How its lattice repeats, in a world that wraps.
     #[inline]
-    pub fn cycle(&self) -> &Cycle {
+    pub fn cycle(&self) -> &LatticePeriod {
         &self.cycle
     }
 
-    /// The index that a place, or its image in the period, has here. It may be outside the grid.
+    /// Converts a place to an index of this grid, wrapping it if needed. The result may be outside
+    /// the grid.
     #[inline]
     pub fn index_at(&self, place: IVec3) -> IVec3 {
         let index = place.wrapping_sub(self.first);
@@ -229,7 +247,7 @@ impl Geometry {
     }
 
     /// Whether `point` is within the bounds, and short of where the maximum faces begin.
-    #[inline(always)]
+    #[inline]
     pub fn surely_holds(&self, point: Vec3A) -> bool {
         (self.min.cmple(point) & point.cmplt(self.sure_max)).all()
     }
@@ -240,7 +258,7 @@ impl Geometry {
         self.wide_sure_index(super::widen(point))
     }
 
-    /// The same for a point in a SIMD register.
+    /// [`sure_index`](Self::sure_index) for a point in a SIMD register.
     #[inline(always)]
     pub fn wide_sure_index(&self, point: Vec3A) -> Option<IVec3> {
         if !self.surely_holds(point) {
@@ -252,11 +270,12 @@ impl Geometry {
         }
     }
 
-    /// Another grid may overlap the outermost cells by a rounding error.
+    /// The hex at `point`, unless it is on the border, which another grid may overlap by a rounding
+    /// error.
     #[inline(never)]
     fn inner_hex_index(&self, point: Vec3) -> Option<IVec3> {
-        let rim = IVec3::new(1, 0, 1);
-        let inner = IndexBox { min: rim, max: self.dimensions - 1 - rim };
+        let border = IVec3::new(1, 0, 1);
+        let inner = IndexBox { min: border, max: self.dimensions - 1 - border };
         self.index(point).filter(|&index| inner.contains(index))
     }
 
@@ -279,7 +298,8 @@ impl Geometry {
         IndexBox { min: clamp(low, slabs.min.y), max: clamp(high, slabs.max.y) }
     }
 
-    /// The slices of `range` along z, less most of the hexes that are clear of `area`.
+    /// The slices of `range` along z. On a hex grid each is trimmed along x to about the cells that
+    /// reach `area`.
     pub fn rows_near(
         &self,
         range: IndexBox,
@@ -325,7 +345,8 @@ impl Geometry {
         }
     }
 
-    /// Whether [`points_of`](Self::points_of) has no other points.
+    /// Whether [`points_of`](Self::points_of) is exact. For hexes it also holds points of other
+    /// voxels.
     #[inline]
     pub fn has_exact_points(&self) -> bool {
         !self.is_hex
@@ -336,7 +357,8 @@ impl Geometry {
         // Both `q` and `r` lead toward higher x and z, so the two far corners are the extremes.
         let centers = Aabb { min: self.center(min), max: self.center(max) };
         let reach = self.voxel_size() * Vec3::new(1.0, 0.5, 1.0);
-        centers.grown(reach + self.rounding_error(self.bounds().magnitude()) * 4.0).into()
+        let padding = self.rounding_error(self.bounds().magnitude()) * HEX_PADDING_IN_ERRORS;
+        centers.grown(reach + padding).into()
     }
 
     /// The box around a voxel.
@@ -361,15 +383,23 @@ impl Geometry {
         }
     }
 
-    /// The largest gap or overlap at which a shape in `area` still counts as touching its like.
+    /// The largest gap or overlap at which two voxels or grids in `area` still count as touching:
+    /// one rounding error for each of them.
     pub(crate) fn seam_tolerance(&self, area: &Aabb) -> Vec3 {
         let error = self.rounding_error(area.magnitude()) * 2.0;
         match self.hex {
             None => error,
-            // A hex is placed by sums that mix x and z, and stands on its grid's floor.
+            // A hex's x and z each depend on both axial coordinates, so they share the larger
+            // error. Its y is measured from the grid's floor, and inherits the error of that.
             Some(_) => Vec3::splat(error.x.max(error.z))
                 .with_y(error.y.max(2.0 * self.rounding_error(self.min.into()).y)),
         }
+    }
+
+    /// `area` grown so that whatever touches it intersects it. The margin is twice the
+    /// [`seam_tolerance`](Self::seam_tolerance), since growing the box rounds too.
+    pub(crate) fn contact_search_box(&self, area: Aabb) -> Aabb {
+        area.grown(self.seam_tolerance(&area) * 2.0)
     }
 
     /// Whether the grids share more than a surface.
@@ -386,8 +416,8 @@ impl Geometry {
             _ => {
                 let seam = self.bounds().clamped_to(&other.bounds());
                 let tolerance = self.seam_tolerance(&seam).min(other.seam_tolerance(&seam));
-                let hulls = [self, other].map(|grid| grid.prism_of(grid.indices()));
-                hulls[0].contact(&hulls[1], tolerance) == Contact::Overlap
+                let outlines = [self, other].map(|grid| grid.prism_of(grid.indices()));
+                outlines[0].contact(&outlines[1], tolerance) == Contact::Overlap
             }
         }
     }

@@ -9,6 +9,13 @@ use crate::{Aabb, VoxelIndex};
 
 const SQRT_3: f64 = 1.732_050_807_568_877_2;
 
+/// How far a hexagon reaches from its centre along either axial coordinate: 2/3, rounded up so that
+/// no cell is missed.
+const AXIAL_REACH: f64 = 0.67;
+
+/// The same along x or z, in radii: 1, rounded up likewise.
+const REACH_IN_RADII: f64 = 1.01;
+
 /// The orientation and size of the cells of a hex grid.
 ///
 /// ```
@@ -110,6 +117,20 @@ pub struct HexLattice {
     pub(crate) anchor: HexAnchor,
 }
 
+/// How far a grid's origin may be from a cell centre of the lattice at `anchor`, and still join it.
+fn tiling_tolerance(origin: DVec2, anchor: DVec2, radius: f64) -> f64 {
+    /// Four to eight `f32` steps, since callers add up offsets to get an origin.
+    const RELATIVE_ERROR: f64 = 1.0 / (1 << 21) as f64;
+    /// A distant anchor has a large error, but must not pull the grid visibly off its origin.
+    const MAX_ANCHOR_ERROR_IN_RADII: f64 = 1.0 / 32.0;
+    /// Near zero a relative error vanishes, though the sums that led there were rounded.
+    const MIN_ERROR_IN_RADII: f64 = 1.0 / (1 << 13) as f64;
+
+    let error_at = |point: DVec2| point.abs().max_element() * RELATIVE_ERROR;
+    let anchor_error = error_at(anchor).min(radius * MAX_ANCHOR_ERROR_IN_RADII);
+    error_at(origin).max(anchor_error) + radius * MIN_ERROR_IN_RADII
+}
+
 impl HexLattice {
     /// The lattice of a grid at `origin`: that of the first of `anchors` which has a cell centred
     /// there, within rounding, or else a new one.
@@ -118,19 +139,16 @@ impl HexLattice {
         origin: Vec3,
         mut anchors: impl Iterator<Item = [f32; 2]>,
     ) -> Self {
-        let (own, origin) = (origin.xz().to_array(), origin.xz().as_dvec2());
+        let own = origin.xz().to_array();
+        let origin = origin.xz().as_dvec2();
         let radius = f64::from(layout.radius);
         let adopt = |point: [f32; 2]| {
             let base = DVec2::from(point.map(f64::from));
             let first = layout.to_axial(origin - base).round();
             let error = (base + layout.to_plane(first) - origin).abs().max_element();
-            // A distant anchor brings its rounding along, but must not pull the grid far off its origin.
-            let rounding = |point: DVec2| point.abs().max_element() / f64::from(1 << 21);
-            let tolerance = rounding(origin).max(rounding(base).min(radius / 32.0))
-                + radius / f64::from(1 << 13);
             // An anchor from a snapshot can be anything, and this also refuses NaN.
             let in_reach = base.abs().cmple(DVec2::splat(radius * f64::from(REACH))).all();
-            (in_reach && error <= tolerance)
+            (in_reach && error <= tiling_tolerance(origin, base, radius))
                 .then(|| HexAnchor { point, first: first.as_ivec2().into() })
         };
         let anchor = anchors.find_map(adopt).unwrap_or(HexAnchor { point: own, first: [0, 0] });
@@ -160,8 +178,9 @@ impl HexLattice {
         self.layout.to_axial(point - self.base()) - self.first().as_dvec2()
     }
 
-    /// The position along three families of parallel lines, which cut each hexagon into six
-    /// triangles at whole numbers. They sum to zero.
+    /// A position in triangle coordinates. Three families of parallel lines cut each hexagon into
+    /// six triangles; each coordinate counts the strips between the lines of one family. They sum
+    /// to zero.
     pub fn strips(&self, point: DVec2) -> [f64; 3] {
         let DVec2 { x, y } =
             self.layout.orient(point - self.base()) / f64::from(self.layout.radius);
@@ -196,18 +215,16 @@ impl HexLattice {
 
     /// The lowest and highest cell that can reach into `area`.
     pub(crate) fn cells_near(&self, area: &Aabb) -> (IVec2, IVec2) {
-        // A hexagon reaches 2/3 from its centre along either axial coordinate.
-        const SPREAD: f64 = 0.67;
         let (min, max) = (area.min.xz().as_dvec2(), area.max.xz().as_dvec2());
         let corners = [min, max, min.with_x(max.x), max.with_x(min.x)].map(|p| self.axial(p));
         let low = corners.into_iter().fold(DVec2::INFINITY, DVec2::min);
         let high = corners.into_iter().fold(DVec2::NEG_INFINITY, DVec2::max);
-        ((low - SPREAD).ceil().as_ivec2(), (high + SPREAD).floor().as_ivec2())
+        ((low - AXIAL_REACH).ceil().as_ivec2(), (high + AXIAL_REACH).floor().as_ivec2())
     }
 
     /// The lowest and highest `q` of the cells in row `r` that can reach into `area`.
     pub(crate) fn row_near(&self, r: i32, area: &Aabb) -> (i32, i32) {
-        let reach = f64::from(self.layout.radius) * 1.01;
+        let reach = f64::from(self.layout.radius) * REACH_IN_RADII;
         let start = self.position(DVec2::new(0.0, r.into()));
         let step = self.layout.to_plane(DVec2::X);
         // A pointy row does not advance in z, which gives infinite limits of the right sign.

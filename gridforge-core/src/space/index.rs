@@ -124,8 +124,9 @@ impl IndexBox {
     /// A box of two or more points, cut across its longest side.
     #[inline]
     pub fn halves(self) -> [Self; 2] {
-        let (axis, [mut lower, mut upper]) = ((self.max - self.min).max_position(), [self; 2]);
-        lower.max[axis] = self.min[axis].midpoint(self.max[axis]);
+        let axis = (self.max - self.min).max_position();
+        let [mut lower, mut upper] = [self; 2];
+        lower.max[axis] = self.min[axis] + (self.max[axis] - self.min[axis]) / 2;
         upper.min[axis] = lower.max[axis] + 1;
         [lower, upper]
     }

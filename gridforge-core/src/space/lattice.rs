@@ -8,16 +8,17 @@ use std::hash::{Hash, Hasher};
 use glam::{IVec3, Vec3, Vec3A, Vec3Swizzles};
 
 use super::slabs::{REACH, floor_among, rounding_error};
-use super::{Aabb, HexLattice, IndexBox, Prism, widen};
+use super::{Aabb, AabbMath, HexLattice, IndexBox, Prism, widen};
 
-/// How many voxels from the origin points are still told apart. No grid comes close.
+/// Points are clamped to this many voxels from the origin: a few more than any grid can reach, so
+/// that a clamped point is still outside every grid.
 const LIMIT: f32 = REACH + 8.0;
 
 /// Boxes of one size, or hexes of one layout that tile.
 #[derive(Clone, Copy, Debug)]
 pub struct Lattice {
     size: Vec3,
-    /// The height of plane 0 along y, which only for hexes can be other than 0.
+    /// The height of plane 0 along y. It is 0 for boxes.
     floor: f32,
     hex: Option<HexLattice>,
 }
@@ -81,7 +82,7 @@ impl Lattice {
     pub fn places_near(&self, area: &Aabb) -> IndexBox {
         let slabs = IndexBox { min: self.slabs(area.min), max: self.slabs(area.max) };
         let Some(hex) = &self.hex else { return slabs };
-        let (low, high) = hex.cells_near(&super::AabbMath::clamped_to(area, &self.reach()));
+        let (low, high) = hex.cells_near(&area.clamped_to(&self.reach()));
         IndexBox { min: low.extend(slabs.min.y).xzy(), max: high.extend(slabs.max.y).xzy() }
     }
 
@@ -105,6 +106,12 @@ impl Lattice {
         let middle = self.planes(place) * 0.5 + self.planes(place + 1) * 0.5;
         let Some(hex) = &self.hex else { return middle };
         hex.position(place.xz().as_dvec2()).as_vec2().extend(middle.y).xzy()
+    }
+
+    /// The vector between the centres of two places that are `offset` apart.
+    #[inline]
+    pub fn displacement(&self, offset: IVec3) -> Vec3 {
+        self.hex.map_or(offset.as_vec3() * self.size, |hex| hex.layout.offset(offset.into()))
     }
 
     #[inline]

@@ -21,6 +21,7 @@ use glam::Vec3;
 /// # Ok::<(), GridError>(())
 /// ```
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct VoxelPlace {
     /// Voxels along x.
     pub x: i32,
@@ -28,7 +29,8 @@ pub struct VoxelPlace {
     pub y: i32,
     /// Voxels along z.
     pub z: i32,
-    /// As bits, so that places can be keys.
+    /// The bits of each `f32`, so that `Eq`, `Ord` and `Hash` can be derived.
+    #[cfg_attr(feature = "serde", serde(default, with = "size_as_floats"))]
     voxel_size: Option<[u32; 3]>,
 }
 
@@ -71,5 +73,22 @@ impl From<glam::IVec3> for VoxelPlace {
     #[inline]
     fn from(place: glam::IVec3) -> Self {
         place.to_array().into()
+    }
+}
+
+/// Writes the voxel size as the numbers that the user gave, and not as their bits.
+#[cfg(feature = "serde")]
+mod size_as_floats {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    type SizeBits = Option<[u32; 3]>;
+
+    pub fn serialize<S: Serializer>(size: &SizeBits, serializer: S) -> Result<S::Ok, S::Error> {
+        size.map(|bits| bits.map(f32::from_bits)).serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<SizeBits, D::Error> {
+        let size = Option::<[f32; 3]>::deserialize(deserializer)?;
+        Ok(size.map(|floats| floats.map(f32::to_bits)))
     }
 }

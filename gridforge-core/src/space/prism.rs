@@ -6,6 +6,10 @@ use smallvec::SmallVec;
 
 use crate::Aabb;
 
+/// An edge is perpendicular to a normal if the cosine between them is below this. It is far above
+/// the rounding of `f64`, and far below the cosine of any other pair of box or hex edges.
+const PERPENDICULAR_COSINE: f64 = 1e-9;
+
 /// How two prisms meet, from least to most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Contact {
@@ -54,7 +58,8 @@ impl Prism {
 
     /// The lowest and highest that its points come along a unit vector in XZ.
     pub fn extent_along(&self, axis: DVec2) -> [f64; 2] {
-        let (middle, reach) = (self.center.dot(axis), self.reach(axis));
+        let middle = self.center.dot(axis);
+        let reach = self.reach(axis);
         [middle - reach, middle + reach]
     }
 
@@ -67,11 +72,12 @@ impl Prism {
     /// is zero.
     fn side(&self, normal: DVec2) -> (DVec2, f64) {
         self.half_edges.iter().fold((self.center, 0.0), |(middle, half), &edge| {
-            let (lean, length) = (edge.dot(normal), edge.length());
-            if lean.abs() <= length * 1e-9 {
+            let along_normal = edge.dot(normal);
+            let length = edge.length();
+            if along_normal.abs() <= length * PERPENDICULAR_COSINE {
                 (middle, half + length)
             } else {
-                (middle + edge * lean.signum(), half)
+                (middle + edge * along_normal.signum(), half)
             }
         })
     }
@@ -118,7 +124,8 @@ impl Prism {
             }
             if gap >= -tolerance(axis) {
                 let facing = axis * distance.signum();
-                let ((mine, a), (theirs, b)) = (self.side(facing), other.side(-facing));
+                let (mine, a) = self.side(facing);
+                let (theirs, b) = other.side(-facing);
                 let shared = (a + b - (theirs - mine).dot(axis.perp()).abs()).min(2.0 * a.min(b));
                 let is_face = shared > tolerance(axis.perp());
                 contact = contact.min(if is_face { Contact::Face } else { Contact::Touch });

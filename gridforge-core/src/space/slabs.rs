@@ -1,4 +1,5 @@
-//! The planes between voxels, and exact look-up among them.
+//! The planes between voxels, and exact look-up among them. A *slab* is the space between two
+//! consecutive planes of one axis.
 //!
 //! Plane `k` of an axis is *defined* as the `f32` result of `origin + k * size`. Look-up compares
 //! against those very values, so a voxel's minimum corner locates back to it at any size.
@@ -11,6 +12,14 @@ use crate::{Aabb, GridError};
 
 /// How many voxels from the origin `f32` still leaves room for a centre between two planes.
 pub(crate) const REACH: f32 = (1 << 20) as f32;
+
+/// 2^-22, which is two to four `f32` steps: what a caller loses by computing a coordinate with a
+/// product and a sum. At [`REACH`] it is a quarter of a voxel.
+const RELATIVE_ERROR: f32 = 1.0 / (1 << 22) as f32;
+
+/// A coordinate near zero may be the difference of larger ones, and carry their error. So the
+/// tolerance never falls below that of a coordinate 16 voxels out.
+const MIN_ERROR_IN_VOXELS: f32 = 16.0 * RELATIVE_ERROR;
 
 /// Adding this rounds anything within ±2^22 to a whole number, held in the low mantissa bits.
 /// `f32::floor` would be a library call on baseline x86-64.
@@ -47,7 +56,7 @@ pub(crate) fn next_down(v: Vec3A) -> Vec3A {
 /// How far a coordinate can be from a plane and still count as lying on it.
 #[inline]
 pub fn rounding_error(coordinate: Vec3, size: Vec3) -> Vec3 {
-    (coordinate.abs() * (1.0 / (1 << 22) as f32)).max(size * (1.0 / (1 << 18) as f32))
+    (coordinate.abs() * RELATIVE_ERROR).max(size * MIN_ERROR_IN_VOXELS)
 }
 
 /// The number of the last plane at or below `point`, which is within about 2^20 voxels of `origin`.

@@ -9,7 +9,7 @@ impl Bits {
     pub const LEN: u32 = 512;
     /// None of the voxels.
     pub const NONE: Self = Self([0; 8]);
-    /// All of them, and any bits that stand for none.
+    /// Every bit, including those that lie outside the grid in a tile at its border.
     pub const ALL: Self = Self([u64::MAX; 8]);
 
     #[inline]

@@ -1,12 +1,16 @@
 //! The obstacles of one grid.
+//!
+//! `tiles` and `blocked` are parallel lists in no particular order, and `slots` finds a tile in
+//! them. A tile is removed as soon as nothing in it is blocked. Every change goes through
+//! [`Obstacles::apply`], which also updates the two hashes.
 
 use std::sync::OnceLock;
 
 use glam::IVec3;
 
-use super::tile::{Holding, Tile};
+use super::tile::{Entry, Tile};
 use super::{Bits, Edit, ObstacleMask, ObstacleToken, TileBits, Tiling};
-use crate::collections::{KeyTable, push_thriftily};
+use crate::collections::{KeyTable, push_compact};
 use crate::digest::Digest;
 
 /// The voxels of one tile that hold a caller's token with one mask.
@@ -21,13 +25,13 @@ pub struct ObstacleRecord {
 #[derive(Debug)]
 #[repr(C)]
 pub(crate) struct Obstacles {
-    /// The plane of each of `tiles`. None is empty.
+    /// The bit plane of each of `tiles`. None of them is empty.
     pub(super) blocked: Vec<Bits>,
-    /// From a tile's number to its place in those two lists.
+    /// From a tile's number to its index in `blocked` and `tiles`.
     pub(super) slots: KeyTable,
     pub tiling: Tiling,
     pub(super) tiles: Vec<Tile>,
-    /// Each is worked out when it is first asked for, and from then on follows the changes.
+    /// Each hash is computed on first use, and from then on updated by every change.
     checksum: OnceLock<u64>,
     digest: OnceLock<u64>,
 }
@@ -36,10 +40,17 @@ crate::impl_reusing_clone!(Obstacles { blocked, slots, tiling, tiles, checksum, 
 
 impl Obstacles {
     pub fn new(dimensions: IVec3) -> Self {
-        let (tiling, mut slots) = (Tiling::new(dimensions), KeyTable::default());
+        let tiling = Tiling::new(dimensions);
+        let mut slots = KeyTable::default();
         slots.reset(tiling.count());
-        let (blocked, tiles, checksum, digest) = Default::default();
-        Self { blocked, slots, tiling, tiles, checksum, digest }
+        Self {
+            blocked: Vec::new(),
+            slots,
+            tiling,
+            tiles: Vec::new(),
+            checksum: OnceLock::new(),
+            digest: OnceLock::new(),
+        }
     }
 
     #[inline]
@@ -55,20 +66,20 @@ impl Obstacles {
     /// The tokens on a voxel, in ascending order.
     pub fn tokens(&self, index: IVec3) -> impl Iterator<Item = ObstacleToken> + use<'_> {
         let (tile, bit) = self.tiling.split(index);
-        let holdings = self.slot(tile).map(|slot| self.tiles[slot].holdings(&self.blocked[slot]));
-        holdings.into_iter().flatten().filter(move |it| it.bits.has(bit)).map(|it| it.token)
+        let entries = self.slot(tile).map(|slot| self.tiles[slot].entries(&self.blocked[slot]));
+        entries.into_iter().flatten().filter(move |it| it.bits.has(bit)).map(|it| it.token)
     }
 
     /// Leaves `token` on exactly the voxels of `tiles`, which are in ascending order.
     pub fn replace(&mut self, token: ObstacleToken, mask: ObstacleMask, tiles: &[TileBits]) {
         let is_left_out = |tile: &u64| tiles.binary_search_by_key(tile, |it| it.tile).is_err();
         let left_out: Vec<_> = self.tiles.iter().map(|it| it.number).filter(is_left_out).collect();
-        let room = left_out.len() + tiles.len() - self.tiles.len();
-        self.tiles.reserve_exact(room);
-        self.blocked.reserve_exact(room);
+        let new_tiles = left_out.len() + tiles.len() - self.tiles.len();
+        self.tiles.reserve_exact(new_tiles);
+        self.blocked.reserve_exact(new_tiles);
         let emptied = left_out.into_iter().map(|tile| TileBits { tile, bits: Bits::NONE });
         for TileBits { tile, bits } in tiles.iter().copied().chain(emptied) {
-            self.apply(tile, &Edit { token, mask, off: Bits::ALL, on: bits });
+            self.apply(tile, &Edit { token, mask, remove: Bits::ALL, add: bits });
         }
     }
 
@@ -76,22 +87,25 @@ impl Obstacles {
     pub fn apply(&mut self, tile: u64, edit: &Edit) -> Bits {
         let slot = match self.slot(tile) {
             Some(slot) => slot,
-            None if edit.on.is_empty() => return Bits::NONE,
+            None if edit.add.is_empty() => return Bits::NONE,
             None => self.add_tile(tile, edit),
         };
-        let (mut changed, mut gained, mut sum) = (Bits::NONE, edit.on, 0u64);
-        let is_summed = self.checksum.get().is_some();
-        for held in self.tiles[slot].holdings_of(&self.blocked[slot], edit.token) {
-            let stays = if held.mask == edit.mask { held.bits & edit.on } else { Bits::NONE };
-            let lost = held.bits & edit.off & !stays;
-            (changed, gained) = (changed | lost, gained & !stays);
-            if is_summed {
-                sum = sum.wrapping_sub(self.sum_of(tile, Holding { bits: lost, ..held }));
+        let mut changed = Bits::NONE;
+        let mut gained = edit.add;
+        let mut sum = 0u64;
+        let has_checksum = self.checksum.get().is_some();
+        for held in self.tiles[slot].entries_of(&self.blocked[slot], edit.token) {
+            let stays = if held.mask == edit.mask { held.bits & edit.add } else { Bits::NONE };
+            let lost = held.bits & edit.remove & !stays;
+            changed |= lost;
+            gained = gained & !stays;
+            if has_checksum {
+                sum = sum.wrapping_sub(self.checksum_of(tile, Entry { bits: lost, ..held }));
             }
         }
-        if is_summed {
-            let gain = Holding { token: edit.token, mask: edit.mask, bits: gained };
-            sum = sum.wrapping_add(self.sum_of(tile, gain));
+        if has_checksum {
+            let gain = Entry { token: edit.token, mask: edit.mask, bits: gained };
+            sum = sum.wrapping_add(self.checksum_of(tile, gain));
             self.checksum.get_mut().into_iter().for_each(|all| *all = all.wrapping_add(sum));
         }
 
@@ -108,8 +122,8 @@ impl Obstacles {
 
     fn add_tile(&mut self, tile: u64, edit: &Edit) -> usize {
         self.slots.insert(tile, self.tiles.len() as u32);
-        push_thriftily(&mut self.tiles, Tile::new(tile, edit), 0);
-        push_thriftily(&mut self.blocked, Bits::NONE, 0);
+        push_compact(&mut self.tiles, Tile::new(tile, edit), 0);
+        push_compact(&mut self.blocked, Bits::NONE, 0);
         self.tiles.len() - 1
     }
 
@@ -144,10 +158,10 @@ impl Obstacles {
     pub fn records(&self) -> impl Iterator<Item = ObstacleRecord> {
         self.sorted_slots().flat_map(|slot| {
             let tile = self.tiles[slot].number;
-            let record = move |Holding { token, mask, bits }| {
+            let record = move |Entry { token, mask, bits }| {
                 Some(ObstacleRecord { token: token.get()?, mask, voxels: TileBits { tile, bits } })
             };
-            self.tiles[slot].holdings(&self.blocked[slot]).filter_map(record)
+            self.tiles[slot].entries(&self.blocked[slot]).filter_map(record)
         })
     }
 
@@ -155,13 +169,13 @@ impl Obstacles {
     pub fn checksum(&self) -> u64 {
         *self.checksum.get_or_init(|| {
             let sums = self.tiles.iter().zip(&self.blocked).flat_map(|(tile, blocked)| {
-                tile.holdings(blocked).map(|holding| self.sum_of(tile.number, holding))
+                tile.entries(blocked).map(|entry| self.checksum_of(tile.number, entry))
             });
             sums.fold(0, u64::wrapping_add)
         })
     }
 
-    fn sum_of(&self, tile: u64, Holding { token, mask, bits }: Holding) -> u64 {
+    fn checksum_of(&self, tile: u64, Entry { token, mask, bits }: Entry) -> u64 {
         let Some(token) = token.get() else { return 0 };
         let fact = |at| Digest::new(b"obst").integers(at).word(token).mask(mask);
         Digest::sum(self.tiling.indices(TileBits { tile, bits }).map(fact))
@@ -174,7 +188,8 @@ impl Obstacles {
     }
 
     fn digest_of(&self, slot: usize) -> u64 {
-        let (tile, start) = (&self.tiles[slot], Digest::new(b"tile").word(self.tiles[slot].number));
+        let tile = &self.tiles[slot];
+        let start = Digest::new(b"tile").word(tile.number);
         let planes = tile.planes(&self.blocked[slot]).filter(|(_, bits)| !bits.is_empty());
         Digest::sum(
             planes.map(|(mask, bits)| bits.0.into_iter().fold(start.mask(mask), Digest::word)),

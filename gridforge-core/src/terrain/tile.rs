@@ -5,41 +5,44 @@
 
 use super::{Bits, ObstacleMask, ObstacleToken};
 
-/// The voxels of a tile that hold a token with a mask. A voxel is in one holding of a token at most.
+/// The voxels of a tile that hold one token with one mask. Entries of the same token share no
+/// voxel.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Holding {
+pub(crate) struct Entry {
     pub token: ObstacleToken,
     pub mask: ObstacleMask,
     pub bits: Bits,
 }
 
-/// Takes a token off some voxels of a tile, and then puts it on some of those.
+/// A change to one tile: takes `token` off the voxels in `remove`, and then puts it on those in
+/// `add` with `mask`. `add` must be a subset of `remove`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Edit {
     pub token: ObstacleToken,
     pub mask: ObstacleMask,
-    pub off: Bits,
-    pub on: Bits,
+    pub remove: Bits,
+    pub add: Bits,
 }
 
 #[derive(Debug, Default)]
 struct Stack {
-    /// Sorted by token and then mask. Two or more, or none.
-    holdings: Vec<Holding>,
+    /// Sorted by token and then mask. Empty if the tile has only one entry.
+    entries: Vec<Entry>,
     /// What each mask in use blocks, sorted, if there are two or more.
     planes: Vec<(ObstacleMask, Bits)>,
 }
 
-crate::impl_reusing_clone!(Stack { holdings, planes });
+crate::impl_reusing_clone!(Stack { entries, planes });
 
-/// All of a tile but its plane, which the methods take as `blocked`.
+/// A tile's tokens and masks. Its bit plane is stored apart, and passed to the methods as
+/// `blocked`.
 #[derive(Debug)]
 pub(super) struct Tile {
     pub number: u64,
-    /// Those of the first holding.
+    /// The token and mask of the first entry, which without a stack is the only one.
     token: ObstacleToken,
     mask: ObstacleMask,
-    /// It stays when it empties, so that a door or a rollback does not allocate again.
+    /// Kept when it empties, so that toggling a door or rolling back does not allocate again.
     stack: Option<Box<Stack>>,
 }
 
@@ -49,24 +52,24 @@ impl Tile {
         Self { number, token: edit.token, mask: edit.mask, stack: None }
     }
 
-    fn stacked(&self) -> &[Holding] {
-        self.stack.as_ref().map_or(&[], |stack| &stack.holdings)
+    fn stacked(&self) -> &[Entry] {
+        self.stack.as_ref().map_or(&[], |stack| &stack.entries)
     }
 
     /// In ascending order of token.
-    pub fn holdings(&self, blocked: &Bits) -> impl Iterator<Item = Holding> + use<'_> {
-        let only = Holding { token: self.token, mask: self.mask, bits: *blocked };
+    pub fn entries(&self, blocked: &Bits) -> impl Iterator<Item = Entry> + use<'_> {
+        let only = Entry { token: self.token, mask: self.mask, bits: *blocked };
         self.stacked().iter().copied().chain(self.stacked().is_empty().then_some(only))
     }
 
-    /// The holdings of one token.
-    pub fn holdings_of(
+    /// The entries of one token.
+    pub fn entries_of(
         &self,
         blocked: &Bits,
         token: ObstacleToken,
-    ) -> impl Iterator<Item = Holding> + use<'_> {
+    ) -> impl Iterator<Item = Entry> + use<'_> {
         let earlier = self.stacked().partition_point(|it| it.token < token);
-        self.holdings(blocked).skip(earlier).take_while(move |it| it.token == token)
+        self.entries(blocked).skip(earlier).take_while(move |it| it.token == token)
     }
 
     /// What each mask in use blocks, in ascending order of mask.
@@ -80,71 +83,74 @@ impl Tile {
     }
 
     pub fn apply(&mut self, blocked: &mut Bits, edit: &Edit) {
-        let kept = *blocked & !edit.off;
+        let kept = *blocked & !edit.remove;
         if self.stacked().is_empty() {
             if self.token == edit.token {
-                if self.mask == edit.mask || kept.is_empty() || edit.on.is_empty() {
-                    self.mask = if edit.on.is_empty() { self.mask } else { edit.mask };
-                    return *blocked = kept | edit.on;
+                if self.mask == edit.mask || kept.is_empty() || edit.add.is_empty() {
+                    self.mask = if edit.add.is_empty() { self.mask } else { edit.mask };
+                    *blocked = kept | edit.add;
+                    return;
                 }
-            } else if edit.on.is_empty() {
+            } else if edit.add.is_empty() {
                 return;
             }
-            let holdings = &mut self.stack.get_or_insert_default().holdings;
-            holdings.reserve_exact(2);
-            holdings.push(Holding { token: self.token, mask: self.mask, bits: *blocked });
+            let entries = &mut self.stack.get_or_insert_default().entries;
+            entries.reserve_exact(2);
+            entries.push(Entry { token: self.token, mask: self.mask, bits: *blocked });
         }
         let stack = self.stack.as_mut().expect("the tile is stacked");
         if stack.apply(edit) || stack.planes.is_empty() && edit.mask != self.mask {
             *blocked = stack.refill_planes();
         } else {
-            *blocked |= edit.on;
+            *blocked |= edit.add;
             if !stack.planes.is_empty() {
-                stack.add_to_planes(edit.mask, edit.on);
+                stack.add_to_planes(edit.mask, edit.add);
             }
         }
-        if let Some(first) = stack.holdings.first() {
-            (self.token, self.mask) = (first.token, first.mask);
+        if let Some(first) = stack.entries.first() {
+            self.token = first.token;
+            self.mask = first.mask;
         }
-        if stack.holdings.len() == 1 {
-            stack.holdings.clear();
+        if stack.entries.len() == 1 {
+            stack.entries.clear();
         }
     }
 }
 
 impl Stack {
-    /// Changes the holdings, and returns whether any lost a voxel.
+    /// Changes the entries, and returns whether any lost a voxel.
     fn apply(&mut self, edit: &Edit) -> bool {
-        let (mut at, mut has_lost) =
-            (self.holdings.partition_point(|it| it.token < edit.token), false);
-        while let Some(holding) = self.holdings.get_mut(at).filter(|it| it.token == edit.token) {
-            let stays = if holding.mask == edit.mask { edit.on } else { Bits::NONE };
-            let lost = holding.bits & edit.off & !stays;
-            (holding.bits, has_lost) = (holding.bits ^ lost, has_lost | !lost.is_empty());
-            if holding.bits.is_empty() {
-                self.holdings.remove(at);
+        let mut at = self.entries.partition_point(|it| it.token < edit.token);
+        let mut has_lost = false;
+        while let Some(entry) = self.entries.get_mut(at).filter(|it| it.token == edit.token) {
+            let stays = if entry.mask == edit.mask { edit.add } else { Bits::NONE };
+            let lost = entry.bits & edit.remove & !stays;
+            entry.bits = entry.bits ^ lost;
+            has_lost |= !lost.is_empty();
+            if entry.bits.is_empty() {
+                self.entries.remove(at);
             } else {
                 at += 1;
             }
         }
-        let &Edit { token, mask, on: bits, .. } = edit;
-        match self.holdings.binary_search_by_key(&(token, mask), |it| (it.token, it.mask)) {
-            Ok(at) => self.holdings[at].bits |= bits,
+        let &Edit { token, mask, add: bits, .. } = edit;
+        match self.entries.binary_search_by_key(&(token, mask), |it| (it.token, it.mask)) {
+            Ok(at) => self.entries[at].bits |= bits,
             Err(_) if bits.is_empty() => {}
-            Err(at) => self.holdings.insert(at, Holding { token, mask, bits }),
+            Err(at) => self.entries.insert(at, Entry { token, mask, bits }),
         }
         has_lost
     }
 
-    /// Works the planes out from the holdings, and returns their union.
+    /// Works the planes out from the entries, and returns their union.
     fn refill_planes(&mut self) -> Bits {
         self.planes.clear();
-        if self.holdings.iter().any(|it| it.mask != self.holdings[0].mask) {
-            for at in 0..self.holdings.len() {
-                self.add_to_planes(self.holdings[at].mask, self.holdings[at].bits);
+        if self.entries.iter().any(|it| it.mask != self.entries[0].mask) {
+            for at in 0..self.entries.len() {
+                self.add_to_planes(self.entries[at].mask, self.entries[at].bits);
             }
         }
-        self.holdings.iter().fold(Bits::NONE, |union, it| union | it.bits)
+        self.entries.iter().fold(Bits::NONE, |union, it| union | it.bits)
     }
 
     fn add_to_planes(&mut self, mask: ObstacleMask, bits: Bits) {
@@ -165,7 +171,9 @@ impl Clone for Tile {
     }
 
     fn clone_from(&mut self, source: &Self) {
-        (self.number, self.token, self.mask) = (source.number, source.token, source.mask);
+        self.number = source.number;
+        self.token = source.token;
+        self.mask = source.mask;
         match (&mut self.stack, &source.stack) {
             (Some(stack), None) => (**stack).clone_from(&Stack::default()),
             (stack, source) => stack.clone_from(source),

@@ -23,8 +23,8 @@ pub struct TileBits {
 /// The division of a grid's voxels into tiles.
 #[derive(Clone, Copy, Debug)]
 pub struct Tiling {
-    /// On each axis, what one voxel further adds to an address, and what it adds besides if whole
-    /// tiles have been passed.
+    /// An address is the sum over the axes of `index * strides + corner * tile_strides`, where
+    /// `corner` is the index of the tile's first voxel.
     pub(super) strides: [u32; 3],
     tile_strides: [u64; 3],
     /// Rounds an index down to the first of its tile.
@@ -35,6 +35,7 @@ pub struct Tiling {
 impl Tiling {
     pub(crate) fn new(dimensions: IVec3) -> Self {
         let mut side = IVec3::ONE;
+        // Double the sides in turn while the grid is longer. Any bits left over go to x.
         for axis in [0, 2, 1].into_iter().cycle().take(27) {
             let can_grow = side[axis] < dimensions[axis];
             side[axis] <<= i32::from(can_grow && side.element_product() < Bits::LEN as i32);
@@ -55,14 +56,22 @@ impl Tiling {
         -self.corner_mask
     }
 
-    /// A voxel's tile times 512, plus its bit. An index outside the grid gives some number.
+    /// `x | last_in_word()` is the last voxel along x whose bit is in the same word as that of `x`.
+    #[inline]
+    pub(super) fn last_in_word(&self) -> i32 {
+        (self.side().x - 1) & 63
+    }
+
+    /// A voxel's tile times 512, plus its bit. An index outside the grid gives an arbitrary number.
     #[inline(always)]
     pub(crate) fn address(&self, index: IVec3) -> u64 {
         let part = |at: i32, mask: i32, stride: u32, tile_stride: u64| {
             let corner = u64::from((at & mask) as u32).wrapping_mul(tile_stride);
             corner.wrapping_add(u64::from(at as u32) * u64::from(stride))
         };
-        let (mask, [_, y, z], tiles) = (self.corner_mask, self.strides, self.tile_strides);
+        let mask = self.corner_mask;
+        let [_, y, z] = self.strides;
+        let tiles = self.tile_strides;
         let level =
             part(index.x, mask.x, 1, tiles[0]).wrapping_add(part(index.z, mask.z, z, tiles[2]));
         if index.y == 0 { level } else { level.wrapping_add(part(index.y, mask.y, y, tiles[1])) }
@@ -106,7 +115,8 @@ impl Tiling {
         &self,
         TileBits { tile, bits }: TileBits,
     ) -> impl Iterator<Item = IVec3> + use<> {
-        let (corner, within) = (self.voxels_of(tile).min, !self.corner_mask);
+        let corner = self.voxels_of(tile).min;
+        let within = !self.corner_mask;
         let shifts = UVec3::from(self.strides.map(u32::ilog2));
         bits.ones().map(move |bit| corner + (IVec3::splat(bit as i32) >> shifts & within))
     }
@@ -115,8 +125,8 @@ impl Tiling {
     pub fn range(self, range: IndexBox) -> impl Iterator<Item = TileBits> {
         self.tiles_of(range).points().map(move |at| {
             let corner = at * self.side();
-            let (min, max) =
-                ((range.min - corner).max(IVec3::ZERO), (range.max - corner).min(self.side() - 1));
+            let min = (range.min - corner).max(IVec3::ZERO);
+            let max = (range.max - corner).min(self.side() - 1);
             let mut bits = Bits::ALL;
             if max - min + 1 != self.side() {
                 bits = Bits::NONE;
@@ -129,8 +139,8 @@ impl Tiling {
         })
     }
 
-    /// The tiles of some voxels of the grid, in ascending order, with the bits of those that come
-    /// with `true`.
+    /// Groups voxels into tiles, in ascending order. A voxel paired with `false` lists its tile,
+    /// but sets no bit.
     pub fn collect(&self, voxels: impl Iterator<Item = (IVec3, bool)>) -> Vec<TileBits> {
         let mut tiles = BTreeMap::<_, Bits>::new();
         for (index, is_set) in voxels {
@@ -144,11 +154,14 @@ impl Tiling {
     /// index of the grid, along x, then y, then z.
     #[inline]
     pub(crate) fn sample(&self, mut is_set: impl FnMut(IVec3) -> bool) -> Vec<TileBits> {
-        let (IVec3 { x: width, y: height, z: depth }, side) = (self.dimensions, self.side());
+        let IVec3 { x: width, y: height, z: depth } = self.dimensions;
+        let side = self.side();
         // The tiles that one slice of the grid along z passes through.
         let slab = IndexBox::below(self.dimensions.with_z(1));
         let mut slab = vec![Bits::NONE; self.tiles_of(slab).volume() as usize];
-        let (mut tiles, mut first, run) = (Vec::new(), 0, side.x.min(64));
+        let mut tiles = Vec::new();
+        let mut first = 0;
+        let run = side.x.min(64);
         for z in 0..depth {
             for y in 0..height {
                 let mut start = 0;

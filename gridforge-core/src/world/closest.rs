@@ -1,7 +1,11 @@
 //! Voxels from near to far: a best-first search over halves of index ranges.
 //!
-//! Programs' checksums depend on how ties fall, so the way that ranges are halved and ordered must
-//! stay. Leaving out a range with nothing of interest does not change the order of the rest.
+//! A heap holds ranges of voxels, ordered by a lower bound on their distance. The nearest is split
+//! in two until a single voxel comes out. Grids enter the heap as a search box around the position
+//! doubles, so distant ones are never touched.
+//!
+//! Users' checksums depend on how ties are broken, so the way that ranges are halved and ordered
+//! must not change. Skipping a range does not change the order of the rest.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -13,6 +17,13 @@ use crate::grid::GridIndexing;
 use crate::space::{AabbMath, IndexBox};
 use crate::wrap::Periods;
 use crate::{Aabb, Grid, GridId, GridWorld, Voxel, WorldVoxelIndex};
+
+/// The first search box reaches this part of the world's longest side, so about 16 doublings cover
+/// the world.
+const FIRST_REACH: f64 = 1.0 / (1 << 16) as f64;
+
+/// Enlarges a search box, so that rounding its reach to `f32` leaves out no grid within that reach.
+const REACH_PADDING: f32 = 1.001;
 
 impl GridWorld {
     /// The grid that holds `position`, or else the one whose outline is closest. A sparse grid's
@@ -52,7 +63,7 @@ pub struct Closest<'w, F> {
     /// The position and the distance, until the search needs them.
     unstarted: Option<(Vec3, f32)>,
     here: Option<WorldVoxelIndex>,
-    is_here_due: bool,
+    must_offer_here: bool,
     search: Option<Search<'w>>,
     rules_out: F,
 }
@@ -65,7 +76,7 @@ impl<'w, F: FnMut(&Grid, IndexBox) -> bool> Closest<'w, F> {
             tracing::warn!(max_distance, "no voxel is within a distance that is negative or NaN");
         }
         let here = unstarted.and_then(|_| world.locate(position));
-        Self { world, unstarted, here, is_here_due: true, search: None, rules_out }
+        Self { world, unstarted, here, must_offer_here: true, search: None, rules_out }
     }
 }
 
@@ -74,7 +85,7 @@ impl<'w, F: FnMut(&Grid, IndexBox) -> bool> Iterator for Closest<'w, F> {
 
     fn next(&mut self) -> Option<Voxel<'w>> {
         let Self { world, here, rules_out, .. } = self;
-        if std::mem::take(&mut self.is_here_due)
+        if std::mem::take(&mut self.must_offer_here)
             && let Some(voxel) = here.and_then(|here| world.voxel(here))
             && !rules_out(
                 voxel.grid(),
@@ -107,12 +118,12 @@ type Candidate = Reverse<(u64, u64, u32, [i32; 3], [i32; 3])>;
 
 struct Search<'w> {
     world: &'w GridWorld,
-    ruler: Ruler<'w>,
+    metric: Metric<'w>,
     limit: f64,
     open: BinaryHeap<Candidate>,
-    /// The grids that touch this box around the ruler's point have been opened.
+    /// The grids that touch this box around the metric's point have been opened.
     opened: Option<Aabb>,
-    /// Every other grid measures more than this.
+    /// Every grid that has not been opened is further than this, by the metric.
     horizon: f64,
 }
 
@@ -122,23 +133,27 @@ impl<'w> Search<'w> {
             tracing::warn!(%position, "no voxel is closest to a position that is not finite");
             return None;
         }
-        let ruler = Ruler::new(world.wrapped(position), world.hull()?, world.periods());
-        let (limit, open) = (ruler.reading_at(max_distance), BinaryHeap::new());
-        Some(Self { world, ruler, limit, open, opened: None, horizon: -1.0 })
+        let metric = Metric::new(world.wrapped(position), world.bounding_box()?, world.periods());
+        let limit = metric.measure_distance(max_distance);
+        let open = BinaryHeap::new();
+        Some(Self { world, metric, limit, open, opened: None, horizon: -1.0 })
     }
 
     fn push(&mut self, grid: &Grid, range: IndexBox) {
-        let (distance, IndexBox { min, max }) = (self.ruler.measure(grid, range).to_bits(), range);
+        let distance = self.metric.measure(grid, range).to_bits();
+        let IndexBox { min, max } = range;
         self.open.push(Reverse((distance, range.volume(), grid.id.slot, min.into(), max.into())));
     }
 
     /// Opens the grids in a box that is at least twice as wide as the last.
-    fn widen(&mut self) {
-        let (world, center) = (self.world, self.ruler.on_hull.as_vec3());
-        let Some(hull) = world.hull() else { return };
-        let least = f64::from(hull.size().max_element()) / f64::from(1 << 16);
+    fn expand(&mut self) {
+        let world = self.world;
+        let center = self.metric.nearest_in_bounds.as_vec3();
+        let Some(bounds) = world.bounding_box() else { return };
+        let least = f64::from(bounds.size().max_element()) * FIRST_REACH;
         let reach = (self.horizon.max(0.0).sqrt() * 2.0).max(least);
-        let area = Aabb { min: center, max: center }.grown(Vec3::splat(reach as f32 * 1.001));
+        let area =
+            Aabb { min: center, max: center }.grown(Vec3::splat(reach as f32 * REACH_PADDING));
         let area = Aabb { min: area.min.map(f32::next_down), max: area.max.map(f32::next_up) };
         let before = self.opened.replace(area);
         let before = before.map(|before| world.pieces_of(before));
@@ -146,7 +161,7 @@ impl<'w> Search<'w> {
         for grid in world.grids_under(area).filter(is_new) {
             self.push(grid, grid.geometry().indices());
         }
-        let has_all = area.contains(hull.min) && area.contains(hull.max);
+        let has_all = area.contains(bounds.min) && area.contains(bounds.max);
         self.horizon = if has_all { f64::INFINITY } else { reach * reach };
     }
 
@@ -155,15 +170,13 @@ impl<'w> Search<'w> {
         loop {
             let closest = self.open.peek().map_or(f64::INFINITY, |it| f64::from_bits(it.0.0));
             if self.horizon < closest.min(self.limit) {
-                self.widen();
+                self.expand();
                 continue;
             }
             let Reverse((_, volume, slot, min, max)) =
                 self.open.pop().filter(|_| closest <= self.limit)?;
-            let (grid, range) = (
-                self.world.grid_in_slot(slot as usize)?,
-                IndexBox { min: min.into(), max: max.into() },
-            );
+            let grid = self.world.grid_in_slot(slot as usize)?;
+            let range = IndexBox { min: min.into(), max: max.into() };
             if !keep(grid, range) {
                 continue;
             }
@@ -175,39 +188,42 @@ impl<'w> Search<'w> {
     }
 }
 
-/// Measures squared distance less that to the world's hull, which stays precise from far away.
-struct Ruler<'w> {
+/// Orders voxels by distance from `position`. It measures the squared distance minus that to the
+/// world's bounds, which keeps its precision when `position` is far outside them.
+struct Metric<'w> {
     position: Vec3,
-    on_hull: DVec3,
+    nearest_in_bounds: DVec3,
     periods: Option<&'w Periods>,
 }
 
-impl<'w> Ruler<'w> {
-    /// Along an axis that wraps, the hull has no end.
-    fn new(position: Vec3, hull: Aabb, periods: Option<&'w Periods>) -> Self {
+impl<'w> Metric<'w> {
+    /// Along an axis that wraps, the bounds count as endless.
+    fn new(position: Vec3, bounds: Aabb, periods: Option<&'w Periods>) -> Self {
         let wraps = periods.map_or(BVec3::FALSE, Periods::axes);
-        let on_hull = Vec3::select(wraps, position, hull.closest_point(position)).as_dvec3();
-        Self { position, on_hull, periods }
+        let nearest_in_bounds =
+            Vec3::select(wraps, position, bounds.closest_point(position)).as_dvec3();
+        Self { position, nearest_in_bounds, periods }
     }
 
     /// What [`measure`](Self::measure) gives for something `distance` away.
-    fn reading_at(&self, distance: f32) -> f64 {
+    fn measure_distance(&self, distance: f32) -> f64 {
         let distance = f64::from(distance);
-        distance * distance - self.on_hull.distance_squared(self.position.as_dvec3())
+        distance * distance - self.nearest_in_bounds.distance_squared(self.position.as_dvec3())
     }
 
     /// Exact for one voxel, a lower bound for more. Never negative, so its bits sort as it does.
     fn measure(&self, grid: &Grid, range: IndexBox) -> f64 {
         let closest = if let Some(periods) = self.periods {
-            let (bounds, point) = (grid.geometry().bounds_of(range), self.position.as_dvec3());
-            let shift = periods.span(periods.laps(point - bounds.center().as_dvec3()));
+            let bounds = grid.geometry().bounds_of(range);
+            let point = self.position.as_dvec3();
+            let shift = periods.span(periods.nearest_wraps(point - bounds.center().as_dvec3()));
             point.clamp(bounds.min.as_dvec3() + shift, bounds.max.as_dvec3() + shift)
         } else if range.min == range.max {
             grid.geometry().closest_point(range.min, self.position)
         } else {
             grid.geometry().bounds_of(range).closest_point(self.position).as_dvec3()
         };
-        let inward = closest - self.on_hull;
-        inward.dot(inward + 2.0 * (self.on_hull - self.position.as_dvec3())).abs()
+        let inward = closest - self.nearest_in_bounds;
+        inward.dot(inward + 2.0 * (self.nearest_in_bounds - self.position.as_dvec3())).abs()
     }
 }

@@ -2,8 +2,9 @@
 
 use super::GridEditing;
 use crate::grid::{GridIndexing, MAX_BULK_VOXELS};
+use crate::space::IndexBox;
 use crate::{
-    GridError, GridEvent, GridId, GridWorld, ObstacleMask, ObstacleToken, VoxelIndex,
+    Grid, GridError, GridEvent, GridId, GridWorld, ObstacleMask, ObstacleToken, VoxelIndex,
     WorldVoxelIndex,
 };
 
@@ -47,7 +48,7 @@ impl GridWorld {
     /// # use gridforge_core::*;
     /// let mut world = GridWorld::new();
     /// let chunk = world.add_grid(GridConfiguration::new([0.0; 3], [32.0; 3]))?;
-    /// world.replace_obstacles(chunk, ObstacleToken::new(1), ObstacleMask::ALL, |index| index.y < 16)?;
+    /// world.set_obstacles(chunk, ObstacleToken::new(1), ObstacleMask::ALL, |index| index.y < 16)?;
     /// assert_eq!(world.grid(chunk).unwrap().blocked_voxels().count(), 32 * 16 * 32);
     /// # Ok::<(), GridError>(())
     /// ```
@@ -55,8 +56,7 @@ impl GridWorld {
     /// # Errors
     ///
     /// If the grid is gone or has over 2^30 voxels, the token is a blocker's, or the mask is empty.
-    #[doc(alias = "set_obstacles")]
-    pub fn replace_obstacles(
+    pub fn set_obstacles(
         &mut self,
         grid: GridId,
         token: ObstacleToken,
@@ -68,19 +68,36 @@ impl GridWorld {
         if live.voxel_count() > MAX_BULK_VOXELS {
             return Err(GridError::TooLargeForBulk { grid, voxels: live.voxel_count() });
         }
-        // All the asking comes first, so that a panic in it changes nothing.
+        // Call `is_blocked` for every voxel first, so that a panic in it changes nothing.
         let tiles = if live.is_sparse() {
             let voxels = live.voxels().map(|it| it.index()).filter(|&index| is_blocked(index));
             live.tiling().collect(voxels.map(|index| (index.into(), true)))
         } else {
             live.tiling().sample(|index| is_blocked(index.into()))
         };
-        self.change_terrain(grid, |live| {
+        let all = |live: &Grid| live.geometry().indices();
+        self.change_terrain(grid, all, |live| {
             live.obstacles.replace(token, mask, &tiles);
             live.version = live.version.wrapping_add(1);
         });
         self.events.publish(None, GridEvent::ObstaclesSet { grid, token });
         Ok(())
+    }
+
+    /// The former name of [`set_obstacles`](Self::set_obstacles).
+    ///
+    /// # Errors
+    ///
+    /// As for `set_obstacles`.
+    #[deprecated(since = "0.3.0", note = "renamed to `set_obstacles`")]
+    pub fn replace_obstacles(
+        &mut self,
+        grid: GridId,
+        token: ObstacleToken,
+        mask: ObstacleMask,
+        is_blocked: impl FnMut(VoxelIndex) -> bool,
+    ) -> Result<(), GridError> {
+        self.set_obstacles(grid, token, mask, is_blocked)
     }
 
     /// Takes an obstacle off a voxel, and returns whether it was there. A blocker's stays.
@@ -117,8 +134,10 @@ impl GridWorld {
     }
 
     fn set_voxel(&mut self, voxel: WorldVoxelIndex, exists: bool) -> bool {
-        let changed = self.change_terrain(voxel.grid(), |grid| {
-            let changed = grid.set_voxel(voxel.index().into(), exists);
+        let index = voxel.index().into();
+        let range = |_: &Grid| IndexBox::around(index, index);
+        let changed = self.change_terrain(voxel.grid(), range, |grid| {
+            let changed = grid.set_voxel(index, exists);
             grid.version = grid.version.wrapping_add(changed.into());
             changed
         }) == Some(true);

@@ -1,4 +1,4 @@
-//! Identities for new worlds, clear of those that snapshots have brought from other runs.
+//! Issues an identity to each new world, skipping those of worlds loaded from snapshots.
 
 use std::collections::BTreeSet;
 
@@ -12,7 +12,8 @@ static IDENTITIES: Lock<Identities> =
 
 struct Identities {
     next: u32,
-    /// Those from `FIRST` up. Jumping past them instead would let one snapshot use up the range.
+    /// The loaded identities from `FIRST` up. Moving `next` past them instead would let one
+    /// snapshot use up the range.
     loaded: BTreeSet<u32>,
 }
 

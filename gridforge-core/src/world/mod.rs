@@ -1,37 +1,37 @@
 //! The world of grids. Each file adds one kind of operation to [`GridWorld`].
 
-mod allowance;
-mod around;
+mod change_log;
 mod closest;
+mod cross_lattice;
 mod directory;
 mod edit;
-mod epoch;
+mod edit_steps;
 mod identity;
 mod locate;
+mod neighbor_bits;
 mod neighbors;
+mod removal_epoch;
+mod restore_budget;
 mod seams;
-mod staged;
-mod state;
-mod strangers;
-mod survey;
+mod snapshot;
 mod wrapping;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::sync::OnceLock;
 
+use glam::Vec3;
 use hashbrown::HashMap;
 
-pub use allowance::{Allowance, RestoreError};
-pub use around::steps;
+pub use change_log::TerrainDigest;
 pub use closest::Closest;
-pub use epoch::Epoch;
+pub use edit_steps::GridEditing;
 pub use locate::GridLookup;
+pub use neighbor_bits::steps;
+pub use removal_epoch::RemovalEpoch;
+pub use restore_budget::{RestoreBudget, RestoreError};
 pub(crate) use seams::Seams;
 pub use seams::is_clear_around;
-pub use staged::GridEditing;
-pub use state::{GridState, SavedObstacles, WorldPersistence, WorldState};
-pub use survey::Survey;
+pub use snapshot::{GridState, SavedObstacles, WorldPersistence, WorldState};
 pub use wrapping::GridWrapping;
 
 use crate::events::Channel;
@@ -40,6 +40,7 @@ use crate::space::Lattice;
 use crate::wrap::Periods;
 use crate::{Grid, GridConfiguration, GridError, GridEvent, GridId, Subscription};
 use crate::{Voxel, WorldVoxelIndex};
+use change_log::ChangeLog;
 use directory::Directory;
 
 /// A set of grids that may touch but never overlap, with their obstacles.
@@ -58,7 +59,7 @@ use directory::Directory;
 #[derive(Debug)]
 pub struct GridWorld {
     identity: u32,
-    epoch: Epoch,
+    epoch: RemovalEpoch,
     slots: Vec<Option<Box<Grid>>>,
     /// The lowest is reused first, so the next handle follows from `slots` alone.
     free_slots: BinaryHeap<Reverse<u32>>,
@@ -69,8 +70,11 @@ pub struct GridWorld {
     directory: Directory,
     /// How many grids each lattice has.
     lattices: HashMap<Lattice, u32>,
-    /// It is worked out when it is first asked for, and from then on follows the changes.
-    survey: OnceLock<Survey>,
+    /// The size of the smallest box voxels: the unit of a `VoxelPlace` that has no size.
+    smallest_boxes: Option<Vec3>,
+    /// How many pairs of grids on different lattices may touch.
+    lattice_seams: u64,
+    change_log: ChangeLog,
     events: Channel<GridEvent>,
 }
 
@@ -85,7 +89,7 @@ impl GridWorld {
     pub fn with_identity(identity: u32) -> Self {
         Self {
             identity,
-            epoch: Epoch::new(),
+            epoch: RemovalEpoch::new(),
             slots: Vec::new(),
             free_slots: BinaryHeap::new(),
             grids_added: 0,
@@ -93,7 +97,9 @@ impl GridWorld {
             periods: None,
             directory: Directory::default(),
             lattices: HashMap::new(),
-            survey: OnceLock::new(),
+            smallest_boxes: None,
+            lattice_seams: 0,
+            change_log: ChangeLog::default(),
             events: Channel::default(),
         }
     }
@@ -120,12 +126,11 @@ impl GridWorld {
         let Some(mut removed) = slot.and_then(|slot| slot.take_if(|live| live.id == grid)) else {
             return false;
         };
-        self.epoch = Epoch::new();
+        self.epoch = RemovalEpoch::new();
         self.directory.remove(&removed);
         self.count_seams(&mut removed, -1);
-        self.count_in_survey(&removed, -1);
-        let lattice = self.lattices.entry(*removed.geometry().lattice());
-        lattice.and_replace_entry_with(|_, count| (count > 1).then(|| count - 1));
+        self.change_log.note_removed(&removed);
+        self.count_lattice(&removed, -1);
         self.free_slots.push(Reverse(grid.slot));
         self.events.publish(None, GridEvent::GridRemoved { grid });
         true
@@ -160,14 +165,32 @@ impl GridWorld {
     /// Puts a grid into its slot, which is empty.
     fn insert_grid(&mut self, mut grid: Grid) {
         self.count_seams(&mut grid, 1);
-        self.count_in_survey(&grid, 1);
-        *self.lattices.entry(*grid.geometry().lattice()).or_default() += 1;
+        self.change_log.note_added(&grid);
+        self.count_lattice(&grid, 1);
         self.directory.insert(&grid);
         let slot = grid.id.slot();
         self.slots[slot] = Some(Box::new(grid));
     }
 
-    fn check_clear(&self, grid: &Grid) -> Result<(), GridError> {
+    /// Updates the count of grids on a lattice. `change` is 1 for an added grid and -1 for a
+    /// removed one.
+    fn count_lattice(&mut self, grid: &Grid, change: i32) {
+        let lattice = grid.geometry().lattice();
+        let count = self.lattices.entry(*lattice).or_default();
+        *count = count.wrapping_add_signed(change);
+        if *count == 0 {
+            self.lattices.remove(lattice);
+        } else if *count > 1 {
+            return;
+        }
+        let sizes = self.lattices.keys().filter(|it| it.hex().is_none()).map(Lattice::size);
+        // Break ties by side, so that the hash map's order cannot matter. Positive floats sort as
+        // their bits do.
+        self.smallest_boxes = sizes
+            .min_by_key(|size| [size.element_product(), size.x, size.y, size.z].map(f32::to_bits));
+    }
+
+    fn check_no_overlap(&self, grid: &Grid) -> Result<(), GridError> {
         let mut near = self.grids_touching(grid.bounds());
         match near.find(|other| other.geometry().overlaps(grid.geometry())) {
             Some(other) => Err(GridError::Overlap { other: other.id }),
@@ -193,7 +216,7 @@ impl Clone for GridWorld {
     /// Reuses memory, keeps this world's subscribers and sends them [`GridEvent::Replaced`].
     fn clone_from(&mut self, source: &Self) {
         self.identity = source.identity;
-        self.epoch = Epoch::new();
+        self.epoch = RemovalEpoch::new();
         self.slots.clone_from(&source.slots);
         self.free_slots.clone_from(&source.free_slots);
         self.grids_added = source.grids_added;
@@ -201,7 +224,9 @@ impl Clone for GridWorld {
         self.periods = source.periods;
         self.directory.clone_from(&source.directory);
         self.lattices.clone_from(&source.lattices);
-        self.survey.clone_from(&source.survey);
+        self.smallest_boxes = source.smallest_boxes;
+        self.lattice_seams = source.lattice_seams;
+        self.change_log.restart_from(&source.change_log);
         self.events.broadcast(GridEvent::Replaced);
     }
 }

@@ -2,10 +2,10 @@
 
 use glam::IVec3;
 
-use super::around::{ALL, Around, FACES};
+use super::neighbor_bits::{ALL_STEPS, FACE_STEPS, Neighbors, step_number};
 use crate::grid::GridIndexing;
 use crate::space::Contact;
-use crate::{Grid, GridWorld, VoxelDirection, WorldVoxelIndex};
+use crate::{GridWorld, VoxelDirection, WorldVoxelIndex};
 
 impl GridWorld {
     /// Every voxel that touches this one, even at a corner: 26 inside a box grid, 20 inside a hex
@@ -14,14 +14,14 @@ impl GridWorld {
     /// The relation is symmetric. A voxel that does not exist has no neighbours, and none is its own.
     #[inline(always)]
     pub fn neighbors(&self, voxel: WorldVoxelIndex) -> impl Iterator<Item = WorldVoxelIndex> {
-        Around::existing(self, voxel, ALL, Contact::Touch, None)
+        Neighbors::existing(self, voxel, ALL_STEPS, Contact::Touch, None)
     }
 
     /// The [`neighbors`](Self::neighbors) that share a face with this voxel: 6 inside a box grid,
     /// 8 inside a hex grid.
     #[inline]
     pub fn face_neighbors(&self, voxel: WorldVoxelIndex) -> impl Iterator<Item = WorldVoxelIndex> {
-        Around::existing(self, voxel, FACES, Contact::Face, None)
+        Neighbors::existing(self, voxel, FACE_STEPS, Contact::Face, None)
     }
 
     /// The [`neighbors`](Self::neighbors) that lie one step away in `direction`.
@@ -38,10 +38,10 @@ impl GridWorld {
         // In a period of one voxel a step goes nowhere, and in one of two both ways are the same.
         let period =
             self.grid(voxel.grid()).map_or(IVec3::ZERO, |it| it.geometry().cycle().period());
-        let same = IVec3::select(period.cmpeq(IVec3::splat(2)), step.abs(), step);
-        let same = IVec3::select(period.cmpeq(IVec3::ONE), IVec3::ZERO, same);
-        let steps = ALL.map(|all| all & 1 << (same.dot(IVec3::new(1, 3, 9)) + 13));
-        Around::existing(self, voxel, steps, Contact::Touch, Some(step))
+        let canonical = IVec3::select(period.cmpeq(IVec3::splat(2)), step.abs(), step);
+        let canonical = IVec3::select(period.cmpeq(IVec3::ONE), IVec3::ZERO, canonical);
+        let steps = ALL_STEPS.map(|all| all & 1 << step_number(canonical));
+        Neighbors::existing(self, voxel, steps, Contact::Touch, Some(step))
     }
 
     /// The voxel that is `offset` voxels from this one along x, y and z, or `q`, layers and `r`.
@@ -56,16 +56,11 @@ impl GridWorld {
         let grid = self.voxel(voxel)?.grid();
         let index = IVec3::from(voxel.index())
             .checked_add(grid.geometry().cycle().shortest(offset.into().into()))?;
-        let (grid, index) = self.grid_in_or_beside(grid, index)?;
-        grid.has_voxel(index).then(|| grid.handle(index))
-    }
-
-    #[inline]
-    fn grid_in_or_beside<'w>(&'w self, grid: &'w Grid, index: IVec3) -> Option<(&'w Grid, IVec3)> {
-        if grid.geometry().has_index(index) {
-            Some((grid, index))
+        let (grid, index) = if grid.geometry().has_index(index) {
+            (grid, index)
         } else {
-            self.grid_beside(grid, index)
-        }
+            self.grid_beside(grid, index)?
+        };
+        grid.has_voxel(index).then(|| grid.handle(index))
     }
 }

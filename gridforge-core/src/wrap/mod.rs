@@ -1,16 +1,19 @@
 //! Worlds whose opposite edges meet.
 //!
-//! Everything is stored once, within the period. Whatever reaches over an edge is dealt with in one of
-//! two ways. An area splits into its [`pieces`], which are searched as any area is. Places count on past
-//! the edge, and a [`cycle`] brings them back when they are looked up, so to the map an edge is a seam.
+//! The *period* is the range of coordinates that repeats, and an *image* is a copy of something a
+//! whole number of periods away. Everything is stored once, within the period. There are two ways
+//! across an edge:
+//!
+//! - A box in world units is split into [`Pieces`] within the period, which are searched as usual.
+//! - A place may run past the edge, and [`LatticePeriod`] wraps it on look-up, so the edge acts as a seam.
 
-mod cycle;
+mod lattice_period;
 mod periods;
 mod pieces;
 
 use std::ops::Range;
 
-pub use cycle::Cycle;
+pub use lattice_period::LatticePeriod;
 pub use periods::Periods;
 pub use pieces::Pieces;
 
@@ -66,3 +69,7 @@ impl Wrap {
 }
 
 const AXIS_NAMES: [char; 3] = ['x', 'y', 'z'];
+
+/// Bounds the rounding error of wrapping a coordinate and taking a difference, relative to the
+/// largest coordinate involved. It is 8 to 16 `f32` steps, where those operations lose a few.
+const RELATIVE_SLACK: f32 = 1.0 / (1 << 20) as f32;

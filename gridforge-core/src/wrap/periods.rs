@@ -2,13 +2,13 @@
 
 use glam::{BVec3, DVec3, Vec3, Vec3A};
 
-use super::{AXIS_NAMES, Wrap};
+use super::{AXIS_NAMES, RELATIVE_SLACK, Wrap};
 use crate::digest::Digest;
 use crate::space::{WideBox, widen};
 use crate::{Aabb, GridError};
 
-/// A [`Wrap`] that has been checked, and has an axis. The others are endless, so that the same
-/// arithmetic leaves them alone.
+/// A valid [`Wrap`] with at least one axis that wraps. The other axes have infinite bounds, so the
+/// same arithmetic leaves them unchanged.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Periods {
     min: Vec3A,
@@ -34,7 +34,8 @@ impl Periods {
             // Adding zero turns -0.0 into 0.0.
             (min[axis], max[axis]) = (low + 0.0, high + 0.0);
         }
-        let (size, slack) = (max - min, min.abs().max(max.abs()) / (1 << 20) as f32);
+        let size = max - min;
+        let slack = min.abs().max(max.abs()) * RELATIVE_SLACK;
         let slack = Vec3A::select(size.is_finite_mask(), slack, Vec3A::ZERO);
         Ok((wrap != Wrap::new()).then_some(Self { min, max, size, half: size / 2.0, slack }))
     }
@@ -71,26 +72,34 @@ impl Periods {
         self.slack.into()
     }
 
-    /// How far so many periods are. They must be 0 on the other axes.
+    /// The offset in world units of this many periods on each axis. It is 0 on axes that do not
+    /// wrap.
     #[inline]
-    pub fn span(&self, laps: DVec3) -> DVec3 {
-        DVec3::select(self.axes(), laps * (self.max.as_dvec3() - self.min.as_dvec3()), DVec3::ZERO)
+    pub fn span(&self, wraps: DVec3) -> DVec3 {
+        DVec3::select(self.axes(), wraps * (self.max.as_dvec3() - self.min.as_dvec3()), DVec3::ZERO)
     }
 
     /// Brings a point into the period. A coordinate that is not finite stays.
     #[inline]
     pub fn wrapped(&self, point: Vec3) -> Vec3 {
         let wide = widen(point);
-        if (self.min.cmple(wide) & wide.cmplt(self.max)).all() { point } else { self.fold(point) }
+        if (self.min.cmple(wide) & wide.cmplt(self.max)).all() {
+            point
+        } else {
+            self.wrap_outside_point(point)
+        }
     }
 
     #[inline(never)]
-    fn fold(&self, mut point: Vec3) -> Vec3 {
+    fn wrap_outside_point(&self, mut point: Vec3) -> Vec3 {
         for axis in 0..3 {
-            let (min, max, value) = (self.min[axis], self.max[axis], point[axis]);
+            let min = self.min[axis];
+            let max = self.max[axis];
+            let value = point[axis];
             if value.is_finite() && !(min..max).contains(&value) {
                 // A remainder is exact, however many periods there are.
-                let (low, size) = (f64::from(min), f64::from(max) - f64::from(min));
+                let low = f64::from(min);
+                let size = f64::from(max) - f64::from(min);
                 let value = ((f64::from(value) % size - low).rem_euclid(size) + low) as f32;
                 point[axis] = if value < max { value } else { min };
             }
@@ -99,16 +108,17 @@ impl Periods {
     }
 
     /// The whole number of periods that is nearest to `offset`, on each axis.
-    pub fn laps(&self, offset: DVec3) -> DVec3 {
+    pub fn nearest_wraps(&self, offset: DVec3) -> DVec3 {
         DVec3::select(self.axes(), (offset / self.span(DVec3::ONE)).round(), DVec3::ZERO)
     }
 
     /// How many periods [`wrapped`](Self::wrapped) takes off a point.
-    pub fn laps_of(&self, point: Vec3) -> DVec3 {
-        self.laps(point.as_dvec3() - self.wrapped(point).as_dvec3())
+    pub fn wrap_count_of(&self, point: Vec3) -> DVec3 {
+        self.nearest_wraps(point.as_dvec3() - self.wrapped(point).as_dvec3())
     }
 
-    /// The short way for a difference of two points in the period. It rounds nothing.
+    /// The shortest offset that is equivalent to a difference of two points in the period. It is
+    /// exact.
     #[inline]
     pub fn shorten(&self, difference: Vec3) -> Vec3 {
         let long = widen(difference);
@@ -116,21 +126,22 @@ impl Periods {
         Vec3A::select(long.cmplt(-self.half), long + self.size, short).into()
     }
 
-    /// The short way from any point to one in the period.
+    /// The shortest offset from any point to one in the period.
     #[inline]
     pub fn offset(&self, from: Vec3, to: Vec3) -> Vec3 {
         self.shorten(to - self.wrapped(from))
     }
 
-    /// The image of `point` that is the short way from `from`, both in the period.
+    /// The image of `point` that is nearest to `from`. Both must be in the period.
     pub fn image_near(&self, from: Vec3, point: Vec3) -> Vec3 {
         let long = point - from;
-        self.image(point, self.laps((self.shorten(long) - long).as_dvec3()))
+        self.image(point, self.nearest_wraps((self.shorten(long) - long).as_dvec3()))
     }
 
-    /// A point so many periods on. It rounds down, so that it stays below the next plane.
-    pub fn image(&self, point: Vec3, laps: DVec3) -> Vec3 {
-        let exact = point.as_dvec3() + self.span(laps);
+    /// `point` moved by a whole number of periods. It rounds down, so that it stays below the next
+    /// plane.
+    pub fn image(&self, point: Vec3, wraps: DVec3) -> Vec3 {
+        let exact = point.as_dvec3() + self.span(wraps);
         let rounded = exact.as_vec3();
         Vec3::select(rounded.as_dvec3().cmpgt(exact), rounded.map(f32::next_down), rounded)
     }

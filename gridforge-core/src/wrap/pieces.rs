@@ -1,10 +1,14 @@
-//! Where the images of an area fall in the period.
+//! Splits a box at the edges of a world that wraps.
 
 use glam::{BVec3, Vec3};
 
-use super::Periods;
+use super::{Periods, RELATIVE_SLACK};
 use crate::Aabb;
 use crate::space::AabbMath;
+
+/// An area that spans more of the period than this counts as all of it, so that rounding cannot
+/// make its two pieces meet.
+const MAX_PART_OF_PERIOD: f32 = 0.999;
 
 /// Up to eight boxes that are clear of each other. Together they hold every point of the period that has
 /// an image in some area, or within rounding of it.
@@ -15,7 +19,7 @@ pub struct Pieces {
     after: Aabb,
     /// The axes that have both, as bits.
     split: u32,
-    /// Those on which the next piece is past the edge, or `None` after the last.
+    /// The axes on which the next piece is the `after` part, or `None` when all have been yielded.
     next: Option<u32>,
 }
 
@@ -28,11 +32,14 @@ impl Pieces {
 
     /// The pieces of an area.
     pub fn new(periods: &Periods, area: Aabb) -> Self {
-        let (period, size) = (periods.bounds(), periods.size());
-        let slack = periods.slack() + area.magnitude() / (1 << 20) as f32;
-        let (start, length) = (periods.wrapped(area.min - slack), area.size() + slack * 3.0);
+        let period = periods.bounds();
+        let size = periods.size();
+        let slack = periods.slack() + area.magnitude() * RELATIVE_SLACK;
+        // One slack on each side, and a third for the rounding of `start`.
+        let start = periods.wrapped(area.min - slack);
+        let length = area.size() + slack * 3.0;
         // A NaN or an infinity makes it the whole period too.
-        let is_part = periods.axes() & (length + slack * 2.0).cmplt(size * 0.999);
+        let is_part = periods.axes() & (length + slack * 2.0).cmplt(size * MAX_PART_OF_PERIOD);
         let end = start + length;
         let mut pieces = Self::whole(Aabb {
             min: Vec3::select(is_part, start, Vec3::select(periods.axes(), period.min, area.min)),
@@ -48,8 +55,8 @@ impl Pieces {
         self.any(|piece| piece.intersects(area))
     }
 
-    /// The box around all.
-    pub fn hull(&self) -> Aabb {
+    /// The box around all pieces.
+    pub fn bounding_box(&self) -> Aabb {
         Aabb { min: Vec3::select(axes(self.split), self.after.min, self.before.min), ..self.before }
     }
 }

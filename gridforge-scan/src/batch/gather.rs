@@ -11,22 +11,23 @@ use gridforge_trace::shape::{Shape, Sphere};
 
 use super::pass::Pass;
 use super::query::Selection;
-use crate::kernel::{Candidates, Inside, Limit, Probe, Search, Subject, Touch, Wrapped};
+use crate::kernel::{Candidates, DistanceTest, Inside, Limit, Search, Subject, Touch, Wrapped};
 use crate::rows::Lane;
-use crate::store::{LargeBodies, widened};
+use crate::store::LargeBodies;
+use crate::tolerance::widened;
 
 /// How distances are measured around one patch.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Distances {
+pub(super) struct PatchMetric {
     /// The radius that the candidates were packed for.
     pub radius: f32,
-    /// Whether that is a gap between bodies.
+    /// Whether the radius is a gap between bodies, not a distance between centres.
     is_touching: bool,
     /// The lengths of the periods, if an edge is in reach.
     period: Option<Vec3>,
 }
 
-impl Distances {
+impl PatchMetric {
     /// Packs all whose position is within `radius` of a point of `area`.
     #[inline]
     pub fn gather(pass: &Pass, area: Aabb, radius: f32, candidates: &mut Candidates) -> Self {
@@ -89,21 +90,24 @@ impl Distances {
     ) {
         let simd = pass.store.simd;
         if let Some(period) = self.period {
-            let probe = move |it: Subject| Probe {
+            let test = move |it: Subject| DistanceTest {
                 target: Wrapped { target: it.position, period },
                 limit: limit(it.lane),
             };
-            candidates.neighbors::<ONLY_AHEAD, _, _>(simd, subjects, probe, found, ends);
+            candidates.neighbors::<ONLY_AHEAD, _, _>(simd, subjects, test, found, ends);
         } else {
-            let probe = move |it: Subject| Probe { target: it.position, limit: limit(it.lane) };
-            candidates.neighbors::<ONLY_AHEAD, _, _>(simd, subjects, probe, found, ends);
+            let test =
+                move |it: Subject| DistanceTest { target: it.position, limit: limit(it.lane) };
+            candidates.neighbors::<ONLY_AHEAD, _, _>(simd, subjects, test, found, ends);
         }
     }
 }
 
 impl Pass<'_> {
-    /// Packs those in `bounds` who are `near` to `area`, or over an edge all who are `inside` a piece of
-    /// the bounds. In that case it returns the lengths of the periods.
+    /// Packs the lanes in `bounds` that pass the limit `near`, measured from `area`.
+    ///
+    /// If `bounds` crosses a wrapped edge, it instead packs those that pass `inside` for each piece
+    /// of `bounds`, and returns the lengths of the periods.
     #[inline]
     fn pack(
         &self,
@@ -119,13 +123,13 @@ impl Pass<'_> {
         let periods = self.world.periods_near(&bounds.into());
         if let Some(periods) = periods {
             for piece in Pieces::new(periods, bounds) {
-                candidates.gather(search(piece), Probe { target: piece, limit: inside });
+                candidates.gather(search(piece), DistanceTest { target: piece, limit: inside });
             }
         } else {
             if self.query.selection == Selection::Ahead {
                 bounds.min.z = area.min.z;
             }
-            candidates.gather(search(bounds), Probe { target: area, limit: near });
+            candidates.gather(search(bounds), DistanceTest { target: area, limit: near });
         }
         periods.map(|periods| periods.size())
     }

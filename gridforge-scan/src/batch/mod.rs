@@ -10,24 +10,24 @@
 //! | [`patches`] | choosing the patches |
 //! | [`pass`] | finding the neighbours of a patch's subjects |
 //! | [`gather`] | packing their candidates, over wrapped edges too |
-//! | [`nearest`] | keeping only the nearest of those |
+//! | [`k_nearest`] | keeping only the nearest of those |
 //! | [`results`] | putting a value for each subject into the order of `occupants()` |
 //! | the others | the public builders |
 
 mod gather;
-mod hits;
-mod nearest;
+mod k_nearest;
+mod nearby_hits;
 mod neighborhoods;
+mod neighborhoods_mut;
 mod pairs;
 mod pass;
 mod patches;
 mod query;
 mod results;
-mod update;
 
-pub use hits::NearbyHits;
+pub use nearby_hits::NearbyHits;
 pub use neighborhoods::Neighborhoods;
+pub use neighborhoods_mut::ManagerNeighborhoodsMut;
 pub use pairs::Pairs;
 pub use query::BatchQuery;
 pub use results::Results;
-pub use update::NeighborhoodsMut;

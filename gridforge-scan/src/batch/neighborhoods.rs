@@ -72,7 +72,7 @@ impl<'w, O> Neighborhoods<'w, O> {
     /// Calls `f` with each occupant and its neighbours. It does not allocate once warm.
     #[inline]
     pub fn for_each(self, mut f: impl FnMut(Hit<'w, O>, NearbyHits<'_, 'w, O>)) {
-        self.try_for_each(|me, hits| {
+        let ControlFlow::Continue(()) = self.try_for_each(|me, hits| {
             f(me, hits);
             ControlFlow::<Infallible>::Continue(())
         });

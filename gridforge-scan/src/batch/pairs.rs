@@ -51,7 +51,8 @@ impl<'w, O> Pairs<'w, O> {
     /// ```
     /// # use gridforge_core::*;
     /// # use gridforge_scan::*;
-    /// # let (mut grids, mut balls) = (GridWorld::new(), OccupantManager::new());
+    /// # let mut grids = GridWorld::new();
+    /// # let mut balls = OccupantManager::new();
     /// # grids.add_grid(GridConfiguration::new([0.0; 3], [32.0; 3]))?;
     /// for (id, x, radius) in [(1, 2.0, 0.5), (2, 4.0, 0.5), (3, 9.0, 5.0)] {
     ///     balls.register_with(&grids, Occupant::new(id, [x, 0.0, 0.0]), Body::ball(radius))?;
@@ -90,7 +91,7 @@ impl<'w, O> Pairs<'w, O> {
     /// Calls `f` with each pair. Each hit's offset is from the other. It does not allocate once warm.
     #[inline]
     pub fn for_each(self, mut f: impl FnMut(Hit<'w, O>, Hit<'w, O>)) {
-        self.try_for_each(|a, b| {
+        let ControlFlow::Continue(()) = self.try_for_each(|a, b| {
             f(a, b);
             ControlFlow::<Infallible>::Continue(())
         });
@@ -155,13 +156,14 @@ impl<'w, O> Pairs<'w, O> {
         let is_reversed = self.choose_sides();
         let collect = |patches: &[crate::rows::Patch]| {
             let mut results = Vec::new();
-            self.pass.visit_pairs(patches.iter().cloned(), self.source, is_reversed, |a, b| {
-                results.extend(f(a, b));
-                ControlFlow::<Infallible>::Continue(())
-            });
+            let ControlFlow::Continue(()) =
+                self.pass.visit_pairs(patches.iter().cloned(), self.source, is_reversed, |a, b| {
+                    results.extend(f(a, b));
+                    ControlFlow::<Infallible>::Continue(())
+                });
             results
         };
-        self.pass.in_shares(|shares| shares.flat_map_iter(collect).collect())
+        self.pass.par_patches(|shares| shares.flat_map_iter(collect).collect())
     }
 
     /// Makes the smaller side the one that looks for the other, and returns whether that is the second.

@@ -8,8 +8,8 @@ use std::ops::{ControlFlow, Range};
 use gridforge_core::GridWorld;
 use gridforge_core::internal::GridWrapping;
 
-use super::gather::Distances;
-use super::nearest::Ranking;
+use super::gather::PatchMetric;
+use super::k_nearest::Ranking;
 use super::query::Selection;
 use super::{BatchQuery, NearbyHits};
 use crate::kernel::{Candidates, Subject};
@@ -19,7 +19,8 @@ use crate::scratch::ScratchPool;
 use crate::store::Store;
 use crate::{Hit, OccupantManager};
 
-/// How many subjects are tested before any is visited, so that the visits' lengths are known early.
+/// How many subjects are tested before any is visited. Knowing the lengths of their lists early
+/// lets the processor resolve the visiting loops' branches sooner.
 pub(super) const CHUNK: usize = 18;
 
 /// A query, and what it runs on.
@@ -29,7 +30,7 @@ pub(super) struct Pass<'w> {
     pub world: &'w GridWorld,
     pub pool: &'w ScratchPool,
     pub query: BatchQuery,
-    /// If so, the rows have some who are nobody's neighbours.
+    /// Whether the rows hold occupants of a removed grid, which must be filtered out.
     pub has_removed_grid: bool,
 }
 
@@ -37,9 +38,9 @@ pub(super) struct Pass<'w> {
 #[derive(Debug, Default)]
 struct Scratch {
     subjects: Vec<Subject>,
-    distances: Distances,
+    metric: PatchMetric,
     candidates: Candidates,
-    /// The neighbours of the current chunk, and where each subject's end.
+    /// The current chunk's lists of neighbours, concatenated, and the end of each list.
     found: Vec<Lane>,
     ends: [usize; CHUNK],
     /// For pairs: beside each of `found`, the subject that found it.
@@ -65,8 +66,8 @@ impl<'w> Pass<'w> {
     /// Whether a lane's occupant is in one of `groups`, and its grid in the world.
     #[inline]
     pub fn is_among(&self, groups: GroupSet, lane: Lane) -> bool {
-        let grid = || self.world.grid(self.store.homes[self.lanes().ordinal(lane)].grid());
-        groups.contains(self.lanes().group(lane)) && (!self.has_removed_grid || grid().is_some())
+        let is_in_world = || self.store.is_in_world(self.lanes().ordinal(lane), self.world);
+        groups.contains(self.lanes().group(lane)) && (!self.has_removed_grid || is_in_world())
     }
 
     /// Calls `f` with each subject of `patches` and its neighbours. Only this much is generic.
@@ -104,7 +105,7 @@ impl<'w> Pass<'w> {
             let [first, second] = self.list_pairs(scratch, chunk);
             let (first, second) = if is_reversed { (second, first) } else { (first, second) };
             first.iter().zip(second).try_for_each(|(&first, &second)| {
-                let hit = |lane, other| source.hit(lane, source.lanes.position(other));
+                let hit = |lane, other| source.hit(lane, source.lanes().position(other));
                 f(hit(first, second), hit(second, first))
             })
         })
@@ -121,7 +122,7 @@ impl<'w> Pass<'w> {
         let source = source.wrapping(self.world.periods());
         let mut flow = ControlFlow::Continue(());
         while let Some(patch) = flow.is_continue().then(|| patches.next()).flatten() {
-            let source = source.loading(self.open(patch, &mut scratch).iter().copied());
+            let source = source.prefetching(self.load_patch(patch, &mut scratch).iter().copied());
             let mut start = 0;
             while start < scratch.subjects.len() && flow.is_continue() {
                 let chunk = start..scratch.subjects.len().min(start + CHUNK);
@@ -143,7 +144,8 @@ impl<'w> Pass<'w> {
         finders.resize(finders.len().max(found.len() + STRIDE), 0);
         let mut len = 0;
         for (subject, &end) in subjects[chunk].iter().zip(&*ends) {
-            // The next subject overwrites the surplus.
+            // A fill of fixed length is faster than an exact one. The next subject overwrites the
+            // excess.
             finders[len..len + STRIDE].fill(subject.lane);
             if end > len + STRIDE {
                 finders[len..end].fill(subject.lane);
@@ -153,7 +155,8 @@ impl<'w> Pass<'w> {
         let BatchQuery { subjects, others, selection, .. } = self.query;
         let lanes = self.lanes();
         if selection != Selection::Ahead && subjects.intersects(others) {
-            // Two who fit either side have found each other, and only the lower id reports it.
+            // If both occupants qualify for both sides, each has found the other. Keep the pair
+            // whose subject has the lower id.
             let mut kept = 0;
             for at in 0..len {
                 let me = finders[at];
@@ -169,9 +172,9 @@ impl<'w> Pass<'w> {
         [&finders[..len], &found[..len]]
     }
 
-    /// Lists the subjects of a patch, and packs their candidates. Returns the ordinals of those.
+    /// Lists the subjects of a patch and packs their candidates. Returns the candidates' ordinals.
     #[inline(never)]
-    fn open<'s>(&self, patch: Patch, scratch: &'s mut Scratch) -> &'s [u32] {
+    fn load_patch<'s>(&self, patch: Patch, scratch: &'s mut Scratch) -> &'s [u32] {
         let Scratch { subjects, candidates, ranking, .. } = scratch;
         let lanes = self.lanes();
         let query = &self.query;
@@ -184,15 +187,15 @@ impl<'w> Pass<'w> {
         let Some(first) = subjects.first() else { return &[] };
 
         let area = bounds_of(subjects.iter().map(|subject| subject.position.into())).into();
-        scratch.distances = match (query.radius, query.selection) {
+        scratch.metric = match (query.radius, query.selection) {
             (Some(radius), Selection::Nearest(k)) => {
                 let trial = self.trial_radius(first.position, k).min(radius);
-                Distances::gather(self, area, trial, candidates)
+                PatchMetric::gather(self, area, trial, candidates)
             }
             (Some(gap), _) if query.is_touching && !lanes.radii.is_empty() => {
-                Distances::gather_bodies(self, (area, subjects), gap, candidates)
+                PatchMetric::gather_bodies(self, (area, subjects), gap, candidates)
             }
-            (radius, _) => Distances::gather(self, area, radius.unwrap_or(0.0), candidates),
+            (radius, _) => PatchMetric::gather(self, area, radius.unwrap_or(0.0), candidates),
         };
         candidates.ordinals()
     }
@@ -200,19 +203,19 @@ impl<'w> Pass<'w> {
     /// Finds the neighbours of some of the patch's subjects.
     #[inline(never)]
     fn find_neighbors(&self, scratch: &mut Scratch, chunk: Range<usize>) {
-        let Scratch { subjects, distances, candidates, found, ends, ranking, .. } = scratch;
+        let Scratch { subjects, metric, candidates, found, ends, ranking, .. } = scratch;
         let subjects = &subjects[chunk];
         match self.query.selection {
             Selection::All => {
-                distances.neighbors::<false>(self, candidates, subjects, (found, ends));
+                metric.neighbors::<false>(self, candidates, subjects, (found, ends));
             }
             Selection::Ahead => {
-                distances.neighbors::<true>(self, candidates, subjects, (found, ends));
+                metric.neighbors::<true>(self, candidates, subjects, (found, ends));
             }
             Selection::Nearest(k) => {
                 found.clear();
                 for (subject, end) in subjects.iter().zip(ends) {
-                    found.extend(ranking.nearest(self, subject, k, candidates, distances));
+                    found.extend(ranking.nearest(self, subject, k, candidates, metric));
                     *end = found.len();
                 }
             }

@@ -6,21 +6,22 @@ use gridforge_trace::shape::Sphere;
 
 use super::pass::{CHUNK, Pass};
 use super::query::Selection;
-use crate::kernel::Found;
+use crate::kernel::LaneBuffer;
 use crate::query::{Cursor, IndexFilter, Space};
 use crate::rows::Patch;
 
-/// Subjects are rare if there are over so many occupants for each. They would seldom share a patch.
-const RARE: usize = 32;
+/// With more occupants than this for each subject, subjects would seldom share a patch, so each
+/// gets its own.
+const RARE_SUBJECT_RATIO: usize = 32;
 
 impl<'w> Pass<'w> {
     /// Patches that have every subject once.
     pub fn patches(self) -> impl Iterator<Item = Patch> + use<'w> {
         let Self { store, query, .. } = self;
         if !query.subjects.is_all()
-            && store.count_of(query.subjects.iter()) * RARE < store.entries.len()
+            && store.count_of(query.subjects.iter()) * RARE_SUBJECT_RATIO < store.entries.len()
         {
-            return Either::Left(self.each_alone());
+            return Either::Left(self.single_patches());
         }
         // The search for the nearest looks no further than it must, whatever its radius.
         let radius = query.radius.filter(|_| !matches!(query.selection, Selection::Nearest(_)));
@@ -28,16 +29,16 @@ impl<'w> Pass<'w> {
     }
 
     /// A patch for each subject, from a scan of the whole world for their groups.
-    fn each_alone(self) -> impl Iterator<Item = Patch> + use<'w> {
+    fn single_patches(self) -> impl Iterator<Item = Patch> + use<'w> {
         let mut filter = IndexFilter::new(Vec3::ZERO);
         filter.set_groups(self.query.subjects);
         let everywhere = Space::in_sphere(Sphere::new(Vec3::ZERO, f32::INFINITY));
-        let mut cursor = Cursor::new(self.store, self.world, everywhere, filter.if_any());
-        let mut found = Found::new();
+        let mut cursor = Cursor::new(self.store, self.world, everywhere, filter.if_active());
+        let mut found = LaneBuffer::new();
         let mut read = 0;
         std::iter::from_fn(move || {
             while read == found.len() {
-                cursor.advance(filter.if_any(), &mut found).then_some(())?;
+                cursor.advance(filter.if_active(), &mut found).then_some(())?;
                 read = 0;
             }
             read += 1;
@@ -45,9 +46,9 @@ impl<'w> Pass<'w> {
         })
     }
 
-    /// The patches in enough shares to keep rayon's threads evenly busy.
+    /// Gives `run` the patches, in enough chunks to keep rayon's threads evenly busy.
     #[cfg(feature = "rayon")]
-    pub fn in_shares<R>(self, run: impl FnOnce(rayon::slice::Chunks<'_, Patch>) -> R) -> R {
+    pub fn par_patches<R>(self, run: impl FnOnce(rayon::slice::Chunks<'_, Patch>) -> R) -> R {
         use rayon::prelude::*;
 
         let mut patches = self.pool.take::<Vec<Patch>>();

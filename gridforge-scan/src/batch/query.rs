@@ -9,9 +9,9 @@ use crate::{GroupId, Neighborhoods, OccupantManager};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Selection {
     All,
-    /// Of each two only one finds the other: see `Candidates::neighbors`.
+    /// Only one of each pair finds the other: see `Candidates::neighbors`.
     Ahead,
-    /// So many, from near to far.
+    /// The `k` nearest, in order of distance.
     Nearest(usize),
 }
 

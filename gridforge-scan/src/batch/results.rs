@@ -30,7 +30,7 @@ impl<T> Results<T> {
         self.values.resize_with(pass.manager.values.len(), || None);
         let values = &mut self.values[..];
         Neighborhoods { ..*pass }.for_each(|me, hits| values[me.index()] = Some(f(me, hits)));
-        complete(pass, 0, values, f);
+        fill_unvisited(pass, 0, values, f);
     }
 
     #[cfg(feature = "rayon")]
@@ -52,11 +52,11 @@ impl<T> Results<T> {
         let range_bits =
             count.div_ceil(4 * rayon::current_num_threads()).next_power_of_two().ilog2();
         let outboxes = Lock::new(&mut self.outboxes);
-        pass.pass().in_shares(|shares| {
+        pass.pass().par_patches(|shares| {
             shares.for_each(|patches| {
                 let mut outbox = outboxes.lock().pop().unwrap_or_default();
                 outbox.resize_with(count.div_ceil(1 << range_bits), Lock::default);
-                pass.pass().visit(
+                let ControlFlow::Continue(()) = pass.pass().visit(
                     patches.iter().cloned(),
                     pass.manager.hit_source(),
                     |me, hits| {
@@ -76,7 +76,7 @@ impl<T> Results<T> {
                     .drain(..)
                     .for_each(|(ordinal, value)| values[ordinal as usize - first] = Some(value));
             }
-            complete(pass, first, values, &f);
+            fill_unvisited(pass, first, values, &f);
         });
     }
 
@@ -87,7 +87,7 @@ impl<T> Results<T> {
 
 /// Occupants of a grid that was removed but never evicted are in no patch. They get their results
 /// here, as having no neighbours. `values` begins at ordinal `first`.
-fn complete<'w, O, T>(
+fn fill_unvisited<'w, O, T>(
     pass: &Neighborhoods<'w, O>,
     first: usize,
     values: &mut [Option<T>],

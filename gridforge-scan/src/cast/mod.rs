@@ -4,23 +4,23 @@
 //! | --- | --- |
 //! | here | the builder |
 //! | [`impact`] | what was met |
-//! | [`impacts`] | putting bodies and the wall in order, and looking no further than is read |
-//! | [`bodies`] | the bodies that it meets, a stretch at a time |
+//! | [`iter`] | putting bodies and the wall in order, and looking no further than is read |
+//! | [`body_sweep`] | the bodies that it meets, a segment at a time |
 
-mod bodies;
+mod body_sweep;
 mod impact;
-mod impacts;
+mod iter;
 
 use std::fmt;
 
 use glam::Vec3;
 use gridforge_core::{GridWorld, ObstacleMask};
 
-pub use impact::Impact;
-pub use impacts::Impacts;
+pub use impact::{Impact, ImpactTarget};
+pub use iter::Impacts;
 
 use crate::query::{IndexFilter, Keep, Unfiltered};
-use crate::{GlobalId, GroupId, Hit, OccupantManager, ScanFilter};
+use crate::{Body, GlobalId, GroupId, Hit, OccupantManager, ScanFilter};
 
 /// A shot in the making: any options, and then [`first`](Self::first), or a loop over all that it meets.
 ///
@@ -31,7 +31,7 @@ use crate::{GlobalId, GroupId, Hit, OccupantManager, ScanFilter};
 /// | --- | --- | --- |
 /// | a wall | where `raycast` does | where `sweep` does |
 /// | a body | where it comes to its surface | where it would begin to overlap it |
-/// | a body that it starts in | at once, with a zero normal | the same; if only its rim is in, only by going deeper |
+/// | a body that it starts in | at once, with a zero normal | the same; if its centre is outside, only by going deeper |
 ///
 /// A start, motion or radius that is not finite, or a negative radius, meets nothing and logs that. Where
 /// the world wraps it goes as given, meets each body once, and ends after 64 periods.
@@ -39,9 +39,10 @@ use crate::{GlobalId, GroupId, Hit, OccupantManager, ScanFilter};
 /// ```
 /// # use gridforge_core::*;
 /// # use gridforge_scan::*;
-/// # let (mut grids, mut units) = (GridWorld::new(), OccupantManager::new());
+/// # let mut grids = GridWorld::new();
+/// # let mut units = OccupantManager::new();
 /// let grid = grids.add_grid(GridConfiguration::new([0.0; 3], [32.0, 0.0, 32.0]))?;
-/// grids.replace_obstacles(grid, ObstacleToken::new(1), ObstacleMask::ALL, |index| index.x == 20)?;
+/// grids.set_obstacles(grid, ObstacleToken::new(1), ObstacleMask::ALL, |index| index.x == 20)?;
 /// for (id, x) in [(1, 2.0), (2, 9.0), (3, 15.0), (4, 25.0)] {
 ///     units.register_with(&grids, Occupant::new(id, [x, 0.0, 4.5]), Body::ball(1.0))?;
 /// }
@@ -81,6 +82,30 @@ impl<'w, O> Cast<'w, O> {
 }
 
 impl<'w, O: 'static, F: ScanFilter<O, Target = O>> Cast<'w, O, F> {
+    /// Casts a body. It sets both the [radius](Self::with_radius) and the [mask](Self::stopped_by).
+    ///
+    /// ```
+    /// # use gridforge_core::*;
+    /// # use gridforge_scan::*;
+    /// # let mut grids = GridWorld::new();
+    /// # let mut units = OccupantManager::new();
+    /// const WALK: ObstacleMask = ObstacleMask::bit(0);
+    /// const FLY: ObstacleMask = ObstacleMask::bit(1);
+    /// let grid = grids.add_grid(GridConfiguration::new([0.0; 3], [32.0, 0.0, 32.0]))?;
+    /// grids.set_obstacles(grid, ObstacleToken::new(1), WALK, |index| index.x == 5)?;
+    /// units.register_with(&grids, Occupant::new(1, [12.0, 0.0, 4.5]), Body::ball(1.0))?;
+    ///
+    /// // It flies over the fence, and stops with its surface on the unit's.
+    /// let fireball = Body::ball(0.5).stopped_by(FLY);
+    /// let shot = units.cast(&grids, [2.0, 0.0, 4.5], [20.0, 0.0, 0.0]).with_body(fireball);
+    /// assert_eq!(shot.first().unwrap().distance(), 8.5);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[inline]
+    pub fn with_body(self, body: Body) -> Self {
+        self.with_radius(body.radius()).stopped_by(body.mask())
+    }
+
     /// Casts a ball, and not a point.
     #[inline]
     pub fn with_radius(self, radius: f32) -> Self {
@@ -103,7 +128,7 @@ impl<'w, O: 'static, F: ScanFilter<O, Target = O>> Cast<'w, O, F> {
     /// Lets it through one occupant, such as the one who shoots.
     #[inline]
     pub fn except(mut self, id: impl Into<GlobalId>) -> Self {
-        self.index_filter.leave_out(id.into());
+        self.index_filter.exclude(id.into());
         self
     }
 

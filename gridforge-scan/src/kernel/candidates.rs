@@ -1,4 +1,8 @@
-//! A batch's packed copies of the lanes near some occupants, and the test of each of those against them.
+//! The SIMD half of a batch query.
+//!
+//! [`Candidates::gather`] copies the lanes near a patch into dense arrays, without holes.
+//! [`Candidates::neighbors`] then tests each subject of the patch against those arrays, which stay
+//! in the L1 cache.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8, mask32x8, u32x8};
@@ -6,7 +10,7 @@ use glam::Vec3;
 use gridforge_core::Aabb;
 
 use super::search::{STRIDE, Sink};
-use super::{Eight, LANES, Limit, Probe, Search, SimdLevel, Target};
+use super::{DistanceTest, LANES, LaneBlock, Limit, Search, SimdLevel, Target};
 use crate::rows::{Lane, Lanes};
 
 /// An occupant whose neighbours are wanted.
@@ -17,17 +21,20 @@ pub(crate) struct Subject {
     pub ordinal: u32,
 }
 
-/// The arrays are equally long, and run on past `len` with eight whose x is NaN.
+/// Copies of the lanes that some subject of a patch may reach.
+///
+/// All arrays have the same length. The first `len` items are candidates, and the next eight are
+/// sentinels whose x is NaN, so the last SIMD block needs no mask.
 #[derive(Debug, Default)]
 pub(crate) struct Candidates {
     axes: [Vec<f32>; 3],
-    /// Filled in only by the probes that read it.
+    /// Filled in only if the distance test reads radii.
     radii: Vec<f32>,
     ordinals: Vec<u32>,
     lanes: Vec<Lane>,
     len: usize,
-    /// Whether everyone has the same y. That array is then left as it was.
-    is_level: bool,
+    /// Whether everyone has the same y. If so, the y array is stale and must be ignored.
+    is_flat: bool,
 }
 
 /// The arrays while they are being filled, cut to one length so that one bounds check serves all.
@@ -48,18 +55,25 @@ impl Sink for Packer<'_> {
     }
 
     #[inline(always)]
-    fn add<S: Simd>(&mut self, _: S, _: Lane, eight: Eight<S>, accepted: mask32x8<S>, in_run: u8) {
+    fn add<S: Simd>(
+        &mut self,
+        _: S,
+        _: Lane,
+        block: LaneBlock<S>,
+        accepted: mask32x8<S>,
+        in_run: u8,
+    ) {
         let next = self.len..self.len + LANES;
-        let [x, y, z] = eight.axes;
-        eight.lanes.compress(accepted).store_slice(&mut self.lanes[next.clone()]);
-        eight.ordinals.compress(accepted).store_slice(&mut self.ordinals[next.clone()]);
+        let [x, y, z] = block.axes;
+        block.lanes.compress(accepted).store_slice(&mut self.lanes[next.clone()]);
+        block.ordinals.compress(accepted).store_slice(&mut self.ordinals[next.clone()]);
         x.compress(accepted).store_slice(&mut self.axes[0][next.clone()]);
         z.compress(accepted).store_slice(&mut self.axes[2][next.clone()]);
         if self.keeps_heights {
             y.compress(accepted).store_slice(&mut self.axes[1][next.clone()]);
         }
         if self.keeps_radii {
-            eight.radii.compress(accepted).store_slice(&mut self.radii[next]);
+            block.radii.compress(accepted).store_slice(&mut self.radii[next]);
         }
         self.len += (accepted.to_bitmask() as u8 & in_run).count_ones() as usize;
     }
@@ -69,26 +83,26 @@ impl Candidates {
     /// Empties the list, for copies of `lanes`.
     pub fn clear(&mut self, lanes: &Lanes) {
         self.len = 0;
-        self.is_level = lanes.level().is_some();
+        self.is_flat = lanes.flat_y().is_some();
         self.reserve(LANES);
-        self.close();
+        self.write_sentinels();
     }
 
-    /// Adds the lanes of a search that `probe` accepts, in order.
-    pub fn gather<L: Limit>(&mut self, mut search: Search, probe: Probe<Aabb, L>) {
+    /// Appends the lanes of a search that `test` accepts, in order.
+    pub fn gather<L: Limit>(&mut self, mut search: Search, test: DistanceTest<Aabb, L>) {
         while !search.is_done() {
             self.reserve(self.len + STRIDE + LANES);
             search.list_runs();
             self.len = dispatch!(search.store.simd.0, simd => {
                 let mut packer = self.packer(L::READS_RADII);
-                search.run(simd, probe, &mut packer);
+                search.run(simd, test, &mut packer);
                 packer.len
             });
         }
-        self.close();
+        self.write_sentinels();
     }
 
-    /// Adds one lane, with its true radius.
+    /// Appends one lane. Its radius is stored without the sign that marks a large body.
     pub fn push(&mut self, lanes: &Lanes, lane: Lane) {
         self.reserve(self.len + 2 * LANES);
         let at = self.len;
@@ -99,7 +113,7 @@ impl Candidates {
         self.ordinals[at] = lanes.ordinal(lane) as u32;
         self.lanes[at] = lane;
         self.len += 1;
-        self.close();
+        self.write_sentinels();
     }
 
     #[inline]
@@ -119,40 +133,44 @@ impl Candidates {
             kept += usize::from(keep(self.lanes[at]));
         }
         self.len = kept;
-        self.close();
+        self.write_sentinels();
     }
 
-    /// For each subject, lists the lanes of the other candidates that its `probe` accepts. With
-    /// `ONLY_AHEAD`, only those further along z, or as far and with a higher ordinal.
+    /// For each subject, lists the lanes of the other candidates that its `test` accepts.
     ///
-    /// The lists follow one another in `found`, which grows to fit, and `ends` gets where each ends.
+    /// `ONLY_AHEAD` finds each pair once: it keeps only candidates with a greater z, or the same z
+    /// and a higher ordinal.
+    ///
+    /// The lists are concatenated in `found`, which grows to fit. `ends[i]` is set to the end of
+    /// subject `i`'s list.
     pub fn neighbors<const ONLY_AHEAD: bool, T: Target, L: Limit>(
         &self,
         level: SimdLevel,
         subjects: &[Subject],
-        probe: impl Fn(Subject) -> Probe<T, L>,
+        test: impl Fn(Subject) -> DistanceTest<T, L>,
         found: &mut Vec<Lane>,
         ends: &mut [usize],
     ) {
-        let room = subjects.len() * self.len + LANES;
-        if found.len() < room {
-            found.resize((2 * room).next_power_of_two(), 0);
+        let capacity = subjects.len() * self.len + LANES;
+        if found.len() < capacity {
+            found.resize((2 * capacity).next_power_of_two(), 0);
         }
         dispatch!(level.0, simd => {
-            if self.is_level {
-                self.list::<_, ONLY_AHEAD, true, T, L>(simd, subjects, probe, found, ends);
+            if self.is_flat {
+                self.list::<_, ONLY_AHEAD, true, T, L>(simd, subjects, test, found, ends);
             } else {
-                self.list::<_, ONLY_AHEAD, false, T, L>(simd, subjects, probe, found, ends);
+                self.list::<_, ONLY_AHEAD, false, T, L>(simd, subjects, test, found, ends);
             }
         });
     }
 
-    #[inline(always)]
-    fn list<S: Simd, const ONLY_AHEAD: bool, const IS_LEVEL: bool, T: Target, L: Limit>(
+    // Unoptimised, all the copies would exceed the locals that a WebAssembly function may have.
+    #[cfg_attr(not(all(target_family = "wasm", debug_assertions)), inline(always))]
+    fn list<S: Simd, const ONLY_AHEAD: bool, const IS_FLAT: bool, T: Target, L: Limit>(
         &self,
         simd: S,
         subjects: &[Subject],
-        probe: impl Fn(Subject) -> Probe<T, L>,
+        test: impl Fn(Subject) -> DistanceTest<T, L>,
         found: &mut [Lane],
         ends: &mut [usize],
     ) {
@@ -165,7 +183,7 @@ impl Candidates {
         let lanes = &self.lanes.as_chunks().0[..count];
         let mut len = 0;
         for (&subject, end) in subjects.iter().zip(ends) {
-            let probe = probe(subject);
+            let test = test(subject);
             for nth in 0..count {
                 let axes = [
                     f32x8::load_array_ref(simd, &xs[nth]),
@@ -182,12 +200,13 @@ impl Candidates {
                     !lanes.simd_eq(subject.lane)
                 };
                 let accepted = is_wanted
-                    & if IS_LEVEL {
-                        probe.accepts_level(simd, axes, radii)
+                    & if IS_FLAT {
+                        test.accepts_flat(simd, axes, radii)
                     } else {
-                        probe.accepts(simd, axes, radii)
+                        test.accepts(simd, axes, radii)
                     };
-                // Through `u32`, the compiler knows that the end cannot overflow, and checks only once.
+                // The cast through `u32` proves that `at + LANES` cannot overflow, which saves a
+                // bounds check.
                 let at = len as u32 as usize;
                 debug_assert_eq!(at, len);
                 lanes.compress(accepted).store_slice(&mut found[at..at + LANES]);
@@ -198,32 +217,35 @@ impl Candidates {
     }
 
     #[inline]
-    fn reserve(&mut self, room: usize) {
-        if self.lanes.len() < room {
-            let room = (2 * room).next_power_of_two().max(256);
-            self.axes.iter_mut().chain([&mut self.radii]).for_each(|array| array.resize(room, 0.0));
-            self.ordinals.resize(room, 0);
-            self.lanes.resize(room, 0);
+    fn reserve(&mut self, capacity: usize) {
+        if self.lanes.len() < capacity {
+            let capacity = (2 * capacity).next_power_of_two().max(256);
+            self.axes
+                .iter_mut()
+                .chain([&mut self.radii])
+                .for_each(|array| array.resize(capacity, 0.0));
+            self.ordinals.resize(capacity, 0);
+            self.lanes.resize(capacity, 0);
         }
     }
 
     #[inline(always)]
     fn packer(&mut self, keeps_radii: bool) -> Packer<'_> {
-        let Self { axes: [x, y, z], radii, ordinals, lanes, len, is_level } = self;
-        let room = lanes.len();
+        let Self { axes: [x, y, z], radii, ordinals, lanes, len, is_flat } = self;
+        let capacity = lanes.len();
         Packer {
-            axes: [&mut x[..room], &mut y[..room], &mut z[..room]],
-            radii: &mut radii[..room],
-            ordinals: &mut ordinals[..room],
+            axes: [&mut x[..capacity], &mut y[..capacity], &mut z[..capacity]],
+            radii: &mut radii[..capacity],
+            ordinals: &mut ordinals[..capacity],
             lanes,
             len: *len,
-            keeps_heights: !*is_level,
+            keeps_heights: !*is_flat,
             keeps_radii,
         }
     }
 
     #[inline]
-    fn close(&mut self) {
+    fn write_sentinels(&mut self) {
         self.axes[0][self.len..self.len + LANES].fill(f32::NAN);
     }
 }

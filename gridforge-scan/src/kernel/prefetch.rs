@@ -11,7 +11,8 @@ pub(crate) fn prefetch<T>(value: *const T) {
     let _ = value;
 }
 
-/// Like [`prefetch`], but returns `token`, and the compiler drops it if that is never used.
+/// Like [`prefetch`], but passes `token` through unchanged. If the caller never uses the result,
+/// the compiler removes the prefetch too.
 #[inline(always)]
 #[allow(unused_mut)]
 pub(crate) fn prefetch_for(mut token: usize, address: *const u8) -> usize {

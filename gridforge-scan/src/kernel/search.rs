@@ -1,4 +1,9 @@
-//! Testing the runs of a walk.
+//! The inner loop of a scan: tests the runs of lanes under a box, and sends the matches to a
+//! [`Sink`].
+//!
+//! A search is resumable. It stops when its sink is full and continues at the next call, so that a
+//! scan needs no allocation. It reads whole strides, past the end of a run if need be: the arrays
+//! end in [`PADDING`] holes to allow that, and a mask discards the excess.
 
 use std::ops::Range;
 
@@ -8,12 +13,12 @@ use gridforge_core::Aabb;
 use gridforge_core::internal::WideBox;
 use gridforge_trace::shape::Sphere;
 
-use super::{Eight, Found, LANES, Limit, Probe, Target};
+use super::{DistanceTest, LANES, LaneBlock, LaneBuffer, Limit, Target};
 use crate::rows::{Lane, Lanes, Walk};
 use crate::store::Store;
 
-/// A run is tested so many lanes at a time, however short it is. That covers the usual run, so that no
-/// branch depends on its length.
+/// How many lanes are tested in one step, even if the run is shorter. Most runs fit in one step, so
+/// the loop's branch is predictable.
 pub(super) const STRIDE: usize = 3 * LANES;
 /// How far past a run the kernel may read.
 pub(crate) const PADDING: usize = 32;
@@ -23,40 +28,41 @@ pub(super) trait Sink {
     /// Whether it lacks room for a [`STRIDE`].
     fn is_full(&self) -> bool;
 
-    /// Adds those of `eight`, from lane `first` on, that are `accepted` and have a bit in `in_run`. Those bits are
-    /// the lowest.
+    /// Adds the lanes of `block`, which starts at lane `first`, that are `accepted` and within the
+    /// run. The run covers the block's first lanes, and `in_run` has a bit set for each.
     fn add<S: Simd>(
         &mut self,
         simd: S,
         first: Lane,
-        eight: Eight<S>,
+        block: LaneBlock<S>,
         accepted: mask32x8<S>,
         in_run: u8,
     );
 }
 
-/// How many runs are listed at a time.
-const LISTED: usize = 12;
+/// How many runs are collected and prefetched before the first is tested.
+const MAX_LISTED_RUNS: usize = 12;
 
 /// The lanes under a box that are still to be tested.
 ///
-/// A search of a large world mostly waits for memory. So it first lists some runs and starts loading them all,
-/// and only then tests the first.
+/// A search of a large world mostly waits for memory, so it prefetches several runs before it tests
+/// the first.
 #[derive(Debug)]
 pub(crate) struct Search<'w> {
     pub(super) store: &'w Store,
     area: WideBox,
     groups: u16,
-    /// It starts with the first list, so that the code for that is not compiled into every caller.
+    /// Created by the first `list_runs`, to keep that code from being inlined into every caller.
     walk: Option<Walk<'w>>,
     has_walk_ended: bool,
     /// The start and end of each listed run, and which of them are left.
-    runs: [[Lane; 2]; LISTED],
+    runs: [[Lane; 2]; MAX_LISTED_RUNS],
     left: Range<usize>,
 }
 
 impl<'w> Search<'w> {
-    /// It may pass by those whose group, modulo 16, has no bit in `groups`.
+    /// `groups` is a `GroupSet::summary`. The search may skip occupants whose group is not in it,
+    /// but need not, so the caller still has to filter.
     #[inline]
     pub fn new(store: &'w Store, area: WideBox, groups: u16) -> Self {
         Self {
@@ -65,7 +71,7 @@ impl<'w> Search<'w> {
             groups,
             walk: None,
             has_walk_ended: false,
-            runs: [[0; 2]; LISTED],
+            runs: [[0; 2]; MAX_LISTED_RUNS],
             left: 0..0,
         }
     }
@@ -88,7 +94,7 @@ impl<'w> Search<'w> {
         self.has_walk_ended = false;
     }
 
-    /// Lists the next runs, unless some are left.
+    /// Collects and prefetches the next runs, unless some are still untested.
     pub(super) fn list_runs(&mut self) {
         if !self.left.is_empty() {
             return;
@@ -99,7 +105,7 @@ impl<'w> Search<'w> {
             none => none.insert(rows.walk(self.area)),
         };
         let mut len = 0;
-        while len < LISTED {
+        while len < MAX_LISTED_RUNS {
             let Some(run) = walk.next() else {
                 self.has_walk_ended = true;
                 break;
@@ -112,26 +118,27 @@ impl<'w> Search<'w> {
     }
 
     /// Replaces the contents of `found` with the next lanes that are in a sphere.
-    pub fn in_sphere(&mut self, sphere: &Sphere, found: &mut Found) {
+    pub fn in_sphere(&mut self, sphere: &Sphere, found: &mut LaneBuffer) {
         self.list_runs();
         dispatch!(self.store.simd.0, simd => {
-            self.fill(simd, Probe::new(sphere.center(), sphere.radius()), found);
+            self.fill(simd, DistanceTest::new(sphere.center(), sphere.radius()), found);
         });
     }
 
-    /// The same for those in its box, or so near that the square of their distance is 0.
-    pub fn in_box(&mut self, found: &mut Found) {
+    /// Like `in_sphere`, for the search's box. It includes lanes so near the box that their squared
+    /// distance underflows to 0.
+    pub fn in_box(&mut self, found: &mut LaneBuffer) {
         self.list_runs();
         dispatch!(self.store.simd.0, simd => {
-            self.fill(simd, Probe::new(Aabb::from(self.area), 0.0), found);
+            self.fill(simd, DistanceTest::new(Aabb::from(self.area), 0.0), found);
         });
     }
 
     #[inline(always)]
-    fn fill<S: Simd>(&mut self, simd: S, probe: Probe<impl Target>, found: &mut Found) {
+    fn fill<S: Simd>(&mut self, simd: S, test: DistanceTest<impl Target>, found: &mut LaneBuffer) {
         found.refill(
             #[inline(always)]
-            |sink| self.run(simd, probe, sink),
+            |sink| self.run(simd, test, sink),
         );
     }
 
@@ -140,30 +147,31 @@ impl<'w> Search<'w> {
     pub(super) fn run<S: Simd>(
         &mut self,
         simd: S,
-        probe: Probe<impl Target, impl Limit>,
+        test: DistanceTest<impl Target, impl Limit>,
         sink: &mut impl Sink,
     ) {
-        match (self.store.rows.lanes.level(), self.groups) {
-            (Some(level), u16::MAX) => self.test_runs(simd, probe, Some(level), u16::MAX, sink),
-            (Some(level), groups) => self.test_runs(simd, probe, Some(level), groups, sink),
-            (None, groups) => self.test_runs(simd, probe, None, groups, sink),
+        match (self.store.rows.lanes.flat_y(), self.groups) {
+            (Some(flat_y), u16::MAX) => self.test_runs(simd, test, Some(flat_y), u16::MAX, sink),
+            (Some(flat_y), groups) => self.test_runs(simd, test, Some(flat_y), groups, sink),
+            (None, groups) => self.test_runs(simd, test, None, groups, sink),
         }
     }
 
-    #[inline(always)]
+    // Unoptimised, all the copies would exceed the locals that a WebAssembly function may have.
+    #[cfg_attr(not(all(target_family = "wasm", debug_assertions)), inline(always))]
     fn test_runs<S: Simd, L: Limit>(
         &mut self,
         simd: S,
-        probe: Probe<impl Target, L>,
-        level: Option<f32>,
+        test: DistanceTest<impl Target, L>,
+        flat_y: Option<f32>,
         groups: u16,
         sink: &mut impl Sink,
     ) {
         let lanes = &self.store.rows.lanes;
         let xs = &lanes.xs[..];
         let zs = &lanes.zs[..xs.len()];
-        let owners = &lanes.owners[..xs.len()];
-        let ys = if level.is_none() { &lanes.ys[..xs.len()] } else { xs };
+        let ordinals = &lanes.ordinals[..xs.len()];
+        let ys = if flat_y.is_none() { &lanes.ys[..xs.len()] } else { xs };
         let radii = if L::READS_RADII { &lanes.radii[..xs.len()] } else { xs };
 
         for nth in self.left.clone() {
@@ -183,26 +191,26 @@ impl<'w> Search<'w> {
                 let ys = ys[stride.clone()].as_chunks().0;
                 let zs = zs[stride.clone()].as_chunks().0;
                 let radii = radii[stride.clone()].as_chunks().0;
-                let owners = owners[stride].as_chunks::<LANES>().0;
+                let ordinals = ordinals[stride].as_chunks::<LANES>().0;
                 let in_run = (1u32 << (end - start).min(STRIDE as u32)) - 1;
                 for nth in 0..STRIDE / LANES {
                     let first = start + (nth * LANES) as Lane;
-                    let y = match level {
-                        Some(level) => f32x8::splat(simd, level),
+                    let y = match flat_y {
+                        Some(flat_y) => f32x8::splat(simd, flat_y),
                         None => f32x8::load_array_ref(simd, &ys[nth]),
                     };
-                    let eight = Eight {
+                    let block = LaneBlock {
                         axes: [
                             f32x8::load_array_ref(simd, &xs[nth]),
                             y,
                             f32x8::load_array_ref(simd, &zs[nth]),
                         ],
                         radii: f32x8::load_array_ref(simd, &radii[nth]),
-                        ordinals: u32x8::load_array_ref(simd, &owners[nth]),
+                        ordinals: u32x8::load_array_ref(simd, &ordinals[nth]),
                         lanes: u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]) + first,
                     };
-                    let accepted = probe.accepts(simd, eight.axes, eight.radii);
-                    sink.add(simd, first, eight, accepted, (in_run >> (nth * LANES)) as u8);
+                    let accepted = test.accepts(simd, block.axes, block.radii);
+                    sink.add(simd, first, block, accepted, (in_run >> (nth * LANES)) as u8);
                 }
                 start += STRIDE as Lane;
             }
@@ -217,6 +225,8 @@ fn has_any_of<S: Simd>(simd: S, wanted: u16, lanes: &Lanes, start: Lane, end: La
     let Some(groups) = lanes.groups.get(start as usize..start as usize + PADDING) else {
         return wanted & 1 != 0;
     };
+    // Expand `wanted` into 16 bytes, where byte `n` is nonzero if bit `n` is set. One byte shuffle
+    // then looks up the groups of 32 lanes.
     let [low, high] = wanted.to_le_bytes().map(|byte| u64::from(byte) * 0x0101_0101_0101_0101);
     let table =
         (u128::from(high) << 64 | u128::from(low)) & 0x8040_2010_0804_0201_8040_2010_0804_0201;

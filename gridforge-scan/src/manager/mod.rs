@@ -1,26 +1,28 @@
 //! The owner of the occupants. Each file adds one kind of operation to [`OccupantManager`].
 
-mod bulk;
-mod cells;
-mod independent;
+mod independent_move;
 mod movement;
+mod occupancy;
+mod persistence;
 mod queries;
-mod registry;
+mod registration;
 mod removal;
 mod reorder;
-mod state;
 mod transfer;
+mod update_all;
 
 use std::fmt;
 
 use gridforge_core::internal::Channel;
 use gridforge_core::{Subscription, WorldVoxelIndex};
 
-pub use cells::ScanCell;
-pub use registry::{Registration, Ticket};
+pub use occupancy::ScanCell;
+pub use persistence::{
+    IndexedOccupant, ManagerPersistence, ManagerState, ManagerTesting, RegistrationState,
+};
+pub use registration::{Registration, Ticket};
 pub use reorder::Reordering;
-pub use state::{Indexed, ManagerPersistence, ManagerState, ManagerTesting, RegistrationState};
-pub use transfer::{hand_over, residents};
+pub use transfer::{residents, transfer_occupants};
 
 use crate::query::HitSource;
 use crate::scratch::ScratchPool;
@@ -55,7 +57,7 @@ pub struct OccupantManager<O = Occupant> {
     pub(crate) store: Store,
     pub(crate) scratch: ScratchPool,
     /// Scratch for bulk updates. It grows with the occupants, so that not even the first allocates.
-    marks: Vec<bulk::Marks>,
+    marks: Vec<update_all::Marks>,
     events: Events,
 }
 
@@ -96,7 +98,7 @@ impl<O> OccupantManager<O> {
 
     #[inline]
     pub(crate) fn hit_source(&self) -> HitSource<'_, O> {
-        HitSource::new(&self.store.rows.lanes, &self.values)
+        HitSource::new(&self.store, &self.values)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Changing one occupant, and bringing the index up to date afterwards.
 //!
-//! An [independent](super::independent) move goes straight to the store. Any other is two steps: `destination` finds
+//! An [independent](super::independent_move) move goes straight to the store. Any other is two steps: `destination` finds
 //! the new home and checks that the occupant may go there, and `commit` sends the events and tells the store. User
 //! code runs before and after those, never between one change to the store and the next.
 
@@ -9,11 +9,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use glam::{IVec3, Vec3, Vec3A};
 use gridforge_core::internal::{GridIndexing, widen};
 use gridforge_core::{GridWorld, WorldVoxelIndex};
-use gridforge_trace::shape::Sphere;
 use gridforge_trace::{GridTracer, Slide};
 
-use super::independent::{is_free_to_enter, voxel_in_own_grid};
-use super::registry::{find_position, wrap_position};
+use super::independent_move::{is_free_to_enter, voxel_in_own_grid};
+use super::registration::{find_position, wrap_position};
 use crate::store::Entry;
 use crate::{GlobalId, OccupantError, OccupantManager, UpdateRejected, VoxelOccupant};
 
@@ -36,19 +35,19 @@ impl<O: VoxelOccupant> OccupantManager<O> {
         let ordinal = self.ordinal(id.into())?;
         let position = position.into();
         let Some(index) = self.independent_move(world, ordinal, position) else {
-            return self.move_with_care(world, ordinal, widen(position));
+            return self.move_slow(world, ordinal, widen(position));
         };
-        self.guarded(world, &[ordinal], |this| {
-            if this.tell(ordinal, position) {
+        self.with_panic_guard(world, &[ordinal], |this| {
+            if this.set_position_exactly(ordinal, position) {
                 Ok(this.store.move_in_grid(ordinal, widen(position), index))
             } else {
-                this.reindex_with_care(world, ordinal)
+                this.reindex_slow(world, ordinal)
             }
         })
     }
 
     #[inline(never)]
-    fn move_with_care(
+    fn move_slow(
         &mut self,
         world: &GridWorld,
         ordinal: usize,
@@ -56,12 +55,12 @@ impl<O: VoxelOccupant> OccupantManager<O> {
     ) -> Result<WorldVoxelIndex, OccupantError> {
         let position = world.wrapped(position);
         let home = self.destination(world, ordinal, position, None)?;
-        self.guarded(world, &[ordinal], |this| {
-            if this.tell(ordinal, position) {
+        self.with_panic_guard(world, &[ordinal], |this| {
+            if this.set_position_exactly(ordinal, position) {
                 this.commit(world, ordinal, position, home);
                 Ok(home)
             } else {
-                this.reindex_with_care(world, ordinal)
+                this.reindex_slow(world, ordinal)
             }
         })
     }
@@ -72,9 +71,10 @@ impl<O: VoxelOccupant> OccupantManager<O> {
     /// ```
     /// # use gridforge_core::*;
     /// # use gridforge_scan::*;
-    /// # let (mut grids, mut units) = (GridWorld::new(), OccupantManager::new());
+    /// # let mut grids = GridWorld::new();
+    /// # let mut units = OccupantManager::new();
     /// let grid = grids.add_grid(GridConfiguration::new([0.0; 3], [16.0, 0.0, 16.0]))?;
-    /// grids.replace_obstacles(grid, ObstacleToken::new(1), ObstacleMask::ALL, |index| index.x == 8)?;
+    /// grids.set_obstacles(grid, ObstacleToken::new(1), ObstacleMask::ALL, |index| index.x == 8)?;
     /// units.register_with(&grids, Occupant::new(1, [6.0, 0.0, 4.0]), Body::ball(0.5))?;
     ///
     /// let slide = units.move_and_slide(&grids, 1, [5.0, 0.0, 5.0])?;
@@ -98,7 +98,7 @@ impl<O: VoxelOccupant> OccupantManager<O> {
         let body = self.store.body(ordinal);
         let position = self.store.entries[ordinal].position;
         let tracer = GridTracer::new(world).stopped_by(body.mask());
-        let slide = tracer.slide(Sphere::new(position, body.radius()), motion);
+        let slide = tracer.slide(body.sphere_at(position), motion);
         self.move_to(world, id, slide.position()).map(|_| slide)
     }
 
@@ -109,7 +109,8 @@ impl<O: VoxelOccupant> OccupantManager<O> {
     /// ```
     /// # use gridforge_core::*;
     /// # use gridforge_scan::*;
-    /// # let (mut grids, mut pieces) = (GridWorld::new(), OccupantManager::new());
+    /// # let mut grids = GridWorld::new();
+    /// # let mut pieces = OccupantManager::new();
     /// grids.add_grid(GridConfiguration::new([0.0; 3], [8.0, 0.0, 8.0]).with_voxel_capacity(1))?;
     /// let first = pieces.register(&grids, Occupant::new(1, [0.5, 0.0, 0.5]))?.voxel;
     /// pieces.register(&grids, Occupant::new(2, [1.5, 0.0, 0.5]))?;
@@ -138,10 +139,11 @@ impl<O: VoxelOccupant> OccupantManager<O> {
         for (mover, home, position) in moves {
             self.commit(world, mover, position, home);
         }
-        self.guarded(world, &[a, b], |this| {
+        self.with_panic_guard(world, &[a, b], |this| {
             for (mover, _, position) in moves {
-                // The swap has happened. If what it stored instead is refused, it is put back here.
-                if !this.tell(mover, position) {
+                // The swap is already committed. If the occupant stored another position and that
+                // move is refused, it goes back to the swapped position.
+                if !this.set_position_exactly(mover, position) {
                     let _ = this.reindex(world, mover);
                 }
             }
@@ -166,9 +168,9 @@ impl<O: VoxelOccupant> OccupantManager<O> {
         let work = |this: &mut Self| {
             let old_id = this.values[ordinal].global_id();
             let value = edit(&mut this.values[ordinal]);
-            (value, this.settle(world, ordinal, this.values[ordinal].global_id() != old_id))
+            (value, this.finish_edit(world, ordinal, this.values[ordinal].global_id() != old_id))
         };
-        match self.guarded(world, &[ordinal], work) {
+        match self.with_panic_guard(world, &[ordinal], work) {
             (value, Ok(())) => Ok(value),
             (value, Err(reason)) => Err(UpdateRejected { value: Some(value), reason }),
         }
@@ -177,7 +179,7 @@ impl<O: VoxelOccupant> OccupantManager<O> {
     /// Runs `work`. If user code in it panics, the occupants that it was changing are re-indexed
     /// before the panic goes on.
     #[inline]
-    pub(super) fn guarded<R>(
+    pub(super) fn with_panic_guard<R>(
         &mut self,
         world: &GridWorld,
         changing: &[usize],
@@ -192,19 +194,20 @@ impl<O: VoxelOccupant> OccupantManager<O> {
         })
     }
 
-    /// Sets an occupant's position, and returns whether that is all that changed. It is free to
-    /// clamp or round, and the index must follow what it stored.
+    /// Calls the user's `set_position`, and returns whether the occupant stored exactly that
+    /// position and kept its group. It may clamp or round instead, and the caller must then
+    /// re-index it.
     #[inline]
-    fn tell(&mut self, ordinal: usize, position: Vec3) -> bool {
+    fn set_position_exactly(&mut self, ordinal: usize, position: Vec3) -> bool {
         let occupant = &mut self.values[ordinal];
         occupant.set_position(position);
-        is_same(occupant.position(), position)
+        is_same_position(occupant.position(), position)
             && occupant.group_id() == self.store.entries[ordinal].group
     }
 
-    /// Re-indexes an occupant after an edit, unless that gave it an id other than its registered one.
+    /// Re-indexes an occupant after an edit, or rolls its position back if the edit changed its id.
     #[inline]
-    pub(super) fn settle(
+    pub(super) fn finish_edit(
         &mut self,
         world: &GridWorld,
         ordinal: usize,
@@ -212,7 +215,7 @@ impl<O: VoxelOccupant> OccupantManager<O> {
     ) -> Result<(), OccupantError> {
         let id = self.store.entries[ordinal].id;
         match has_new_id.then(|| self.values[ordinal].global_id()).filter(|&new_id| new_id != id) {
-            Some(new_id) => Err(self.refuse(ordinal, OccupantError::IdChanged { id, new_id })),
+            Some(new_id) => Err(self.roll_back(ordinal, OccupantError::IdChanged { id, new_id })),
             None => self.reindex(world, ordinal),
         }
     }
@@ -223,16 +226,16 @@ impl<O: VoxelOccupant> OccupantManager<O> {
         let position = self.values[ordinal].position();
         let group = self.values[ordinal].group_id();
         let Some(index) = self.independent_move(world, ordinal, position) else {
-            return self.reindex_with_care(world, ordinal).map(drop);
+            return self.reindex_slow(world, ordinal).map(drop);
         };
         self.store.set_group(ordinal, group);
         self.store.move_in_grid(ordinal, widen(position), index);
         Ok(())
     }
 
-    /// The same for any move. It returns the new home.
+    /// `reindex` for a move that may not be independent. Returns the new home.
     #[inline(never)]
-    fn reindex_with_care(
+    fn reindex_slow(
         &mut self,
         world: &GridWorld,
         ordinal: usize,
@@ -241,14 +244,14 @@ impl<O: VoxelOccupant> OccupantManager<O> {
         let group = self.values[ordinal].group_id();
         let home = self
             .destination(world, ordinal, position, None)
-            .map_err(|reason| self.refuse(ordinal, reason))?;
+            .map_err(|reason| self.roll_back(ordinal, reason))?;
         self.store.set_group(ordinal, group);
         self.commit(world, ordinal, position, home);
         Ok(home)
     }
 
     #[cold]
-    fn refuse(&mut self, ordinal: usize, reason: OccupantError) -> OccupantError {
+    fn roll_back(&mut self, ordinal: usize, reason: OccupantError) -> OccupantError {
         self.values[ordinal].set_position(self.store.entries[ordinal].position);
         self.store.set_group(ordinal, self.values[ordinal].group_id());
         reason
@@ -267,13 +270,13 @@ impl<O> OccupantManager<O> {
         let entry = &self.store.entries[ordinal];
         let home = &self.store.homes[ordinal];
         let (grid, index) = voxel_in_own_grid(world, entry, home, widen(position))?;
-        // Whether the voxel changes is a coin toss, so the rare things are asked about first.
+        // Whether the voxel changes is unpredictable, so test the predictable conditions first.
         let is_free = is_free_to_enter(grid, self.events.0.audience(), entry, home, index);
         (is_free || index == home.index().into()).then_some(index)
     }
 
-    /// The home that an occupant would have at `position`, if it may go there. It may take the place
-    /// of one who is `leaving`.
+    /// The home that an occupant would have at `position`, or why it may not go there. A full voxel
+    /// is allowed if it is the home of `leaving`, the other occupant of a swap.
     #[inline(always)]
     fn destination(
         &self,
@@ -322,7 +325,7 @@ impl<O> OccupantManager<O> {
 
 /// Whether two positions are the same to the bit, as the index must keep them.
 #[inline]
-pub(super) fn is_same(a: Vec3, b: Vec3) -> bool {
+pub(super) fn is_same_position(a: Vec3, b: Vec3) -> bool {
     let differs = |a: f32, b: f32| a.to_bits() ^ b.to_bits();
     differs(a.x, b.x) | differs(a.y, b.y) | differs(a.z, b.z) == 0
 }

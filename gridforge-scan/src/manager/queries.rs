@@ -6,7 +6,9 @@ use gridforge_trace::shape::{Shape, Sphere};
 
 use crate::batch::BatchQuery;
 use crate::query::InVoxel;
-use crate::{Cast, Neighborhoods, NeighborhoodsMut, OccupantManager, Pairs, Scan, ScanRegion};
+use crate::{
+    Cast, ManagerNeighborhoodsMut, Neighborhoods, OccupantManager, Pairs, Scan, ScanRegion,
+};
 
 impl<O> OccupantManager<O> {
     /// Starts a scan for the occupants with `position.distance_squared(center) <= radius * radius`.
@@ -60,8 +62,8 @@ impl<O> OccupantManager<O> {
         &'w mut self,
         world: &'w GridWorld,
         radius: f32,
-    ) -> NeighborhoodsMut<'w, O> {
-        NeighborhoodsMut::new(self, world, BatchQuery::new(radius))
+    ) -> ManagerNeighborhoodsMut<'w, O> {
+        ManagerNeighborhoodsMut::new(self, world, BatchQuery::new(radius))
     }
 
     /// Starts a pass over every pair of occupants within `radius` of each other.

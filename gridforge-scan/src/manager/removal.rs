@@ -2,7 +2,7 @@
 
 use gridforge_core::{GridId, GridWorld, WorldVoxelIndex};
 
-use super::registry::find_voxel;
+use super::registration::find_voxel;
 use super::residents;
 use crate::kernel::prefetch;
 use crate::store::Entry;

@@ -23,7 +23,8 @@ impl<O> OccupantManager<O> {
 /// ```
 /// # use gridforge_core::*;
 /// # use gridforge_scan::*;
-/// # let (mut grids, mut units) = (GridWorld::new(), OccupantManager::new());
+/// # let mut grids = GridWorld::new();
+/// # let mut units = OccupantManager::new();
 /// # grids.add_grid(GridConfiguration::new([0.0; 3], [100.0, 0.0, 1.0]))?;
 /// let mut names = Vec::new();
 /// for id in 0..100 {
@@ -47,7 +48,8 @@ pub struct Reordering {
 impl Reordering {
     /// `order` has each of `len` old ordinals once.
     fn to_order(order: impl Iterator<Item = usize>, len: usize) -> Self {
-        // These two follow the swaps so far: where each old ordinal is, and which is at each place.
+        // The permutation after the swaps so far, and its inverse: `places` is by old ordinal, and
+        // `held` by place.
         let mut places: Vec<_> = (0..len as u32).collect();
         let mut held = places.clone();
         order.enumerate().for_each(|(new, old)| {

@@ -1,6 +1,10 @@
-//! The candidates of a query, in portions that live on the stack.
+//! Produces a query's candidates, one stack buffer at a time.
 //!
-//! Nothing here is generic. Only the loop over a finished portion is compiled into the caller, where
+//! Most queries only need the kernel. Three things send one down the slow path: looking for bodies,
+//! which widens the search and adds the large ones at its end; reaching over a wrapped edge, which
+//! splits the box into pieces; and a removed grid, whose occupants must be dropped.
+//!
+//! Nothing here is generic. Only the loop over a finished chunk is compiled into the caller, where
 //! it is small enough to inline and keep the caller's state in registers.
 
 use gridforge_core::GridWorld;
@@ -9,9 +13,10 @@ use gridforge_trace::internal::SphereBounds;
 use gridforge_trace::shape::{Shape, Sphere};
 
 use super::IndexFilter;
-use crate::kernel::{Found, Search};
+use crate::kernel::{LaneBuffer, Search};
 use crate::rows::Lane;
-use crate::store::{LargeBodies, Store, widened};
+use crate::store::{LargeBodies, Store};
+use crate::tolerance::widened;
 
 /// Where a query looks, and for what.
 #[derive(Clone, Copy, Debug)]
@@ -24,9 +29,10 @@ pub struct Space {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Wanted {
-    /// Exactly those in the sphere, or else in the bounds and a hair around them.
+    /// Exactly the positions in the sphere. Without a sphere, those in the bounds, and any whose
+    /// squared distance from them underflows to 0.
     Positions,
-    /// At least the bodies that reach into it. Whoever reads them makes the exact test.
+    /// A superset of the bodies that overlap it. The caller makes the exact test.
     Bodies,
 }
 
@@ -59,27 +65,27 @@ pub(crate) struct Cursor<'w> {
     /// What the kernel tests, if not the search's box.
     sphere: Option<Sphere>,
     wanted: Wanted,
-    /// Those of the world, if an offset may lead over an edge.
+    /// The world's periods, if an offset may cross a wrapped edge.
     periods: Option<&'w Periods>,
     /// If the space reaches over an edge, the search takes its pieces in turn. These are still to come.
     pieces: Option<Pieces>,
-    /// Who comes after the search.
+    /// The large bodies, which are returned once the search is done.
     large_bodies: Option<LargeBodies<'w>>,
     stage: Stage,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Stage {
-    /// What the kernel finds is all there is to it.
+    /// The fast path: the kernel's output needs no further work.
     Plain,
-    /// It has yet to work out what more it takes.
+    /// The slow path, before and after `prepare` has run.
     Unprepared,
     Prepared,
     Done,
 }
 
 impl<'w> Cursor<'w> {
-    /// Each call must get the same filter.
+    /// `advance` and `drain` must be given the same `filter` as this.
     #[inline(always)]
     pub fn new(
         store: &'w Store,
@@ -110,14 +116,14 @@ impl<'w> Cursor<'w> {
         self.periods
     }
 
-    /// Replaces the contents of `found` with the next portion, which may be empty, and returns whether there
+    /// Replaces the contents of `found` with the next chunk, which may be empty, and returns whether there
     /// was one. If there are [`periods`](Self::periods), it leaves the minimum range to the caller.
     #[inline(always)]
-    pub fn advance(&mut self, filter: Option<&IndexFilter>, found: &mut Found) -> bool {
+    pub fn advance(&mut self, filter: Option<&IndexFilter>, found: &mut LaneBuffer) -> bool {
         match self.stage {
             Stage::Plain if !self.search.is_done() => self.run_kernel(found),
             Stage::Plain | Stage::Done => return false,
-            _ => self.advance_with_care(found),
+            _ => self.advance_slow(found),
         }
         if let Some(filter) = filter {
             filter.retain(&self.store.rows.lanes, found, self.periods.is_some());
@@ -125,17 +131,17 @@ impl<'w> Cursor<'w> {
         true
     }
 
-    /// Calls `f` with each portion from the next on.
+    /// Calls `f` with each chunk from the next on.
     #[inline(always)]
     pub fn drain(&mut self, filter: Option<&IndexFilter>, mut f: impl FnMut(&[Lane])) {
-        let mut found = Found::new();
+        let mut found = LaneBuffer::new();
         while self.advance(filter, &mut found) {
             f(&found);
         }
     }
 
     #[inline]
-    fn run_kernel(&mut self, found: &mut Found) {
+    fn run_kernel(&mut self, found: &mut LaneBuffer) {
         match &self.sphere {
             Some(sphere) => self.search.in_sphere(sphere, found),
             None => self.search.in_box(found),
@@ -143,7 +149,7 @@ impl<'w> Cursor<'w> {
     }
 
     #[inline(never)]
-    fn advance_with_care(&mut self, found: &mut Found) {
+    fn advance_slow(&mut self, found: &mut LaneBuffer) {
         if self.stage == Stage::Unprepared {
             self.prepare();
         }
@@ -163,7 +169,7 @@ impl<'w> Cursor<'w> {
             }
         }
         if store.grids.has_removed(world) {
-            found.retain(|lane| world.grid(store.homes[lanes.ordinal(lane)].grid()).is_some());
+            found.retain(|lane| store.is_in_world(lanes.ordinal(lane), world));
         }
         let is_done = self.search.is_done() && self.large_bodies.is_none();
         self.stage = if is_done { Stage::Done } else { Stage::Prepared };
@@ -189,8 +195,9 @@ impl<'w> Cursor<'w> {
         self.search.restart(bounds);
     }
 
-    /// The kernel takes all in a piece, so that nobody is found twice. The sphere is tested after it.
-    fn search_piece(&mut self, found: &mut Found) {
+    /// Searches one piece of a wrapped box. The kernel tests the piece's box, since pieces do not
+    /// overlap and so find nobody twice. The sphere is tested afterwards.
+    fn search_piece(&mut self, found: &mut LaneBuffer) {
         self.search.in_box(found);
         if let Some((sphere, periods)) = self.sphere.zip(self.periods) {
             let offset =

@@ -72,6 +72,6 @@ where
         let hit = self.0.select(world, hit)?;
         let inner = hit.occupant().as_any();
         let outer: &dyn Any = hit.occupant();
-        Some(hit.showing(inner.downcast_ref().or_else(|| outer.downcast_ref())?))
+        Some(hit.with_occupant(inner.downcast_ref().or_else(|| outer.downcast_ref())?))
     }
 }

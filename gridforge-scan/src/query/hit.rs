@@ -5,7 +5,8 @@ use gridforge_core::internal::Periods;
 
 use crate::kernel::prefetch_for;
 use crate::rows::{Lane, Lanes};
-use crate::{GlobalId, GroupId};
+use crate::store::Store;
+use crate::{Body, GlobalId, GroupId};
 
 /// An occupant that a query found.
 ///
@@ -20,24 +21,27 @@ pub struct Hit<'w, T> {
 
 /// What all hits of a query share.
 pub(crate) struct HitSource<'w, T> {
-    pub lanes: &'w Lanes,
-    /// The two arrays of those that are read most, here so that a loop over hits keeps them in registers.
-    owners: &'w [u32],
+    store: &'w Store,
+    /// The two most used arrays of the lanes, copied here so that a loop over hits keeps them in
+    /// registers.
+    ordinals: &'w [u32],
     ids: &'w [GlobalId],
     /// By ordinal.
     pub occupants: &'w [T],
-    /// All ones, but 0 after `of_type`, when there is only one hit's occupant.
+    /// ANDed with an ordinal to index `occupants`. It is all ones, except after `of_type`:
+    /// `occupants` then holds only this hit's occupant, and the mask is 0.
     ordinal_mask: usize,
-    /// Those of the world, if an offset may lead over an edge.
+    /// The world's periods, if an offset may cross a wrapped edge.
     pub periods: Option<&'w Periods>,
 }
 
 impl<'w, T> HitSource<'w, T> {
     #[inline]
-    pub fn new(lanes: &'w Lanes, occupants: &'w [T]) -> Self {
+    pub fn new(store: &'w Store, occupants: &'w [T]) -> Self {
+        let lanes = &store.rows.lanes;
         Self {
-            lanes,
-            owners: &lanes.owners,
+            store,
+            ordinals: &lanes.ordinals,
             ids: &lanes.ids,
             occupants,
             ordinal_mask: usize::MAX,
@@ -46,15 +50,22 @@ impl<'w, T> HitSource<'w, T> {
     }
 
     #[inline]
+    pub fn lanes(&self) -> &'w Lanes {
+        &self.store.rows.lanes
+    }
+
+    #[inline]
     pub fn wrapping(self, periods: Option<&'w Periods>) -> Self {
         Self { periods, ..self }
     }
 
-    /// Starts loading some occupants, so that their cache misses overlap. Where no hit of the result
-    /// is asked for its occupant, the mask is unused, and the compiler drops all of this.
+    /// Prefetches some occupants, so that their cache misses overlap.
+    ///
+    /// The prefetches are chained through `ordinal_mask`, which only [`Hit::occupant`] reads. If
+    /// the caller never calls that, the compiler removes them all.
     #[inline(always)]
-    pub fn loading(self, ordinals: impl Iterator<Item = u32>) -> Self {
-        /// So many bytes of occupants stay in the cache anyway.
+    pub fn prefetching(self, ordinals: impl Iterator<Item = u32>) -> Self {
+        /// Up to this many bytes of occupants stay in the cache without help.
         const CACHED: usize = 1 << 21;
 
         if size_of_val(self.occupants) <= CACHED {
@@ -86,10 +97,10 @@ impl<T> Copy for HitSource<'_, T> {}
 impl<'w, T> Hit<'w, T> {
     /// The same hit, with `value` as its occupant.
     #[inline]
-    pub(crate) fn showing<U>(self, value: &'w U) -> Hit<'w, U> {
+    pub(crate) fn with_occupant<U>(self, value: &'w U) -> Hit<'w, U> {
         let source = HitSource {
-            lanes: self.source.lanes,
-            owners: self.source.owners,
+            store: self.source.store,
+            ordinals: self.source.ordinals,
             ids: self.source.ids,
             occupants: std::slice::from_ref(value),
             ordinal_mask: 0,
@@ -103,7 +114,7 @@ impl<'w, T> Hit<'w, T> {
         self.source.periods
     }
 
-    /// The same hit, measured straight from another origin.
+    /// The same hit, measured from another origin without wrapping.
     #[inline]
     pub(crate) fn straight_from(self, origin: Vec3) -> Self {
         self.source.wrapping(None).hit(self.lane, origin)
@@ -128,7 +139,7 @@ impl<'w, T> Hit<'w, T> {
     /// ```
     #[inline]
     pub fn index(&self) -> usize {
-        self.source.owners[self.lane as usize] as usize
+        self.source.ordinals[self.lane as usize] as usize
     }
 
     /// The id that the occupant is registered under.
@@ -140,19 +151,41 @@ impl<'w, T> Hit<'w, T> {
     /// Its position.
     #[inline]
     pub fn position(&self) -> Vec3 {
-        self.source.lanes.position(self.lane)
+        self.source.lanes().position(self.lane)
     }
 
     /// Its group.
     #[inline]
     pub fn group(&self) -> GroupId {
-        self.source.lanes.group(self.lane)
+        self.source.lanes().group(self.lane)
     }
 
     /// The radius of its [body](crate::Body).
     #[inline]
     pub fn radius(&self) -> f32 {
-        self.source.lanes.radius(self.lane)
+        self.source.lanes().radius(self.lane)
+    }
+
+    /// Its body: the radius, and the mask of what stops it.
+    ///
+    /// ```
+    /// # use gridforge_core::*;
+    /// # use gridforge_scan::*;
+    /// # let mut grids = GridWorld::new();
+    /// # grids.add_grid(GridConfiguration::new([0.0; 3], [32.0; 3]))?;
+    /// # let mut units = OccupantManager::new();
+    /// let boat = Body::ball(2.0).stopped_by(ObstacleMask::bit(1));
+    /// units.register(&grids, Occupant::new(1, [20.0; 3]))?;
+    /// units.register_with(&grids, Occupant::new(2, [4.0; 3]), boat)?;
+    ///
+    /// let body_near = |point| units.scan_radius(&grids, point, 5.0).nearest().map(|hit| hit.body());
+    /// assert_eq!(body_near([3.0; 3]), Some(boat));
+    /// assert_eq!(body_near([19.0; 3]), Some(Body::POINT));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[inline]
+    pub fn body(&self) -> Body {
+        Body::ball(self.radius()).stopped_by(self.source.store.mask(self.index()))
     }
 
     /// The length of the [offset](Self::offset) less its [radius](Self::radius), or 0 if that is more: how

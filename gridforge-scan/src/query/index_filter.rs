@@ -2,7 +2,7 @@ use glam::Vec3;
 use smallvec::SmallVec;
 
 use super::GroupSet;
-use crate::kernel::Found;
+use crate::kernel::LaneBuffer;
 use crate::rows::Lanes;
 use crate::{GlobalId, Hit};
 
@@ -10,7 +10,7 @@ use crate::{GlobalId, Hit};
 #[derive(Debug)]
 pub struct IndexFilter {
     /// Whether no filter was given.
-    is_open: bool,
+    is_empty: bool,
     groups: GroupSet,
     except: SmallVec<[GlobalId; 4]>,
     pub origin: Vec3,
@@ -22,7 +22,7 @@ impl IndexFilter {
     #[inline]
     pub(crate) fn new(origin: Vec3) -> Self {
         Self {
-            is_open: true,
+            is_empty: true,
             groups: GroupSet::ALL,
             except: SmallVec::new(),
             origin,
@@ -37,34 +37,34 @@ impl IndexFilter {
 
     #[inline]
     pub(crate) fn set_groups(&mut self, groups: GroupSet) {
-        self.is_open = false;
+        self.is_empty = false;
         self.groups = groups;
     }
 
     #[inline]
-    pub(crate) fn leave_out(&mut self, id: GlobalId) {
-        self.is_open = false;
+    pub(crate) fn exclude(&mut self, id: GlobalId) {
+        self.is_empty = false;
         self.except.push(id);
     }
 
     #[inline]
     pub(crate) fn raise_min_range(&mut self, range: f32) {
         if range.is_nan() || range > self.min_range {
-            self.is_open = false;
+            self.is_empty = false;
             self.min_range = range;
         }
     }
 
     /// `None` if it lets everyone through. The usual scan then compiles to code that has no filter at all.
-    #[inline(always)]
-    pub(crate) fn if_any(&self) -> Option<&Self> {
-        (!self.is_open).then_some(self)
+    #[inline]
+    pub(crate) fn if_active(&self) -> Option<&Self> {
+        (!self.is_empty).then_some(self)
     }
 
-    /// Drops those who do not pass. Over a wrapped edge distances are not known yet, so there the range is
-    /// left to the caller.
+    /// Drops the lanes that fail. If `wraps`, it skips the minimum range: the distance depends on
+    /// which image the region contains, so the caller tests it.
     #[inline]
-    pub(crate) fn retain(&self, lanes: &Lanes, found: &mut Found, wraps: bool) {
+    pub(crate) fn retain(&self, lanes: &Lanes, found: &mut LaneBuffer, wraps: bool) {
         if !self.groups.is_all() {
             found.retain(|lane| self.groups.contains(lanes.group(lane)));
         }

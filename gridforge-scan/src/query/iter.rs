@@ -6,7 +6,7 @@ use std::iter::FusedIterator;
 use gridforge_core::internal::{GridWrapping, Periods};
 
 use super::Cursor;
-use crate::kernel::Found;
+use crate::kernel::LaneBuffer;
 use crate::store::Registered;
 use crate::{Hit, Scan, ScanFilter, ScanRegion};
 
@@ -16,18 +16,19 @@ use crate::{Hit, Scan, ScanFilter, ScanRegion};
 pub struct ScanIter<'w, O, R, F> {
     scan: Scan<'w, O, R, F>,
     source: Source<'w>,
-    /// Those of the world, if they matter to the hits.
+    /// The world's periods, if an offset may cross a wrapped edge.
     periods: Option<&'w Periods>,
-    /// The last portion of the candidates, and how much of that has been read.
-    found: Found,
+    /// The last chunk of the candidates, and how much of that has been read.
+    found: LaneBuffer,
     read: usize,
 }
 
 #[expect(clippy::large_enum_variant, reason = "a scan must not allocate")]
-// With a tag of its own, which is quicker to read than one hidden in the cursor.
+// An explicit tag is quicker to read than a niche in the cursor.
 #[repr(u8)]
 enum Source<'w> {
-    /// It starts with the first hit that is asked for, so that it is made where it stays.
+    /// Not started. The first `next` builds the source in place, which avoids copying a large
+    /// cursor.
     New,
     Nothing,
     Voxel(Registered<'w>),
@@ -40,12 +41,18 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> IntoIterator for Scan<'w, O, R, F> 
 
     #[inline]
     fn into_iter(self) -> Self::IntoIter {
-        ScanIter { scan: self, source: Source::New, periods: None, found: Found::new(), read: 0 }
+        ScanIter {
+            scan: self,
+            source: Source::New,
+            periods: None,
+            found: LaneBuffer::new(),
+            read: 0,
+        }
     }
 }
 
 impl<'w, O, R: ScanRegion, F> ScanIter<'w, O, R, F> {
-    /// Finds the next portion of the candidates, and returns whether there was one.
+    /// Finds the next chunk of the candidates, and returns whether there was one.
     #[inline(never)]
     fn advance(&mut self) -> bool {
         let Scan { manager, world, region, index_filter, .. } = &self.scan;
@@ -55,8 +62,12 @@ impl<'w, O, R: ScanRegion, F> ScanIter<'w, O, R, F> {
                 self.source = Source::Voxel(manager.store.registered_in(voxel));
             } else if let Some(space) = region.space() {
                 self.periods = space.periods_in(world);
-                self.source =
-                    Source::Space(Cursor::new(&manager.store, world, space, index_filter.if_any()));
+                self.source = Source::Space(Cursor::new(
+                    &manager.store,
+                    world,
+                    space,
+                    index_filter.if_active(),
+                ));
             } else {
                 self.source = Source::Nothing;
             }
@@ -68,7 +79,7 @@ impl<'w, O, R: ScanRegion, F> ScanIter<'w, O, R, F> {
                 self.found.extend(lanes);
                 !self.found.is_empty()
             }
-            Source::Space(cursor) => cursor.advance(index_filter.if_any(), &mut self.found),
+            Source::Space(cursor) => cursor.advance(index_filter.if_active(), &mut self.found),
         }
     }
 }

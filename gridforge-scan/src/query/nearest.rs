@@ -1,16 +1,30 @@
-//! The nearest hits: radius scans in growing rings, until one has found enough.
+//! The nearest hits, found by radius scans in growing rings.
+//!
+//! The first radius is guessed from the local density. Each ring offers only the candidates beyond
+//! the previous one, so filters run once for each occupant. The search ends with the first ring
+//! that brings the total to `k`, since everyone outside it is further away.
 
 use glam::Vec3;
 use gridforge_core::Aabb;
 use gridforge_core::internal::{AabbMath, GridLookup, Periods};
 use gridforge_trace::shape::{Shape, Sphere};
 
-use super::ranking::SHORT;
+use super::ranking::MAX_RANK_SORT_LEN;
 use super::{Cursor, Space, Wanted, keep_nearest};
+use crate::tolerance::SURFACE_DISTANCE_ROUNDING;
 use crate::{Hit, Neighbor, Scan, ScanFilter, ScanRegion};
 
-/// A distance to a body's surface is off by far less than this share of the distance to its centre.
-const SURFACE_ROUNDING: f32 = 1e-5;
+/// How much wider each ring is than the last, which about quadruples the volume searched.
+pub(crate) const RING_GROWTH: f32 = 1.6;
+
+/// The same after a ring that found nobody new.
+const EMPTY_RING_GROWTH: f32 = 4.0;
+
+/// The least that a ring grows to in an area this wide, so that a tiny first guess costs few rings.
+#[inline]
+pub(crate) fn min_ring_radius(width: f32) -> f32 {
+    width * f32::EPSILON
+}
 
 impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
     /// The hit closest to the region's origin. Of several as close, the one with the lowest id.
@@ -30,12 +44,13 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
     pub fn k_nearest_into(mut self, k: usize, nearest: &mut Vec<Neighbor>) {
         nearest.clear();
         if k > 0 {
-            let room = k.saturating_mul(2).saturating_add(SHORT);
-            nearest.reserve(room.min(self.manager.values.len()));
-            // Candidates gather unsorted, and are cut down to `k` whenever they fill the room.
+            let capacity = k.saturating_mul(2).saturating_add(MAX_RANK_SORT_LEN);
+            nearest.reserve(capacity.min(self.manager.values.len()));
+            // Collect candidates unsorted, and cut them down to the best `k` whenever the buffer
+            // fills.
             self.search(k, |candidate, _| {
                 nearest.push(candidate);
-                (nearest.len() == room).then(|| {
+                (nearest.len() == capacity).then(|| {
                     nearest.select_nth_unstable_by_key(k - 1, Neighbor::rank);
                     nearest.truncate(k);
                     nearest[k - 1].distance_squared
@@ -58,7 +73,8 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
         let space = self.region.space();
         let finds_bodies = space.is_some_and(|space| space.wanted == Wanted::Bodies);
         let periods = space.and_then(|space| space.periods_in(self.world));
-        // A shape may hold a far image and not the near one, so rings are no guide to it.
+        // Rings do not apply to a voxel, or to a wrapped shape, which may contain a far image of an
+        // occupant and not the near one. Offer every hit instead.
         if self.region.voxel().is_some() || periods.and(space).is_some_and(|it| it.sphere.is_none())
         {
             return self.visit(|hit| {
@@ -85,18 +101,20 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
         let mut covered = -1.0;
         let mut found = 0;
         loop {
+            // A ring that would cover most of the region is replaced by the whole region.
             let is_last = !(step < width && gap + step * 1.5 < reach && step > 0.0);
             let radius = if is_last { reach } else { gap + step };
-            // Bodies come from beyond a ring too, and must wait for their own.
+            // A search for bodies also returns some from beyond the ring. Leave those to a later
+            // ring.
             let limit = if is_last { f32::INFINITY } else { radius * radius };
-            let rounding = (radius + store.sizes.margin()) * SURFACE_ROUNDING;
+            let rounding = (radius + store.sizes.margin()) * SURFACE_DISTANCE_ROUNDING;
             let ring = Sphere::new(origin, if finds_bodies { radius + rounding } else { radius });
             let area = ring.bounds().clamped_to(&bounds).into();
             let ring = Space { bounds: area, sphere: Some(ring), ..space };
             let found_before = found;
-            let mut cursor = Cursor::new(store, world, ring, index_filter.if_any());
+            let mut cursor = Cursor::new(store, world, ring, index_filter.if_active());
             let source = manager.hit_source().wrapping(cursor.periods());
-            cursor.drain(index_filter.if_any(), |lanes| {
+            cursor.drain(index_filter.if_active(), |lanes| {
                 for hit in lanes.iter().map(|&lane| source.hit(lane, origin)) {
                     let candidate = Neighbor::of(&hit, is_by_surface);
                     let is_in_ring = if finds_bodies {
@@ -119,11 +137,11 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
                 return;
             }
             covered = limit;
-            // If a ring added nobody, the crowd was no guide.
+            // An empty ring means that the guess at the density was far off, so grow faster.
             step = if found == found_before {
-                (step * 4.0).max(width * f32::EPSILON)
+                (step * EMPTY_RING_GROWTH).max(min_ring_radius(width))
             } else {
-                step * 1.6
+                step * RING_GROWTH
             };
         }
     }
@@ -131,7 +149,7 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
     /// The part of a space's bounds in which anyone can be.
     #[inline]
     fn searched_bounds(&self, space: Space, periods: Option<&Periods>) -> Option<Aabb> {
-        let mut world = self.world.hull()?;
+        let mut world = self.world.bounding_box()?;
         let mut bounds = Aabb::from(space.bounds);
         if let Some((periods, sphere)) = periods.zip(space.sphere) {
             bounds = Sphere::new(self.index_filter.origin, sphere.radius()).bounds();

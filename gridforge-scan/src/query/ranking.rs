@@ -30,8 +30,8 @@ impl Neighbor {
     }
 }
 
-/// Lists up to this long are sorted by counting.
-pub(super) const SHORT: usize = 32;
+/// Lists up to this long use a branch-free rank sort.
+pub(super) const MAX_RANK_SORT_LEN: usize = 32;
 
 /// Leaves the `k` nearest in `list`, in order. `k` is above 0.
 #[inline]
@@ -41,15 +41,15 @@ pub(crate) fn keep_nearest<T: Copy>(
     k: usize,
     neighbor: impl Fn(&T) -> Neighbor,
 ) {
-    if list.len() > SHORT && list.len() > k {
+    if list.len() > MAX_RANK_SORT_LEN && list.len() > k {
         list.select_nth_unstable_by_key(k - 1, |item| neighbor(item).rank());
         list.truncate(k);
     }
     let distance = |item: &T| neighbor(item).distance_squared;
     let is_sorted = match list.len() {
         0 => true,
-        1..=16 => sort_by_counting::<16, T>(level, list, distance),
-        17..=SHORT => sort_by_counting::<SHORT, T>(level, list, distance),
+        1..=16 => rank_sort::<16, T>(level, list, distance),
+        17..=MAX_RANK_SORT_LEN => rank_sort::<MAX_RANK_SORT_LEN, T>(level, list, distance),
         _ => false,
     };
     if !is_sorted {
@@ -60,7 +60,7 @@ pub(crate) fn keep_nearest<T: Copy>(
 
 /// Sorts from 1 to `N` items. Returns `false`, with the list untouched, if there is a tie.
 #[inline]
-fn sort_by_counting<const N: usize, T: Copy>(
+fn rank_sort<const N: usize, T: Copy>(
     level: SimdLevel,
     list: &mut [T],
     distance: impl Fn(&T) -> f32,
@@ -73,7 +73,8 @@ fn sort_by_counting<const N: usize, T: Copy>(
         *copy = *item;
     }
     let places = &count_smaller(level, &keys, len)[..len];
-    // Each two that differ add one to the total.
+    // Each pair of distinct keys adds 1 to the sum of ranks, so without ties it is `len * (len - 1)
+    // / 2`.
     let has_no_ties = 2 * places.iter().sum::<u32>() as usize + len == len * len;
     if has_no_ties {
         places.iter().zip(&items).for_each(|(&place, &item)| list[place as usize] = item);

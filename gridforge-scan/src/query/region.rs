@@ -2,10 +2,10 @@ use glam::Vec3;
 use gridforge_core::{Aabb, Voxel};
 use gridforge_trace::shape::{Shape, Sphere};
 
-use super::images::{Image, nearest_image};
+use super::periodic_images::{Image, nearest_image};
 use super::{IndexFilter, Space, Wanted};
 use crate::Hit;
-use crate::store::widened;
+use crate::tolerance::widened;
 
 /// Where a [`Scan`](crate::Scan) looks: any [`Shape`], the bodies that touch one, or a voxel. Name it to pass scans to your
 /// own functions. This trait is sealed; for a region of your own, implement [`Shape`].
@@ -22,32 +22,34 @@ pub trait Region {
         None
     }
 
-    /// Else, where the candidates are. `None` if the region is unusable, which is logged.
+    /// Where to search, if the region is not a voxel. `None` if it is unusable, which is logged.
     fn space(&self) -> Option<Space>;
 
     /// The point that hits are measured from.
     fn measured_from(&self) -> Vec3;
 
-    /// Whether the nearest is the one whose body is.
+    /// Whether `nearest` ranks by the distance to a body's surface instead of its centre.
     #[inline]
     fn measures_to_surfaces(&self) -> bool {
         false
     }
 
-    /// The exact test, for a candidate from the region's space. It gives the hit as the region has it.
+    /// The exact test of a candidate. In a wrapping world, the returned hit is measured to the
+    /// image that the region contains.
     fn confirm<'w, T>(&self, hit: Hit<'w, T>, filter: &IndexFilter) -> Option<Hit<'w, T>>
     where
         Self: Sized;
 
-    /// The same for a sensor, which may keep someone who was in the region before.
+    /// Like `confirm`, for a sensor: tests any occupant against the region grown by `margin`.
     fn keep<'w, T>(&self, hit: Hit<'w, T>, margin: f32) -> Option<Hit<'w, T>>
     where
         Self: Sized;
 }
 
-/// The hit for the nearest image that `holds` agrees to, if there is one.
+/// The hit, if `holds` accepts its position. In a wrapping world, the hit for the nearest image
+/// that it accepts.
 #[inline(always)]
-pub(super) fn held<'w, T>(
+pub(super) fn hit_inside<'w, T>(
     hit: Hit<'w, T>,
     origin_and_bounds: impl FnOnce() -> (Vec3, Aabb),
     holds: impl Fn(Vec3) -> bool,
@@ -79,7 +81,9 @@ impl<S: Shape> Region for S {
     fn confirm<'w, T>(&self, hit: Hit<'w, T>, filter: &IndexFilter) -> Option<Hit<'w, T>> {
         let found = match self.as_sphere() {
             Some(_) => Some(hit),
-            None => held(hit, || (self.origin(), self.bounds()), |point| self.contains(point)),
+            None => {
+                hit_inside(hit, || (self.origin(), self.bounds()), |point| self.contains(point))
+            }
         };
         found.filter(|found| hit.periods().is_none() || filter.is_far_enough(found))
     }
@@ -92,7 +96,7 @@ impl<S: Shape> Region for S {
                 .then_some(hit);
         }
         let bounds = || widened(self.bounds().into(), margin).into();
-        held(hit, || (self.origin(), bounds()), |point| self.is_near(point, margin))
+        hit_inside(hit, || (self.origin(), bounds()), |point| self.is_near(point, margin))
     }
 }
 
@@ -123,7 +127,7 @@ impl Region for InVoxel<'_> {
 
     #[inline]
     fn confirm<'w, T>(&self, hit: Hit<'w, T>, filter: &IndexFilter) -> Option<Hit<'w, T>> {
-        filter.if_any().is_none_or(|filter| filter.allows(&hit)).then_some(hit)
+        filter.if_active().is_none_or(|filter| filter.allows(&hit)).then_some(hit)
     }
 
     fn keep<'w, T>(&self, hit: Hit<'w, T>, margin: f32) -> Option<Hit<'w, T>> {

@@ -81,7 +81,7 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
     /// Leaves out one occupant, such as the one who is looking.
     #[inline]
     pub fn except(mut self, id: impl Into<GlobalId>) -> Self {
-        self.index_filter.leave_out(id.into());
+        self.index_filter.exclude(id.into());
         self
     }
 
@@ -195,11 +195,11 @@ impl<'w, O, R: ScanRegion, F: ScanFilter<O>> Scan<'w, O, R, F> {
                 offer(manager.hit_source().wrapping(world.periods()), lane);
             }
         } else if let Some(space) = region.space() {
-            let if_any = index_filter.if_any();
-            let mut cursor = Cursor::new(&manager.store, world, space, if_any);
+            let if_active = index_filter.if_active();
+            let mut cursor = Cursor::new(&manager.store, world, space, if_active);
             let source = manager.hit_source().wrapping(cursor.periods());
-            cursor.drain(if_any, |lanes| {
-                let source = source.loading(source.lanes.ordinals(lanes));
+            cursor.drain(if_active, |lanes| {
+                let source = source.prefetching(source.lanes().ordinals(lanes));
                 lanes.iter().for_each(|&lane| offer(source, lane));
             });
         }

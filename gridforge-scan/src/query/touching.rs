@@ -4,9 +4,9 @@ use glam::Vec3;
 use gridforge_trace::shape::Shape;
 
 use super::filter::Unfiltered;
-use super::region::{Region, held};
+use super::region::{Region, hit_inside};
 use super::{IndexFilter, Space, Wanted};
-use crate::store::widened;
+use crate::tolerance::widened;
 use crate::{Hit, Scan, ScanFilter};
 
 /// The region of a scan that goes by bodies, from [`Scan::touching`].
@@ -27,7 +27,8 @@ impl<'w, O, S: Shape> Scan<'w, O, S, Unfiltered> {
     /// ```
     /// # use gridforge_core::*;
     /// # use gridforge_scan::*;
-    /// # let (mut grids, mut units) = (GridWorld::new(), OccupantManager::new());
+    /// # let mut grids = GridWorld::new();
+    /// # let mut units = OccupantManager::new();
     /// # grids.add_grid(GridConfiguration::new([0.0; 3], [32.0, 0.0, 32.0]))?;
     /// units.register_with(&grids, Occupant::new(1, [10.0, 0.0, 10.0]), Body::ball(3.0))?;
     /// let blast = || units.scan_radius(&grids, [13.25, 0.0, 10.0], 0.5);
@@ -55,7 +56,8 @@ impl<O, S: Shape, F: ScanFilter<O>> Scan<'_, O, Touching<S>, F> {
     /// ```
     /// # use gridforge_core::*;
     /// # use gridforge_scan::*;
-    /// # let (mut grids, mut units) = (GridWorld::new(), OccupantManager::new());
+    /// # let mut grids = GridWorld::new();
+    /// # let mut units = OccupantManager::new();
     /// # grids.add_grid(GridConfiguration::new([0.0; 3], [32.0, 0.0, 32.0]))?;
     /// units.register_with(&grids, Occupant::new(1, [5.0, 0.0, 0.0]), Body::ball(0.5))?;
     /// units.register_with(&grids, Occupant::new(2, [0.0, 0.0, 9.0]), Body::ball(6.0))?;
@@ -106,7 +108,7 @@ impl<S: Shape> Touching<S> {
             return (hit.distance_squared() <= reach * reach).then_some(hit);
         }
         let bounds = || widened(shape.bounds().into(), radius + margin).into();
-        held(
+        hit_inside(
             hit,
             || (shape.origin(), bounds()),
             |point| shape.gridforge_meets_ball(point, radius, margin),

@@ -1,4 +1,7 @@
-//! Where each bucket's occupants are.
+//! Maps each bucket to the lanes of its occupants.
+//!
+//! For most buckets a start and a length are enough. The few that are split or spilled are marked
+//! in a bit set, so that a walk can skip over a whole row of ordinary buckets with one bit scan.
 
 use std::ops::Range;
 
@@ -10,7 +13,7 @@ pub(super) type BucketId = u32;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Contents {
     InRow,
-    /// From the first of these lanes on. The rest of them are holes.
+    /// Moved to lanes after all rows. Its occupants come first, and holes fill the rest.
     Spilled {
         start: Lane,
         end: Lane,
@@ -28,12 +31,13 @@ pub(super) struct Buckets {
     pub starts: Vec<Lane>,
     /// How many occupants each has, or 0 if it is split.
     pub lens: Vec<u32>,
-    /// A bit for each whose occupants are outside its row, and a spare word. Empty if there is none.
+    /// A bit for each bucket that is split or spilled, and one word of padding. Empty if there is
+    /// no such bucket.
     outside: Vec<u64>,
-    /// Only for those: its table, or its place in `spills`.
+    /// For a split bucket, `SPLIT` plus its table. For a spilled one, its index in `spills`.
     links: Vec<u32>,
     spills: Vec<(BucketId, Range<Lane>)>,
-    /// How many of those were made for lack of a hole.
+    /// How many spills were caused by an edit that found no hole, as opposed to a sort.
     pub overflows: usize,
 }
 
@@ -46,11 +50,11 @@ impl Buckets {
         self.spills.clear();
     }
 
-    /// Sees to it that there is room for `needed`, by making room for `ample`.
-    pub fn reserve(&mut self, needed: usize, ample: usize) {
+    /// If there is no room for `needed` buckets, grows to `capacity`.
+    pub fn reserve(&mut self, needed: usize, capacity: usize) {
         for list in [&mut self.starts, &mut self.lens] {
             if list.capacity() < needed {
-                list.reserve_exact(ample - list.len());
+                list.reserve_exact(capacity - list.len());
             }
         }
     }
@@ -85,7 +89,7 @@ impl Buckets {
 
     /// Counts one more occupant in a bucket, and returns how many it had.
     #[inline]
-    pub fn count_in(&mut self, bucket: BucketId) -> u32 {
+    pub fn increment_len(&mut self, bucket: BucketId) -> u32 {
         let len = &mut self.lens[bucket as usize];
         std::mem::replace(len, *len + 1)
     }
@@ -120,8 +124,9 @@ impl Buckets {
         first..first + self.len(bucket)
     }
 
-    /// Takes buckets off the front of a row, and returns their lanes: all up to one whose occupants are outside
-    /// the row, or else that one. A split bucket has none.
+    /// Removes the next run from the front of `row`, and returns its lanes. A run is either a
+    /// sequence of ordinary buckets, or one spilled bucket, or one split bucket, whose run is
+    /// empty.
     #[inline]
     pub fn take_run(&self, row: &mut Range<BucketId>) -> Range<Lane> {
         let first = row.start;
@@ -162,7 +167,7 @@ impl Buckets {
         self.links[bucket as usize] = link;
     }
 
-    /// Whether so many have spilled that scans begin to feel it.
+    /// Whether enough buckets have spilled to slow scans down.
     #[inline]
     pub fn has_many_spills(&self) -> bool {
         self.overflows > 16 + self.lens.len() / 16

@@ -3,9 +3,9 @@
 //! An occupant joins the end of its bucket, and when it leaves, the last one there takes its place. A full
 //! bucket takes the nearest hole in its row, and the lanes in between shift by one.
 //!
-//! Edits never change a table, so in time the tables no longer fit the crowd. Each edit costs *credit*, more
-//! where it shows a bad fit. A sort is due when that runs out or the crowd's size has changed much, so sorting adds
-//! a fixed amount to each edit, on average.
+//! Edits never resize a table, so over time the tables stop fitting the crowd. Sorting is therefore
+//! amortised: a sort grants *credit*, and edits spend it, faster where they show a poor fit. The
+//! next sort is due when the credit runs out or the number of occupants has changed a lot.
 
 use std::ops::Range;
 
@@ -14,27 +14,27 @@ use glam::Vec3A;
 use super::lanes::HOLE;
 use super::sort::{Slack, bounds_of};
 use super::{
-    BucketId, Contents, LONGEST_BUCKET, Lane, MAX_DEPTH, PackedRows, ROOT, Slot, Table, TableId,
+    BucketId, Contents, Lane, MAX_BUCKET_LEN, MAX_DEPTH, PackedRows, ROOT, Slot, Table, TableId,
 };
 use crate::store::Entry;
 
 /// A sort grants this much credit for each occupant. An arrival in a bucket costs 1.
-pub(super) const CREDIT_EACH: u32 = 4;
+pub(super) const CREDIT_PER_OCCUPANT: u32 = 4;
 /// What an edit costs where it shows a bad fit, as in a long bucket that could not be split.
-const MISFIT: u32 = 16;
-/// A full bucket looks so many lanes to either side for a hole.
+const POOR_FIT_COST: u32 = 16;
+/// How many lanes to either side a full bucket searches for a hole.
 const HOLE_REACH: u32 = 24;
 
 impl PackedRows {
     pub(super) fn renew_credit(&mut self) {
         self.sorted_len = self.slots.len() as u32;
-        self.credit = self.sorted_len.saturating_add(16).saturating_mul(CREDIT_EACH);
+        self.credit = self.sorted_len.saturating_add(16).saturating_mul(CREDIT_PER_OCCUPANT);
     }
 
-    /// Brings the next sort nearer.
+    /// Spends extra credit, so that the next sort comes sooner.
     #[inline]
-    pub fn note_misfit(&mut self) {
-        self.spend(MISFIT);
+    pub fn charge_for_poor_fit(&mut self) {
+        self.spend(POOR_FIT_COST);
     }
 
     #[inline]
@@ -44,24 +44,24 @@ impl PackedRows {
 
     /// The most occupants that there can be before a sort is due.
     #[inline]
-    pub(super) fn most_until_sort(&self) -> usize {
+    pub(super) fn max_len_before_sort(&self) -> usize {
         match self.sorted_len as usize {
             0 => 0,
             len => len + len / 2 + 8,
         }
     }
 
-    /// Whether the tables should not go on to hold so many occupants.
+    /// Whether a sort is due, given that there are now `len` occupants.
     #[inline]
     pub fn needs_sort(&self, len: usize) -> bool {
-        self.credit == 0 || len > self.most_until_sort() || len < self.sorted_len as usize / 4
+        self.credit == 0 || len > self.max_len_before_sort() || len < self.sorted_len as usize / 4
     }
 
     /// Brings spilled buckets back into their rows, if there are many.
     #[inline]
-    pub fn tidy(&mut self, entries: &[Entry]) {
+    pub fn unspill_if_needed(&mut self, entries: &[Entry]) {
         if self.buckets.has_many_spills() {
-            self.spread(entries, Slack::Loose);
+            self.assign_lanes(entries, Slack::Loose);
         }
     }
 
@@ -75,7 +75,8 @@ impl PackedRows {
         self.enter(entries, ordinal, table, bucket);
     }
 
-    /// Follows an entry to its new `position`. Returns whether that may have cost credit: the usual move does not.
+    /// Updates the index for an entry that moved to `position`. Returns whether that may have spent
+    /// credit, which a move within one bucket of the root never does.
     #[inline]
     pub fn update_position(&mut self, entries: &[Entry], ordinal: usize, position: Vec3A) -> bool {
         let bucket = self.tables[ROOT as usize].bucket_at(position);
@@ -83,27 +84,21 @@ impl PackedRows {
             self.lanes.set_position(self.lane_of(ordinal), position.into());
             return false;
         }
-        self.move_with_care(entries, ordinal, position, bucket);
+        self.move_slow(entries, ordinal, position, bucket);
         true
     }
 
-    /// Either the occupant leaves its bucket, or that is below the root.
+    /// Handles a move to another bucket, or within a bucket of a child table.
     #[inline(never)]
-    fn move_with_care(
-        &mut self,
-        entries: &[Entry],
-        ordinal: usize,
-        position: Vec3A,
-        in_root: BucketId,
-    ) {
+    fn move_slow(&mut self, entries: &[Entry], ordinal: usize, position: Vec3A, in_root: BucketId) {
         let (table, bucket) = self.locate_below(in_root, position);
         if bucket != self.slots[ordinal].bucket {
             self.remove(ordinal);
             return self.enter(entries, ordinal, table, bucket);
         }
         self.lanes.set_position(self.lane_of(ordinal), position.into());
-        if self.buckets.len(bucket) > LONGEST_BUCKET {
-            self.note_misfit();
+        if self.buckets.len(bucket) > MAX_BUCKET_LEN {
+            self.charge_for_poor_fit();
         }
     }
 
@@ -122,8 +117,8 @@ impl PackedRows {
         self.lanes.copy_one(last, start + nth);
         self.lanes.make_hole(last);
         self.buckets.lens[bucket as usize] -= 1;
-        if last - start >= LONGEST_BUCKET {
-            self.note_misfit();
+        if last - start >= MAX_BUCKET_LEN {
+            self.charge_for_poor_fit();
         }
     }
 
@@ -131,7 +126,7 @@ impl PackedRows {
     #[inline]
     pub fn renumber(&mut self, from: usize, to: usize) {
         let lane = self.lane_of(from);
-        self.lanes.owners[lane as usize] = to as u32;
+        self.lanes.ordinals[lane as usize] = to as u32;
         self.slots[to] = self.slots[from];
     }
 
@@ -143,16 +138,16 @@ impl PackedRows {
     #[inline(always)]
     fn enter(&mut self, entries: &[Entry], ordinal: usize, table: TableId, bucket: BucketId) {
         let lane = self.make_room(table, bucket);
-        let nth = self.buckets.count_in(bucket);
+        let nth = self.buckets.increment_len(bucket);
         self.slots[ordinal] = Slot { bucket, nth };
         self.lanes.write(lane, ordinal, &entries[ordinal]);
-        self.spend(if nth < LONGEST_BUCKET { 1 } else { MISFIT });
-        if nth == LONGEST_BUCKET && self.tables[table as usize].depth < MAX_DEPTH {
+        self.spend(if nth < MAX_BUCKET_LEN { 1 } else { POOR_FIT_COST });
+        if nth == MAX_BUCKET_LEN && self.tables[table as usize].depth < MAX_DEPTH {
             self.split(entries, table, bucket);
         }
     }
 
-    /// Sees to it that a hole follows a bucket's occupants, and returns it.
+    /// Makes sure that a hole follows a bucket's occupants, and returns that lane.
     #[inline]
     fn make_room(&mut self, table: TableId, bucket: BucketId) -> Lane {
         let next = self.buckets.lanes(bucket).end;
@@ -171,23 +166,25 @@ impl PackedRows {
         let end = self.buckets.start(bucket + 1);
         let lowest = self.buckets.start(all.start).max(end.saturating_sub(HOLE_REACH));
         let highest = self.buckets.start(all.end).min(end + HOLE_REACH);
-        let owners =
-            |lanes: Range<Lane>| &self.lanes.owners[lanes.start as usize..lanes.end as usize];
+        let ordinals =
+            |lanes: Range<Lane>| &self.lanes.ordinals[lanes.start as usize..lanes.end as usize];
         let (before, after) = self.buckets.starts.split_at_mut(bucket as usize + 1);
 
-        if let Some(nth) = owners(end..highest).iter().position(|&owner| owner == HOLE) {
+        if let Some(nth) = ordinals(end..highest).iter().position(|&ordinal| ordinal == HOLE) {
             let hole = end + nth as Lane;
             after.iter_mut().take_while(|start| **start <= hole).for_each(|start| *start += 1);
             self.lanes.copy(end..hole, end + 1);
             return Some(end);
         }
-        let hole = lowest + owners(lowest..end).iter().rposition(|&owner| owner == HOLE)? as Lane;
+        let hole =
+            lowest + ordinals(lowest..end).iter().rposition(|&ordinal| ordinal == HOLE)? as Lane;
         before.iter_mut().rev().take_while(|start| **start > hole).for_each(|start| *start -= 1);
         self.lanes.copy(hole + 1..end, hole);
         Some(end - 1)
     }
 
-    /// Moves a bucket's occupants to new lanes after all others, and returns the first of as many holes.
+    /// Moves a bucket's occupants to the end of the arrays, with room to double, and returns the
+    /// first hole after them.
     #[inline(never)]
     fn spill(&mut self, bucket: BucketId) -> Lane {
         let old = self.buckets.lanes(bucket);
@@ -213,7 +210,7 @@ impl PackedRows {
         self.add_table(Table::fitted(bounds, count, bounds), Some((parent, bucket)));
         for ordinal in old.clone().map(|lane| self.lanes.ordinal(lane)) {
             let bucket = self.tables[child as usize].bucket_at(entries[ordinal].wide_position());
-            self.slots[ordinal] = Slot { bucket, nth: self.buckets.count_in(bucket) };
+            self.slots[ordinal] = Slot { bucket, nth: self.buckets.increment_len(bucket) };
         }
         let end = self.lay_out(child, self.lanes.len(), Slack::Loose);
         self.lanes.resize(end, 0);

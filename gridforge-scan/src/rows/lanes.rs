@@ -1,7 +1,7 @@
 //! What queries read of each occupant, in an array for each field.
 //!
-//! A scan of a large world takes about as long as the cache lines it loads. So an array in which all would
-//! have the usual value stays empty: a flat world has no `ys`, and a world of points no `radii`.
+//! In a large world, a scan's time is proportional to the cache lines that it loads. So `ys`,
+//! `groups` and `radii` are optional: each stays empty while all occupants have its default value.
 
 use std::hint::select_unpredictable;
 use std::ops::Range;
@@ -15,7 +15,7 @@ use crate::{GlobalId, GroupId};
 /// A place in the arrays of [`Lanes`].
 pub(crate) type Lane = u32;
 
-/// The owner of a lane that has no occupant.
+/// The ordinal of a lane that has no occupant.
 pub(super) const HOLE: u32 = u32::MAX;
 
 /// Each array that is not empty ends in [`PADDING`] holes, so that the kernel can read past a run.
@@ -24,22 +24,22 @@ pub(crate) struct Lanes {
     pub xs: Vec<f32>,
     pub ys: Vec<f32>,
     pub zs: Vec<f32>,
-    /// Ordinals.
-    pub owners: Vec<u32>,
+    /// The ordinal of each lane's occupant, or [`HOLE`].
+    pub ordinals: Vec<u32>,
     pub ids: Vec<GlobalId>,
     pub groups: Vec<GroupId>,
     /// As [`Entry::signed_radius`].
     pub radii: Vec<f32>,
     /// Everyone's y, while `ys` is empty.
-    pub level: f32,
+    pub flat_y: f32,
 }
 
-gridforge_core::impl_reusing_clone!(Lanes { xs, ys, zs, owners, ids, groups, radii, level });
+gridforge_core::impl_reusing_clone!(Lanes { xs, ys, zs, ordinals, ids, groups, radii, flat_y });
 
 /// Does the same to every array, whatever its type.
 macro_rules! each_array {
     ($lanes:expr, $array:ident => $action:expr) => {
-        each_array!($lanes, $array => $action, xs ys zs owners ids groups radii)
+        each_array!($lanes, $array => $action, xs ys zs ordinals ids groups radii)
     };
     ($lanes:expr, $array:ident => $action:expr, $($field:ident)+) => {{
         $(let $array = &mut $lanes.$field; $action;)+
@@ -47,22 +47,22 @@ macro_rules! each_array {
 }
 
 impl Lanes {
-    /// It cannot panic, so that a position which nobody reads costs nothing.
+    /// It has no panicking path, so the compiler can drop the loads if the result is unused.
     #[inline]
     pub fn position(&self, lane: Lane) -> Vec3 {
-        let read = |axis: &[f32]| axis.get(lane as usize).copied().unwrap_or(self.level);
+        let read = |axis: &[f32]| axis.get(lane as usize).copied().unwrap_or(self.flat_y);
         Vec3::new(read(&self.xs), read(&self.ys), read(&self.zs))
     }
 
     #[inline]
     pub fn ordinal(&self, lane: Lane) -> usize {
-        self.owners[lane as usize] as usize
+        self.ordinals[lane as usize] as usize
     }
 
-    /// It cannot panic either.
+    /// The ordinals of some lanes. Like `position`, it has no panicking path.
     #[inline]
     pub fn ordinals(&self, lanes: &[Lane]) -> impl Iterator<Item = u32> {
-        lanes.iter().map_while(|&lane| self.owners.get(lane as usize)).copied()
+        lanes.iter().map_while(|&lane| self.ordinals.get(lane as usize)).copied()
     }
 
     #[inline]
@@ -87,13 +87,13 @@ impl Lanes {
 
     #[inline]
     pub fn is_hole(&self, lane: Lane) -> bool {
-        self.owners[lane as usize] == HOLE
+        self.ordinals[lane as usize] == HOLE
     }
 
     /// Everyone's y, if that is the same.
     #[inline]
-    pub fn level(&self) -> Option<f32> {
-        self.ys.is_empty().then_some(self.level)
+    pub fn flat_y(&self) -> Option<f32> {
+        self.ys.is_empty().then_some(self.flat_y)
     }
 
     /// Starts loading what a scan reads of a short run, and the beginning of a long one.
@@ -117,21 +117,21 @@ impl Lanes {
     /// How many lanes there are, holes included.
     #[inline]
     pub(super) fn len(&self) -> Lane {
-        self.owners.len().saturating_sub(PADDING) as Lane
+        self.ordinals.len().saturating_sub(PADDING) as Lane
     }
 
     #[inline]
     pub(super) fn set_position(&mut self, lane: Lane, position: Vec3) {
         self.xs[lane as usize] = position.x;
         self.zs[lane as usize] = position.z;
-        let is_usual = position.y.to_bits() == self.level.to_bits();
-        set(&mut self.ys, lane, position.y, (!is_usual).then_some((&self.owners, self.level)));
+        let is_usual = position.y.to_bits() == self.flat_y.to_bits();
+        set(&mut self.ys, lane, position.y, (!is_usual).then_some((&self.ordinals, self.flat_y)));
     }
 
     #[inline(always)]
     pub(super) fn write(&mut self, lane: Lane, ordinal: usize, entry: &Entry) {
         self.set_position(lane, entry.position);
-        self.owners[lane as usize] = ordinal as u32;
+        self.ordinals[lane as usize] = ordinal as u32;
         self.ids[lane as usize] = entry.id;
         self.set_group_and_radius(lane, entry);
     }
@@ -139,14 +139,14 @@ impl Lanes {
     #[inline]
     pub(super) fn set_group_and_radius(&mut self, lane: Lane, entry: &Entry) {
         let &Entry { group, signed_radius: radius, .. } = entry;
-        set(&mut self.groups, lane, group, (group != 0).then_some((&self.owners, 0)));
-        set(&mut self.radii, lane, radius, (radius != 0.0).then_some((&self.owners, 0.0)));
+        set(&mut self.groups, lane, group, (group != 0).then_some((&self.ordinals, 0)));
+        set(&mut self.radii, lane, radius, (radius != 0.0).then_some((&self.ordinals, 0.0)));
     }
 
     #[inline]
     pub(super) fn make_hole(&mut self, lane: Lane) {
         self.xs[lane as usize] = f32::NAN;
-        self.owners[lane as usize] = HOLE;
+        self.ordinals[lane as usize] = HOLE;
     }
 
     #[inline]
@@ -172,61 +172,64 @@ impl Lanes {
         each_array!(self, array => copy(array, &from, to));
     }
 
-    /// Adds holes up to a length. Room is made for `ample` if there is too little for that.
-    pub(super) fn resize(&mut self, len: Lane, ample: usize) {
-        fn resize<T: Copy>(array: &mut Vec<T>, len: usize, ample: usize, value: T) {
+    /// Sets the number of lanes, and fills new ones with holes. An array that must reallocate grows
+    /// to at least `capacity`.
+    pub(super) fn resize(&mut self, len: Lane, capacity: usize) {
+        fn resize<T: Copy>(array: &mut Vec<T>, len: usize, capacity: usize, value: T) {
             if array.capacity() < len {
-                array.reserve_exact(ample.max(len + len / 8) - array.len());
+                array.reserve_exact(capacity.max(len + len / 8) - array.len());
             }
             array.resize(len, value);
         }
         let len = len as usize + PADDING;
         assert!(len < 1 << 31, "capacity overflow");
-        resize(&mut self.xs, len, ample, f32::NAN);
-        resize(&mut self.zs, len, ample, 0.0);
-        resize(&mut self.owners, len, ample, HOLE);
-        resize(&mut self.ids, len, ample, GlobalId::default());
+        resize(&mut self.xs, len, capacity, f32::NAN);
+        resize(&mut self.zs, len, capacity, 0.0);
+        resize(&mut self.ordinals, len, capacity, HOLE);
+        resize(&mut self.ids, len, capacity, GlobalId::default());
         for array in [&mut self.ys, &mut self.radii] {
             if !array.is_empty() {
-                resize(array, len, ample, 0.0);
+                resize(array, len, capacity, 0.0);
             }
         }
         if !self.groups.is_empty() {
-            resize(&mut self.groups, len, ample, 0);
+            resize(&mut self.groups, len, capacity, 0);
         }
     }
 
     /// Chooses which of the optional arrays there are, before a [`fill`](Self::fill).
-    pub(super) fn keep_arrays(&mut self, level: Option<f32>, has_groups: bool, has_radii: bool) {
+    pub(super) fn keep_arrays(&mut self, flat_y: Option<f32>, has_groups: bool, has_radii: bool) {
         fn keep<T: Copy + Default>(array: &mut Vec<T>, is_needed: bool) {
             array.resize(if is_needed { array.len().max(1) } else { 0 }, T::default());
         }
-        self.level = level.unwrap_or(0.0);
-        keep(&mut self.ys, level.is_none());
+        self.flat_y = flat_y.unwrap_or(0.0);
+        keep(&mut self.ys, flat_y.is_none());
         keep(&mut self.groups, has_groups);
         keep(&mut self.radii, has_radii);
     }
 
-    /// Fills in all else from the owners. Fetching one entry for each lane misses the cache once, where
-    /// sending each entry to its lane would miss it in every array.
+    /// Fills the other arrays from `ordinals` and the entries. It gathers by lane, which misses the
+    /// cache once for each occupant. Scattering by entry would miss once in every array.
     pub(super) fn fill(&mut self, entries: &[Entry]) {
-        /// So many lanes ahead, an entry starts to load.
-        const AHEAD: usize = 24;
+        /// How many lanes ahead entries are prefetched.
+        const PREFETCH_DISTANCE: usize = 24;
 
         let Some(last) = entries.len().checked_sub(1) else { return };
-        let len = self.owners.len();
-        let owners = &self.owners[..];
-        let [xs, zs] = [&mut self.xs[..len], &mut self.zs[..len]];
+        let len = self.ordinals.len();
+        let ordinals = &self.ordinals[..];
+        let xs = &mut self.xs[..len];
+        let zs = &mut self.zs[..len];
         let ids = &mut self.ids[..len];
-        let [ys, radii] = [&mut self.ys[..], &mut self.radii[..]];
+        let ys = &mut self.ys[..];
+        let radii = &mut self.radii[..];
         let groups = &mut self.groups[..];
         for lane in 0..len {
-            if let Some(&later) = owners.get(lane + AHEAD) {
+            if let Some(&later) = ordinals.get(lane + PREFETCH_DISTANCE) {
                 prefetch(&entries[last.min(later as usize)]);
             }
-            let owner = owners[lane];
-            let entry = &entries[last.min(owner as usize)];
-            let entry = select_unpredictable(owner == HOLE, &Entry::NOBODY, entry);
+            let ordinal = ordinals[lane];
+            let entry = &entries[last.min(ordinal as usize)];
+            let entry = select_unpredictable(ordinal == HOLE, &Entry::HOLE, entry);
             xs[lane] = entry.position.x;
             zs[lane] = entry.position.z;
             ids[lane] = entry.id;
@@ -243,8 +246,8 @@ impl Lanes {
     }
 }
 
-/// Writes to an optional array. An unusual value comes with what it takes to make the array: one that is
-/// as long as it must be, and the usual value.
+/// Writes to an optional array. `unusual` is `Some` if `value` is not the default. It then holds
+/// what is needed to create a missing array: another whose length to match, and the default.
 #[inline]
 fn set<T: Copy>(array: &mut Vec<T>, lane: Lane, value: T, unusual: Option<(&Vec<u32>, T)>) {
     #[cold]

@@ -18,7 +18,7 @@
 //! - It is *spilled* when it is full and no hole is near, and then has lanes after all the rows.
 //!
 //! The tables, and the order within each bucket, decide the order of hits, so snapshots keep them: see
-//! [`shape`]. Holes, spills and the numbers of lanes must never show in a result.
+//! [`snapshot`]. Holes, spills and the numbers of lanes must never show in a result.
 //!
 //! | File | Job |
 //! | --- | --- |
@@ -33,7 +33,7 @@ mod buckets;
 mod edit;
 mod lanes;
 mod patches;
-mod shape;
+mod snapshot;
 mod sort;
 mod table;
 mod validate;
@@ -44,7 +44,7 @@ use gridforge_core::internal::widen;
 
 pub(crate) use lanes::{Lane, Lanes};
 pub(crate) use patches::Patch;
-pub use shape::{RowsShape, TableShape};
+pub use snapshot::{RowsSnapshot, TableSnapshot};
 pub(crate) use sort::{Slack, bounds_of};
 pub(crate) use walk::Walk;
 
@@ -52,7 +52,7 @@ use buckets::{BucketId, Buckets, Contents};
 use table::{ROOT, Table, TableId};
 
 /// A bucket with more than this is split, unless all in it stand on one spot.
-const LONGEST_BUCKET: u32 = 256;
+const MAX_BUCKET_LEN: u32 = 256;
 /// How deep tables can nest below the root.
 const MAX_DEPTH: u8 = 8;
 
@@ -73,7 +73,7 @@ pub(crate) struct PackedRows {
     slots: Vec<Slot>,
     /// How many occupants the last sort had.
     sorted_len: u32,
-    /// How much more editing there may be before the next sort: see [`edit`].
+    /// How much editing is allowed before the next sort: see [`edit`].
     credit: u32,
 }
 
@@ -124,8 +124,8 @@ impl PackedRows {
         let beside = table.row_around(bucket, 2);
         let buckets = beside.len() as f32;
         let nearby = beside.map(|bucket| self.buckets.len(bucket)).sum::<u32>() as f32;
-        // Tables are made to have about this many in a bucket, which is the steadier guide as long as
-        // the count does not contradict it.
+        // Tables aim for three occupants in a bucket. A count over five buckets is noisy, so trust
+        // that aim unless the count is more than two standard deviations from it.
         let usual = 3.0 * buckets;
         let is_usual = (usual - nearby).abs() <= 2.0 * usual.sqrt();
         let per_bucket = if is_usual { 3.0 } else { (nearby + 0.5) / buckets };

@@ -15,8 +15,9 @@ pub(crate) enum Patch {
 }
 
 impl PackedRows {
-    /// Patches that have everyone once. Buckets join until they have `len` occupants, and until they are
-    /// half a `radius` wide: narrower patches would all find the same neighbours, each for itself.
+    /// Divides all occupants into patches. Buckets are merged up to `len` occupants, but a patch is
+    /// always at least half a `radius` wide, since narrower ones would each gather nearly the same
+    /// candidates.
     pub fn patches(&self, len: u32, radius: f32) -> impl Iterator<Item = Patch> + use<'_> {
         (0..).zip(&self.tables).flat_map(move |(id, table)| {
             let least = (table.scale * (radius / 2.0)).as_ivec3().clamp(IVec3::ONE, table.size);
@@ -26,8 +27,8 @@ impl PackedRows {
         })
     }
 
-    /// The box at `corner` that is at least `least` in size, and longer along x while it has at most `len`
-    /// occupants. It moves the corner on to that of the next.
+    /// Returns the box at `corner` and advances `corner` to the next. The box has at least the size
+    /// `least`. If it is a single row, it extends along x while it has at most `len` occupants.
     fn next_box(
         &self,
         table: &Table,

@@ -1,15 +1,16 @@
 //! Placing everyone anew, with a counting sort.
 //!
-//! It fits the root to the crowd, counts who is in each bucket, and gives each long one a table in the same
-//! way. That settles the order of hits. [`spread`](PackedRows::spread) then deals out the lanes, which changes no
-//! order, so it can also run by itself whenever the holes are in the wrong places.
+//! A sort fits the root table to the crowd, counts the occupants of each bucket, and recursively
+//! gives each overlong bucket a child table. That decides the order of hits.
+//! [`assign_lanes`](PackedRows::assign_lanes) then lays out the arrays. It changes no order, so it
+//! also runs on its own when too many buckets have spilled.
 
 use glam::Vec3A;
 use gridforge_core::internal::WideBox;
 
 use super::lanes::HOLE;
 use super::{
-    BucketId, Contents, LONGEST_BUCKET, Lane, MAX_DEPTH, PackedRows, Slot, Table, TableId,
+    BucketId, Contents, Lane, MAX_BUCKET_LEN, MAX_DEPTH, PackedRows, Slot, Table, TableId,
 };
 use crate::store::Entry;
 
@@ -23,7 +24,7 @@ pub(crate) enum Slack {
 }
 
 impl Slack {
-    /// The holes among so many occupants and buckets. Empty buckets have some too.
+    /// How many holes to leave among this many occupants and buckets. Empty buckets get some too.
     #[inline]
     fn holes(self, occupants: usize, buckets: usize) -> usize {
         match self {
@@ -33,11 +34,11 @@ impl Slack {
     }
 }
 
-const NOWHERE: WideBox = WideBox { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
+const EMPTY_BOX: WideBox = WideBox { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
 
 #[inline]
 pub(crate) fn bounds_of(points: impl Iterator<Item = Vec3A>) -> WideBox {
-    points.fold(NOWHERE, including)
+    points.fold(EMPTY_BOX, including)
 }
 
 #[inline]
@@ -49,7 +50,7 @@ impl PackedRows {
     /// Sorts everyone into new tables. Within a bucket they are in the order of their ordinals.
     pub fn sort(&mut self, entries: &[Entry], slack: Slack) {
         let earlier = self.tables.first().map(|root| root.bounds);
-        let bounds = self.survey(entries);
+        let bounds = self.choose_arrays(entries);
         self.tables.clear();
         self.buckets.clear();
         self.slots.resize(entries.len(), Slot::default());
@@ -57,13 +58,15 @@ impl PackedRows {
         if entries.is_empty() {
             return;
         }
-        let area = earlier.filter(|_| slack == Slack::Loose).map_or(bounds, |it| ahead(it, bounds));
-        self.buckets.reserve(entries.len() * 3 / 4, self.most_until_sort() * 3 / 4);
+        let area = earlier
+            .filter(|_| slack == Slack::Loose)
+            .map_or(bounds, |it| with_growth_margin(it, bounds));
+        self.buckets.reserve(entries.len() * 3 / 4, self.max_len_before_sort() * 3 / 4);
         self.add_table(Table::fitted(bounds, entries.len() as u32, area), None);
         let root = self.tables[0];
         for (slot, entry) in self.slots.iter_mut().zip(entries) {
             let bucket = root.bucket_at(entry.wide_position());
-            *slot = Slot { bucket, nth: self.buckets.count_in(bucket) };
+            *slot = Slot { bucket, nth: self.buckets.increment_len(bucket) };
         }
         let mut newest = 0;
         while newest < self.tables.len() {
@@ -71,25 +74,29 @@ impl PackedRows {
             newest = parents.end;
             self.split_long_buckets(entries, parents);
         }
-        self.spread(entries, slack);
+        self.assign_lanes(entries, slack);
     }
 
-    /// Chooses the arrays that the lanes need, and returns the box around everyone.
-    pub(super) fn survey(&mut self, entries: &[Entry]) -> WideBox {
-        let level = entries.first().map_or(0.0, |entry| entry.position.y);
-        let mut bounds = NOWHERE;
-        let [mut heights, mut groups, mut radii] = [0; 3];
+    /// Chooses which optional arrays the lanes need. The same pass finds the box around everyone,
+    /// which it returns.
+    pub(super) fn choose_arrays(&mut self, entries: &[Entry]) -> WideBox {
+        let flat_y = entries.first().map_or(0.0, |entry| entry.position.y);
+        let mut bounds = EMPTY_BOX;
+        // Each stays 0 while everyone has the default value.
+        let mut heights = 0;
+        let mut groups = 0;
+        let mut radii = 0;
         for entry in entries {
             bounds = including(bounds, entry.wide_position());
-            heights |= entry.position.y.to_bits() ^ level.to_bits();
+            heights |= entry.position.y.to_bits() ^ flat_y.to_bits();
             groups |= u32::from(entry.group);
             radii |= entry.signed_radius.to_bits();
         }
-        self.lanes.keep_arrays((heights == 0).then_some(level), groups != 0, radii != 0);
+        self.lanes.keep_arrays((heights == 0).then_some(flat_y), groups != 0, radii != 0);
         bounds
     }
 
-    /// Gives a table its buckets, and makes it that of its parent bucket.
+    /// Allocates a table's buckets, and links its parent bucket to it.
     pub(super) fn add_table(&mut self, mut table: Table, parent: Option<(TableId, BucketId)>) {
         table.first = self.buckets.add(table.buckets().len());
         if let Some((above, bucket)) = parent {
@@ -108,15 +115,16 @@ impl PackedRows {
             let table = self.tables[parent];
             let lens = &self.buckets.lens[table.first as usize..table.buckets().end as usize];
             let longest = lens.iter().copied().fold(0, u32::max);
-            if longest <= LONGEST_BUCKET || table.is_one_spot() || table.depth == MAX_DEPTH {
+            if longest <= MAX_BUCKET_LEN || table.is_one_spot() || table.depth == MAX_DEPTH {
                 continue;
             }
             for bucket in table.buckets() {
-                if self.buckets.len(bucket) > LONGEST_BUCKET {
-                    // A stand-in that only gathers the bounds.
+                if self.buckets.len(bucket) > MAX_BUCKET_LEN {
+                    // A placeholder, which collects the bounds that the real table is fitted to
+                    // below.
                     self.buckets.split(bucket, self.tables.len() as TableId);
                     let parent = Some((parent as TableId, bucket));
-                    self.tables.push(Table { parent, bounds: NOWHERE, ..table });
+                    self.tables.push(Table { parent, bounds: EMPTY_BOX, ..table });
                 }
             }
         }
@@ -140,21 +148,21 @@ impl PackedRows {
         for (slot, entry) in self.slots.iter_mut().zip(entries) {
             if let Contents::Split(child) = self.buckets.contents(slot.bucket) {
                 let bucket = self.tables[child as usize].bucket_at(entry.wide_position());
-                *slot = Slot { bucket, nth: self.buckets.count_in(bucket) };
+                *slot = Slot { bucket, nth: self.buckets.increment_len(bucket) };
             }
         }
     }
 
     /// Gives everyone a new lane, with the holes spread evenly. Their slots stay.
-    pub(super) fn spread(&mut self, entries: &[Entry], slack: Slack) {
+    pub(super) fn assign_lanes(&mut self, entries: &[Entry], slack: Slack) {
         self.buckets.forget_spills();
         let tables = 0..self.tables.len() as TableId;
         let len = tables.fold(0, |start, table| self.lay_out(table, start, slack));
-        let most = self.most_until_sort();
+        let most = self.max_len_before_sort();
         self.lanes.resize(len, most + Slack::Tight.holes(most, most));
-        self.lanes.owners.fill(HOLE);
+        self.lanes.ordinals.fill(HOLE);
         for (ordinal, &Slot { bucket, nth }) in (0..).zip(&self.slots) {
-            self.lanes.owners[(self.buckets.first_lane(bucket) + nth) as usize] = ordinal;
+            self.lanes.ordinals[(self.buckets.first_lane(bucket) + nth) as usize] = ordinal;
         }
         self.lanes.fill(entries);
     }
@@ -168,14 +176,15 @@ impl PackedRows {
         let mut has_pile = false;
         for (nth, (start, &len)) in starts.iter_mut().zip(&self.buckets.lens[all]).enumerate() {
             *start = first + (occupants + slack.holes(occupants, nth)) as Lane;
-            has_pile |= len > LONGEST_BUCKET;
-            occupants += if len > LONGEST_BUCKET { 0 } else { len as usize };
+            has_pile |= len > MAX_BUCKET_LEN;
+            occupants += if len > MAX_BUCKET_LEN { 0 } else { len as usize };
         }
-        // In a row, a pile would leave all its holes in the way of scans when it is gone.
+        // An overlong bucket that could not be split goes after the rows. Inside a row, it would
+        // leave a long stretch of holes for scans to test once its occupants had gone.
         let mut end = self.buckets.start(buckets.end);
         for bucket in buckets.take_while(|_| has_pile) {
             let len = self.buckets.len(bucket);
-            if len > LONGEST_BUCKET {
+            if len > MAX_BUCKET_LEN {
                 let lanes = end..end + len + len / 8;
                 end = lanes.end;
                 self.buckets.spill(bucket, lanes);
@@ -187,7 +196,7 @@ impl PackedRows {
 
 /// A crowd's bounds, with room on the sides where they have grown since `earlier`. Occupants that are
 /// registered in order of place would otherwise all land in the outermost buckets.
-fn ahead(earlier: WideBox, bounds: WideBox) -> WideBox {
+fn with_growth_margin(earlier: WideBox, bounds: WideBox) -> WideBox {
     let most = (bounds.max - bounds.min) * 0.6;
     let margin = |growth: Vec3A| (growth * 1.6).max(Vec3A::ZERO).min(most);
     WideBox {

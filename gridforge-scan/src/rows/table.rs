@@ -1,8 +1,9 @@
-//! A box of buckets, and how large to make them.
+//! A table is a uniform grid of buckets. This file maps positions to buckets, and chooses their
+//! size.
 //!
-//! The outermost buckets reach to infinity, so every position has one. The way from a coordinate to its
-//! bucket rounds, but never reverses an order. So whoever is in a box is in the buckets between those of
-//! its corners, and no margin is needed.
+//! The outermost buckets extend to infinity, so every position has one. The mapping from a
+//! coordinate to a bucket rounds, but is monotonic. So every point of a box lies in the buckets
+//! between those of the box's corners, and queries need no margin.
 
 use std::f32::consts::PI;
 use std::ops::Range;
@@ -16,13 +17,17 @@ use crate::kernel::truncate;
 pub(crate) type TableId = u32;
 pub(super) const ROOT: TableId = 0;
 
-/// A cube as wide as a row is high has at least this many occupants, on average. Higher rows would have a
-/// scan test more lanes, and lower ones more runs.
+/// The least average number of occupants in a cube whose side is the height of a row. Higher rows
+/// would make a scan test more lanes, and lower rows would make it visit more runs.
 const PER_CUBE: f32 = 3.2;
 /// The most buckets along an axis, which `f32` still counts exactly.
 pub(super) const MAX_SIZE: i32 = 1 << 22;
 /// The sides that a bucket can have, so that dividing by one stays finite.
 pub(super) const SIDES: Range<f32> = 1e-30..1e37;
+
+/// A bucket around one spot is its coordinate divided by this wide: four to eight `f32` steps, so
+/// that rounding cannot move the spot into the next bucket.
+const SPOT_DIVISOR: f32 = (1 << 21) as f32;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Table {
@@ -34,10 +39,10 @@ pub(super) struct Table {
     pub size: IVec3,
     /// Its buckets follow one another from this one on, along x, then y, then z.
     pub first: BucketId,
-    /// The split bucket that it stands for, and that one's table.
+    /// Its parent table, and the bucket that it subdivides.
     pub parent: Option<(TableId, BucketId)>,
     pub depth: u8,
-    /// The box around those whom it was fitted to.
+    /// The box around the occupants that it was fitted to.
     pub bounds: WideBox,
 }
 
@@ -83,10 +88,10 @@ impl Table {
         Self::new(origin, side.recip(), size, bounds)
     }
 
-    /// For a pile that nothing can divide. The middle bucket holds little but that spot, so that queries
-    /// beside it pass it by.
+    /// A 3 x 3 x 3 table for occupants that all have one position. They are in the tiny middle
+    /// bucket, so that queries nearby skip them.
     fn around_spot(spot: WideBox) -> Self {
-        let side = (spot.min.abs() / (1 << 21) as f32).max(Vec3A::splat(SIDES.start * 2.0));
+        let side = (spot.min.abs() / SPOT_DIVISOR).max(Vec3A::splat(SIDES.start * 2.0));
         Self::new(spot.min - side * 1.5, side.recip(), IVec3::splat(3), spot)
     }
 

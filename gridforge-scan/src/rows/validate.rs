@@ -5,7 +5,7 @@ use crate::store::Entry;
 
 impl PackedRows {
     /// Panics at the first thing that is wrong.
-    pub fn assert_holds(&self, entries: &[Entry]) {
+    pub fn assert_well_formed(&self, entries: &[Entry]) {
         assert_eq!(self.slots.len(), entries.len());
         assert!(entries.is_empty() || !self.needs_sort(entries.len()), "a sort is overdue");
         for (ordinal, entry) in entries.iter().enumerate() {

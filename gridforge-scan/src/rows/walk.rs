@@ -32,7 +32,8 @@ impl PackedRows {
         Walk { index: self, area, table: ROOT, rows, row: 0..0 }
     }
 
-    /// The run that is all of a walk, if the box is within one bucket of the root. It spares a small box the walk.
+    /// A shortcut for small boxes: if `area` is within one ordinary bucket of the root, returns
+    /// that bucket's lanes.
     #[inline]
     pub fn only_run(&self, area: &WideBox) -> Option<Range<Lane>> {
         let root = self.tables.first()?;

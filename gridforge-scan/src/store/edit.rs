@@ -30,7 +30,7 @@ impl Store {
         }
     }
 
-    /// The same, for a caller that goes on to make the rows anew.
+    /// Like `add`, but leaves the rows alone. The caller must rebuild them afterwards.
     #[inline(always)]
     pub fn add_outside_rows(
         &mut self,
@@ -41,7 +41,7 @@ impl Store {
     ) {
         self.sizes.add(&mut entry);
         if entry.is_large() {
-            self.rows.note_misfit();
+            self.rows.charge_for_poor_fit();
         }
         self.group_sizes.as_flattened_mut()[usize::from(entry.group)] += 1;
         self.grids.enter(world, home.grid());
@@ -62,7 +62,7 @@ impl Store {
         self.extras.remove(entry.id, voxel).map(|has_more| entry.has_extras = has_more).is_some()
     }
 
-    /// Moves an occupant whose body is not large to a position in a voxel of its own grid, and returns that.
+    /// Moves an occupant within its grid, and returns its new home. Its body must not be large.
     #[inline(always)]
     pub fn move_in_grid(
         &mut self,
@@ -140,7 +140,7 @@ impl Store {
         let was_large = entry.is_large();
         self.sizes.resize(entry, body.radius());
         if entry.is_large() != was_large {
-            self.rows.note_misfit();
+            self.rows.charge_for_poor_fit();
         }
         self.rows.update_group_and_radius(&self.entries, ordinal);
         self.maintain();
@@ -170,7 +170,7 @@ impl Store {
     #[inline]
     pub fn prefetch_renumbering(&self, ordinal: usize) {
         self.ordinals.prefetch(self.entries[ordinal].id);
-        prefetch(&self.rows.lanes.owners[self.rows.lane_of(ordinal) as usize]);
+        prefetch(&self.rows.lanes.ordinals[self.rows.lane_of(ordinal) as usize]);
     }
 
     /// Moves an occupant into a gap, and leaves one where it was.
@@ -210,11 +210,11 @@ impl Store {
         if self.rows.needs_sort(self.entries.len()) {
             self.sort(Slack::Loose);
         } else {
-            self.rows.tidy(&self.entries);
+            self.rows.unspill_if_needed(&self.entries);
         }
     }
 
-    /// Makes the rows anew, and with them the line between small and large bodies.
+    /// Rebuilds the rows, and chooses a new limit between small and large bodies.
     #[inline(never)]
     pub fn sort(&mut self, slack: Slack) {
         self.rows.sort(&self.entries, slack);

@@ -2,15 +2,16 @@ use glam::{Vec3, Vec3A, Vec4};
 
 use crate::{GlobalId, GroupId};
 
-/// An occupant as it was last indexed. It has all that a lane does, in half a cache line.
+/// An occupant as it was last indexed: the source from which its lane is copied. It takes half a
+/// cache line.
 #[derive(Clone, Copy, Debug)]
 #[repr(C, align(16))]
 pub(crate) struct Entry {
     pub position: Vec3,
-    /// Its body's radius, negated if the body is [large](super::sizes).
+    /// Its body's radius, negated if the body is [large](super::body_sizes).
     pub signed_radius: f32,
     pub id: GlobalId,
-    /// Makes its home's ticket.
+    /// The serial number of its home's ticket.
     pub serial: u32,
     pub group: GroupId,
     /// Whether it is registered in other voxels too.
@@ -19,7 +20,7 @@ pub(crate) struct Entry {
 
 impl Entry {
     /// What a hole in the rows holds. Its group is one that few scans ask for.
-    pub const NOBODY: Self = Self::new(GlobalId::new(0), Vec3::NAN, GroupId::MAX, 0.0);
+    pub const HOLE: Self = Self::new(GlobalId::new(0), Vec3::NAN, GroupId::MAX, 0.0);
 
     #[inline]
     pub const fn new(id: GlobalId, position: Vec3, group: GroupId, radius: f32) -> Self {

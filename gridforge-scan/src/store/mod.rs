@@ -1,4 +1,4 @@
-//! All that is known of the occupants, but for their own values.
+//! Everything that the manager keeps about occupants, except the user's own values.
 //!
 //! An occupant's *ordinal* is its place in `occupants()`. By ordinal, the store has its [`Entry`] and its
 //! home, and the [rows](crate::rows) have a copy of the entry where a query finds it.
@@ -6,53 +6,53 @@
 //! | File | Job |
 //! | --- | --- |
 //! | [`edit`] | adding, moving and removing occupants, in all of the below at once |
-//! | [`ordinals`] | from an id to its ordinal |
-//! | [`extras`] | registrations besides the home |
-//! | [`grids`] | which grids have occupants |
-//! | [`sizes`] | finding a body that reaches far from its position |
-//! | [`voxels`], [`vacancy`] | who is in a voxel, and whether there is room |
+//! | [`id_map`] | from an id to its ordinal |
+//! | [`extra_registrations`] | registrations besides the home |
+//! | [`occupied_grids`] | which grids have occupants |
+//! | [`body_sizes`] | finding a body that reaches far from its position |
+//! | [`voxel_lookup`], [`vacancy`] | who is in a voxel, and whether there is room |
 //!
 //! No user code runs in this module, so a panic cannot leave it half changed.
 
+mod body_sizes;
 mod edit;
 mod entry;
-mod extras;
-mod grids;
-mod ordinals;
-mod sizes;
+mod extra_registrations;
+mod id_map;
+mod occupied_grids;
 mod vacancy;
 mod validate;
-mod voxels;
+mod voxel_lookup;
 
-use gridforge_core::internal::push_thriftily;
-use gridforge_core::{ObstacleMask, WorldVoxelIndex};
+use gridforge_core::internal::push_compact;
+use gridforge_core::{GridWorld, ObstacleMask, WorldVoxelIndex};
 
+pub(crate) use body_sizes::LargeBodies;
 pub(crate) use entry::Entry;
-pub(crate) use extras::{Extra, ExtrasIn};
-pub(crate) use sizes::{LargeBodies, ROUNDING, widened};
-pub(crate) use voxels::Registered;
+pub(crate) use extra_registrations::{Extra, ExtrasIn};
+pub(crate) use voxel_lookup::Registered;
 
 use crate::kernel::SimdLevel;
 use crate::rows::PackedRows;
 use crate::{Body, GlobalId, GroupId};
-use extras::Extras;
-use grids::OccupiedGrids;
-use ordinals::Ordinals;
-use sizes::Sizes;
+use body_sizes::BodySizes;
+use extra_registrations::Extras;
+use id_map::IdMap;
+use occupied_grids::OccupiedGrids;
 
 #[derive(Debug, Default)]
 pub(crate) struct Store {
     pub entries: Vec<Entry>,
     /// The voxel that held each one's position when that last changed.
     pub homes: Vec<WorldVoxelIndex>,
-    /// What stops each. All stop those past its end, so the usual world has none.
+    /// Each body's mask. Ordinals past the end have `ObstacleMask::ALL`, so this is usually empty.
     masks: Vec<ObstacleMask>,
-    ordinals: Ordinals,
+    ordinals: IdMap,
     pub extras: Extras,
     pub grids: OccupiedGrids,
     pub rows: PackedRows,
-    pub sizes: Sizes,
-    /// How many occupants each group has. It is read flattened: one array of 256 has no default.
+    pub sizes: BodySizes,
+    /// How many occupants each group has. It is nested only because `[u32; 256]` lacks `Default`.
     group_sizes: [[u32; 16]; 16],
     /// The serial of the next ticket.
     pub tickets_issued: u32,
@@ -85,6 +85,12 @@ impl Store {
         entry.has_extras.then(|| self.extras.serial(entry.id, voxel))?
     }
 
+    /// Whether `world` still has the grid of an occupant's home.
+    #[inline]
+    pub fn is_in_world(&self, ordinal: usize, world: &GridWorld) -> bool {
+        world.grid(self.homes[ordinal].grid()).is_some()
+    }
+
     /// How many occupants some groups have.
     pub fn count_of(&self, groups: impl Iterator<Item = GroupId>) -> usize {
         groups.map(|group| self.group_sizes.as_flattened()[usize::from(group)] as usize).sum()
@@ -101,7 +107,7 @@ impl Store {
 /// Adds to a list that has an item for each occupant.
 #[inline]
 pub(crate) fn push_to_list<T>(list: &mut Vec<T>, item: T) {
-    push_thriftily(list, item, 1024);
+    push_compact(list, item, 1024);
 }
 
 impl Clone for Store {

@@ -7,8 +7,8 @@ use gridforge_core::{Grid, ObstacleMask};
 use super::Store;
 use crate::OccupantError;
 
-/// A larger range is not searched for a voxel with room, since its halves will be.
-const MOST_SEARCHED: u64 = 4096;
+/// `lacks_vacancy` gives up on larger ranges. Its caller then halves the range and asks again.
+const MAX_SEARCHED_VOXELS: u64 = 4096;
 
 impl Store {
     /// Refuses a voxel that stops `mask` or is full. It must exist.
@@ -30,7 +30,7 @@ impl Store {
         }
     }
 
-    /// It counts up to the capacity, unless there are too few occupants to reach that.
+    /// Stops counting at the capacity, and skips the count if the whole world has fewer occupants.
     #[inline]
     fn is_full(&self, grid: &Grid, voxel: IVec3, capacity: u32) -> bool {
         let capacity = capacity as usize;
@@ -38,7 +38,8 @@ impl Store {
             && self.registered_in(grid.view(voxel)).take(capacity).count() == capacity
     }
 
-    /// Whether it is sure that no voxel of a range has vacancy. For a single one it is exact.
+    /// Returns `true` only if no voxel of `range` has vacancy. `false` may mean "unknown", except
+    /// for a single voxel.
     pub fn lacks_vacancy(&self, grid: &Grid, range: IndexBox, mask: ObstacleMask) -> bool {
         let is_closed =
             |voxel| !grid.has_voxel(voxel) || self.check_vacancy(grid, voxel, mask).is_err();
@@ -49,10 +50,10 @@ impl Store {
         match grid.voxel_capacity() {
             Some(0) => true,
             Some(_) if range.min == range.max => is_closed(range.min),
-            Some(capacity) if range.volume() <= MOST_SEARCHED => {
-                let cells = grid.overlay().cells_of(range).points();
+            Some(capacity) if range.volume() <= MAX_SEARCHED_VOXELS => {
+                let cells = grid.cell_layout().cells_of(range).points();
                 let mut parts =
-                    cells.filter_map(|it| grid.overlay().voxels_of(it).intersection(range));
+                    cells.filter_map(|it| grid.cell_layout().voxels_of(it).intersection(range));
                 is_closed(range.min)
                     && is_closed(range.max)
                     && parts.all(|part| is_filled(part, capacity) || part.points().all(is_closed))

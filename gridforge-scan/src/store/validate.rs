@@ -8,8 +8,8 @@ impl Store {
     /// Panics at the first thing that is wrong.
     pub fn assert_well_formed(&self) {
         assert_eq!(self.homes.len(), self.entries.len());
-        self.rows.assert_holds(&self.entries);
-        self.sizes.assert_holds(&self.entries);
+        self.rows.assert_well_formed(&self.entries);
+        self.sizes.assert_well_formed(&self.entries);
 
         let mut group_sizes = [0; 256];
         let mut residents = BTreeMap::new();

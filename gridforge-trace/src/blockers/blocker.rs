@@ -61,7 +61,7 @@ impl Blocker {
 
     /// A box around all that it can cover.
     pub fn footprint(&self, world: &GridWorld) -> Aabb {
-        world.pieces_of(self.region).hull()
+        world.pieces_of(self.region).bounding_box()
     }
 
     /// Puts the token on exactly the covered voxels of a grid, or with `on` false, on none.

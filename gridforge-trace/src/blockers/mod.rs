@@ -1,18 +1,18 @@
-//! Boxes that stay blocked. [`blocker`] puts one on the grids, and [`load`] keeps all within limits.
+//! Boxes that stay blocked. [`blocker`] puts one on the grids, and [`limits`] keeps all within limits.
 
 mod blocker;
-mod load;
+mod limits;
 
 use std::collections::BTreeSet;
 
-use gridforge_core::internal::{Allowance, BoxTree, GridEditing, GridIndexing};
+use gridforge_core::internal::{BoxTree, GridEditing, GridIndexing, RestoreBudget};
 use gridforge_core::internal::{GridWrapping, Periods, RestoreError};
 use gridforge_core::{Aabb, Grid, GridConfiguration, GridError, GridId, GridWorld};
 use gridforge_core::{ObstacleMask, WorldVoxelIndex};
 
 use blocker::Blocker;
 pub use blocker::BlockerId;
-use load::Load;
+use limits::Load;
 
 /// Boxes that stay blocked as grids and voxels come and go.
 ///
@@ -23,7 +23,8 @@ use load::Load;
 /// ```
 /// # use gridforge_core::*;
 /// # use gridforge_trace::Blockers;
-/// let (mut world, mut blockers) = (GridWorld::new(), Blockers::new());
+/// let mut world = GridWorld::new();
+/// let mut blockers = Blockers::new();
 /// let rock = blockers.add(&mut world, Aabb::new([2.0, 0.0, 2.0], [4.0, 1.0, 4.0]))?;
 ///
 /// let grid = blockers.add_grid(&mut world, GridConfiguration::new([0.0; 3], [8.0; 3]))?;
@@ -86,8 +87,8 @@ impl Blockers {
         self.follow_wrap(world);
         let blocker = self.blockers.remove(at);
         self.tree.remove(blocker.sort_key(world));
-        (self.load, self.checksum) =
-            (self.load - blocker.load, self.checksum.wrapping_sub(blocker.digest()));
+        self.load = self.load - blocker.load;
+        self.checksum = self.checksum.wrapping_sub(blocker.digest());
         blocker.stamp_everywhere(world, false);
         true
     }
@@ -133,11 +134,13 @@ impl Blockers {
         world: &mut GridWorld,
         voxel: WorldVoxelIndex,
     ) -> Result<bool, GridError> {
-        let (grid, index) = (world.sparse_grid(voxel)?, voxel.index().into());
+        let grid = world.sparse_grid(voxel)?;
+        let index = voxel.index().into();
         if grid.has_voxel(index) {
             return Ok(false);
         }
-        let (mut gains, mut covering) = (Vec::new(), Vec::new());
+        let mut gains = Vec::new();
+        let mut covering = Vec::new();
         for at in self.near(world, grid.geometry().voxel_bounds(index)) {
             for patch in self.blockers[at].patches(world, grid) {
                 gains.extend(patch.uncontested().covers(index).then_some((at, Load::ONE_VOXEL)));
@@ -155,7 +158,8 @@ impl Blockers {
     /// The places in the list of the blockers that touch `area`, in ascending order.
     fn near(&mut self, world: &GridWorld, area: Aabb) -> Vec<usize> {
         self.follow_wrap(world);
-        let (mut leaves, area) = (self.tree.leaves(), area.into());
+        let mut leaves = self.tree.leaves();
+        let area = area.into();
         let serials = std::iter::from_fn(|| leaves.next_touching(&self.tree, &area));
         let place = |serial| self.blockers.binary_search_by_key(serial, |it| it.id.serial).ok();
         let mut near: Vec<_> = serials.filter_map(place).collect();
@@ -165,7 +169,8 @@ impl Blockers {
 
     fn follow_wrap(&mut self, world: &GridWorld) {
         if self.periods.as_ref() != world.periods() {
-            (self.periods, self.tree) = (world.periods().copied(), BoxTree::default());
+            self.periods = world.periods().copied();
+            self.tree = BoxTree::default();
             for it in &self.blockers {
                 self.tree.insert(it.sort_key(world), it.footprint(world).into(), it.id.serial);
             }
@@ -200,8 +205,8 @@ impl Blockers {
             blocker.footprint(world).into(),
             blocker.id.serial,
         );
-        (self.load, self.checksum) =
-            (self.load + blocker.load, self.checksum.wrapping_add(blocker.digest()));
+        self.load = self.load + blocker.load;
+        self.checksum = self.checksum.wrapping_add(blocker.digest());
         blocker
     }
 
@@ -214,7 +219,8 @@ impl Blockers {
             (all.load + gains.iter().map(|gain| gain.1).sum()).check_all()
         })?;
         for &(at, gain) in gains {
-            (self.blockers[at].load, self.load) = (self.blockers[at].load + gain, self.load + gain);
+            self.blockers[at].load = self.blockers[at].load + gain;
+            self.load = self.load + gain;
         }
         Ok(())
     }
@@ -248,7 +254,7 @@ pub trait BlockersPersistence: Sized {
     fn restored(
         world: &mut GridWorld,
         state: Vec<BlockerState>,
-        allowance: &Allowance,
+        allowance: &RestoreBudget,
     ) -> Result<Self, RestoreError>;
 
     /// `add_grid`, for a grid that the world has just planned.
@@ -267,14 +273,15 @@ impl BlockersPersistence for Blockers {
     fn restored(
         world: &mut GridWorld,
         state: Vec<BlockerState>,
-        allowance: &Allowance,
+        allowance: &RestoreBudget,
     ) -> Result<Self, RestoreError> {
-        let (mut all, mut masks) = (Self::new(), BTreeSet::new());
+        let mut all = Self::new();
+        let mut masks = BTreeSet::new();
         for (serial, region, mask) in state {
             let (region, load) = all.admit(world, region, mask)?;
             masks.insert(mask);
             let grids = world.grids_under(region).count() as u64;
-            allowance.spend(grids * Allowance::PAIR + load.cost(masks.len() as u64))?;
+            allowance.spend(grids * RestoreBudget::PAIR + load.cost(masks.len() as u64))?;
             all.insert(
                 world,
                 Blocker { id: BlockerId { serial, world: world.identity() }, region, mask, load },
@@ -285,7 +292,8 @@ impl BlockersPersistence for Blockers {
     }
 
     fn add_planned(&mut self, world: &mut GridWorld, grid: Grid) -> Result<GridId, GridError> {
-        let (bounds, near) = (grid.bounds(), self.near(world, grid.bounds()));
+        let bounds = grid.bounds();
+        let near = self.near(world, grid.bounds());
         let gain = |&at: &usize| {
             (at, self.blockers[at].patches(world, &grid).map(|it| Load::of_patch(&it)).sum())
         };

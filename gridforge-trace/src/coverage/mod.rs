@@ -1,7 +1,7 @@
 //! The voxels that a box or a sphere covers, a [`patch`] of one grid at a time.
 
-mod images;
 mod patch;
+mod periodic_images;
 
 use glam::Vec3;
 use gridforge_core::internal::{GridWrapping, WideBox, widen};
@@ -63,7 +63,8 @@ impl Volume {
                 (aabb.min.as_dvec3().midpoint(aabb.max.as_dvec3()).as_vec3(), aabb.into())
             }
             Self::Sphere(sphere) => {
-                let (center, radius) = (widen(sphere.center()), sphere.radius());
+                let center = widen(sphere.center());
+                let radius = sphere.radius();
                 (sphere.center(), WideBox { min: center - radius, max: center + radius })
             }
         }

@@ -10,8 +10,13 @@ use gridforge_core::internal::{
 use gridforge_core::{Aabb, CellKey, Grid, GridId, GridWorld, WorldVoxelIndex};
 
 use super::Volume;
-use crate::faces::Face;
+use crate::face_ownership::Face;
 use crate::shape::{Shape, Sphere};
+
+/// A box that overlaps a hexagon by less than this share of its size only touches it.
+const HEX_TOUCH: f32 = 1e-9;
+/// More than the relative error of the few `f64` operations that bound a sphere.
+const SPHERE_ROUNDING: f64 = 1e-12;
 
 /// The part of a shape that lies in one grid.
 #[derive(Clone, Copy, Debug)]
@@ -30,7 +35,8 @@ pub(crate) struct Patch<'w> {
 
 impl<'w> Patch<'w> {
     pub(super) fn new(world: &'w GridWorld, grid: &'w Grid, volume: Volume) -> Option<Self> {
-        let (geometry, bounds) = (grid.geometry(), grid.bounds());
+        let geometry = grid.geometry();
+        let bounds = grid.bounds();
         let (sphere, area, flat) = match volume {
             Volume::Sphere(sphere) => (Some(sphere), around_overlap(sphere, bounds)?, BVec3::FALSE),
             Volume::Box(area) => {
@@ -41,8 +47,9 @@ impl<'w> Patch<'w> {
         let part = area.intersects(&bounds).then(|| area.clamped_to(&bounds))?;
         let slabbed = if geometry.is_hex() { BVec3::new(false, true, false) } else { BVec3::TRUE };
         let is_contested = (flat & slabbed & area.min.cmpge(geometry.sure_max())).any();
-        // Where the shape has thickness the lattice decides, so that a seam has no say.
-        let (own, by_lattice) = (geometry.indices_near(&part), slabbed & !flat);
+        // Where the shape has thickness the lattice decides, so that chunks give the answer of one grid.
+        let own = geometry.indices_near(&part);
+        let by_lattice = slabbed & !flat;
         let [min, max] = [(area.min, own.min), (area.max, own.max)].map(|(corner, own)| {
             IVec3::select(by_lattice, geometry.lattice().slabs(corner) - geometry.first(), own)
         });
@@ -75,12 +82,14 @@ impl<'w> Patch<'w> {
     }
 
     /// How many voxels and tiles a box can come to cover as other grids come and go, or some number
-    /// of voxels over `limit`. On a dense hex grid it includes some just off the box's rim.
+    /// of voxels over `limit`. On a dense hex grid it includes some just outside the box.
     pub fn most_voxels_and_tiles(&self, limit: u64) -> [u64; 2] {
-        let (geometry, tiling) = (self.grid.geometry(), self.grid.tiling());
+        let geometry = self.grid.geometry();
+        let tiling = self.grid.tiling();
         let size = |range: IndexBox| [range.volume(), tiling.tiles_of(range).volume()];
         if self.grid.is_sparse() {
-            let (indices, mut voxels) = (self.uncontested().indices(self.range), 0);
+            let indices = self.uncontested().indices(self.range);
+            let mut voxels = 0;
             let indices = indices.take(limit as usize + 1).inspect(|_| voxels += 1);
             let tiles = tiling.collect(indices.map(|index| (index, false))).len();
             [voxels, tiles as u64]
@@ -116,7 +125,7 @@ impl<'w> Patch<'w> {
     }
 
     pub fn scan_cells(self) -> impl Iterator<Item = (GridId, CellKey)> + use<'w> {
-        let overlay = self.grid.overlay();
+        let overlay = self.grid.cell_layout();
         let keys = if self.grid.is_sparse() {
             let keys =
                 self.indices(self.range).map(move |index| overlay.key(overlay.cell_of(index)));
@@ -168,11 +177,12 @@ impl<'w> Patch<'w> {
     }
 
     fn holds_face(&self, index: IVec3) -> bool {
-        let (geometry, Self { world, flat, .. }) = (self.grid.geometry(), *self);
+        let geometry = self.grid.geometry();
+        let Self { world, flat, .. } = *self;
         let face =
             Face { world, lattice: geometry.lattice(), place: geometry.first() + index, flat };
-        let mut holders = face.holders_over(self.area.clamped_to(&geometry.voxel_bounds(index)));
-        holders.any(|(grid, _)| grid.id() == self.grid.id())
+        let mut owners = face.owners_over(self.area.clamped_to(&geometry.voxel_bounds(index)));
+        owners.any(|(grid, _)| grid.id() == self.grid.id())
     }
 
     fn covers_hexagon(&self, index: IVec3) -> bool {
@@ -180,14 +190,17 @@ impl<'w> Patch<'w> {
         // Finds the hexagon when the box is a point, or a line along its edge.
         let holds_a_point = || {
             let point = self.area.closest_point(geometry.center(index));
-            geometry.index(point).is_some_and(|holder| holder.xz() == index.xz())
+            geometry.index(point).is_some_and(|owner| owner.xz() == index.xz())
         };
         holds_a_point()
-            || geometry.prism(index).floor_overlaps(&self.area.into(), geometry.voxel_size() * 1e-9)
+            || geometry
+                .prism(index)
+                .floor_overlaps(&self.area.into(), geometry.voxel_size() * HEX_TOUCH)
     }
 }
 
-/// A box less the rounding error on its thick axes, and the others, on which it is at its minimum.
+/// Shrinks a box by the rounding error. Also returns the axes on which that leaves no thickness, where
+/// the box is flattened to its minimum.
 pub(super) fn without_rounding(lattice: &Lattice, Aabb { min, max }: Aabb) -> (Aabb, BVec3) {
     let (low, high) = (min + lattice.rounding_error(min), max - lattice.rounding_error(max));
     let flat = !low.cmplt(high);
@@ -202,11 +215,12 @@ fn reaches(sphere: Sphere, point: DVec3) -> bool {
 /// A tight box around the part of `sphere` in `bounds`. The sphere's own box could span a whole
 /// grid that the sphere only grazes.
 fn around_overlap(sphere: Sphere, bounds: Aabb) -> Option<Aabb> {
-    let (center, radius) = (sphere.origin().as_dvec3(), f64::from(sphere.radius()));
+    let center = sphere.origin().as_dvec3();
+    let radius = f64::from(sphere.radius());
     let gap = center - bounds.closest_point(sphere.origin()).as_dvec3();
     let spare = radius * radius - gap.length_squared();
     (spare > 0.0).then(|| {
-        let reach = (gap * gap + spare).map(f64::sqrt) * (1.0 + 1e-12);
+        let reach = (gap * gap + spare).map(f64::sqrt) * (1.0 + SPHERE_ROUNDING);
         let (min, max) = ((center - reach).as_vec3(), (center + reach).as_vec3());
         Aabb { min: min.map(f32::next_down), max: max.map(f32::next_up) }
     })

@@ -1,59 +1,51 @@
 //! The voxels on a segment or a ray, in order.
 //!
-//! Which voxels those are is decided on the lattice, by code that does not know where grids end. So
-//! chunks give the answers of one grid.
+//! There are three layers, each built on the one before:
 //!
-//! | File | Job |
-//! | --- | --- |
-//! | [`segment`] | what is asked |
-//! | [`laps`] | how far it may go, where the world wraps |
-//! | [`course`] | which of two planes it crosses first, exactly |
-//! | [`stepper`] | the same, quickly, wherever rounding cannot matter |
-//! | [`walk`], [`hexes`] | the places that it passes, from those two |
-//! | [`track`] | the voxels at those places |
-//! | [`void`] | how far it can jump through empty space |
-//! | [`blocked`] | the first of them that is blocked, a tile at a time |
-//! | [`merge`], [`route`], [`timeline`] | putting the tracks of several lattices in order |
+//! 1. A [`Supercover`] lists the places that a [`Segment`] touches on one lattice. A [`dda`] takes the
+//!    steps, and where two plane [`crossing`]s are too close to call, an exact predicate orders them.
+//!    It does not know where grids end, so chunks give the answers of one grid. [`hex`] adapts it to hexes.
+//! 2. A [`Traversal`] looks those places up in the grids, and [`skip`]s empty space.
+//! 3. A [`Merge`] interleaves one traversal for each lattice, in a world that has several.
+//!
+//! [`Line`] yields all the voxels, and [`blocked`] finds the first that is blocked.
 
 mod blocked;
-mod course;
-mod hexes;
-mod laps;
+mod crossing;
+mod dda;
+mod hex;
 mod merge;
-mod route;
 mod segment;
-mod stepper;
-mod timeline;
-mod track;
-mod void;
-mod walk;
+mod skip;
+mod supercover;
+mod traversal;
 
 use gridforge_core::internal::{GridIndexing, MapReader};
 use gridforge_core::{GridWorld, WorldVoxelIndex};
 
 pub(crate) use blocked::{first_blocked, is_clear};
-pub(crate) use laps::{max_travel, travel, warn_of_cut};
 use merge::Merge;
 pub(crate) use segment::Segment;
-pub(crate) use track::Track;
-use walk::Walk;
+use supercover::Supercover;
+pub(crate) use traversal::Traversal;
 
-/// It starts at the first call, so that only its small form is moved about.
+/// The iterator behind `GridTracer::line`. It is set up by the first `next`, so that returning it copies
+/// only the small `Unstarted` variant.
 #[expect(clippy::large_enum_variant, reason = "a line must not allocate")]
 pub(crate) enum Line<'w> {
     Unstarted(&'w GridWorld, Segment),
-    OneLattice(Track<'w>),
+    OneLattice(Traversal<'w>),
     Several(Merge<'w>),
 }
 
 impl<'w> Line<'w> {
     #[inline(never)]
-    fn next_slowly(&mut self) -> Option<WorldVoxelIndex> {
+    fn next_slow(&mut self) -> Option<WorldVoxelIndex> {
         let voxel = match self {
             &mut Self::Unstarted(world, Segment { from, to, .. }) => {
                 return self.start(world, Segment::between(from, to));
             }
-            Self::OneLattice(track) => track.next(),
+            Self::OneLattice(traversal) => traversal.next(),
             Self::Several(merge) => merge.next(),
         };
         voxel.map(|voxel| voxel.world_index())
@@ -61,12 +53,12 @@ impl<'w> Line<'w> {
 
     #[inline]
     fn start(&mut self, world: &'w GridWorld, segment: Segment) -> Option<WorldVoxelIndex> {
-        let Some((grid, slabs)) = segment.ends_among_boxes(world) else {
+        let Some((grid, slabs)) = segment.ends_in_dense_boxes(world) else {
             return self.start_anywhere(world, segment);
         };
-        let mut walk = Walk::new(segment, slabs, grid.geometry().voxel_size());
-        walk.wind();
-        *self = Self::OneLattice(Track::inside(MapReader::new(world, grid), walk));
+        let mut cover = Supercover::new(segment, slabs, grid.geometry().voxel_size());
+        cover.init_times();
+        *self = Self::OneLattice(Traversal::inside(MapReader::new(world, grid), cover));
         Some(grid.handle(slabs[0] - grid.geometry().first()))
     }
 
@@ -79,11 +71,11 @@ impl<'w> Line<'w> {
         let segment = segment.checked(world)?;
         match segment.owners(world) {
             (owners, Some(grid)) => {
-                *self = Self::OneLattice(Track::new(world, grid, segment, owners));
+                *self = Self::OneLattice(Traversal::new(world, grid, segment, owners));
             }
             (owners, None) => *self = Self::Several(Merge::new(world, segment, owners)),
         }
-        self.next_slowly()
+        self.next_slow()
     }
 }
 
@@ -92,31 +84,32 @@ impl Iterator for Line<'_> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<WorldVoxelIndex> {
-        if let Self::OneLattice(track) = self {
-            if let Some(voxel) = track.next_quickly() {
+        if let Self::OneLattice(traversal) = self {
+            if let Some(voxel) = traversal.next_in_window() {
                 return Some(voxel.world_index());
-            } else if track.is_spent() {
+            } else if traversal.is_finished() {
                 return None;
             }
         } else if let Self::Several(merge) = self
-            && let Some(voxel) = merge.lead().and_then(Track::next_quickly)
+            && let Some(voxel) = merge.lead().and_then(Traversal::next_in_window)
         {
             return Some(voxel.world_index());
         }
-        self.next_slowly()
+        self.next_slow()
     }
 
     #[inline]
     fn fold<B, F: FnMut(B, WorldVoxelIndex) -> B>(mut self, mut state: B, mut f: F) -> B {
-        while let Some(voxel) = self.next_slowly() {
+        while let Some(voxel) = self.next_slow() {
             state = f(state, voxel);
-            let track = match &mut self {
-                Self::OneLattice(track) => Some(track),
+            let traversal = match &mut self {
+                Self::OneLattice(traversal) => Some(traversal),
                 Self::Several(merge) => merge.lead(),
                 Self::Unstarted(..) => None,
             };
-            if let Some(track) = track {
-                state = track.fold_quickly(state, |state, voxel| f(state, voxel.world_index()));
+            if let Some(traversal) = traversal {
+                state =
+                    traversal.fold_in_window(state, |state, voxel| f(state, voxel.world_index()));
             }
         }
         state

@@ -1,4 +1,4 @@
-//! A ball and one solid.
+//! The time of impact and the overlap of a ball with one voxel.
 //!
 //! The distance from a moving point to a convex shape is a convex function of time. So Newton's method,
 //! from the start, never overshoots: it finds a face in one step and an edge in a few, or comes to where
@@ -6,9 +6,12 @@
 
 use glam::DVec3;
 
-use super::{Contact, Mover, Overlap, PARALLEL, Solid};
+use super::{Contact, Mover, NORMAL_NOISE, Overlap, PARALLEL, Solid};
 
-/// `core` is the radius of its core.
+/// Newton's method stops within this share of the gap between the ball and its core.
+const PRECISION: f64 = 1.0 / 1024.0;
+
+/// Where the ball first meets the solid along `heading`. `core` is the radius of the ball's core.
 #[inline]
 pub(super) fn contact(solid: &Solid, mover: &Mover, core: f64, heading: DVec3) -> Option<Contact> {
     let center = mover.center - solid.image.shift;
@@ -27,7 +30,7 @@ pub(super) fn contact(solid: &Solid, mover: &Mover, core: f64, heading: DVec3) -
         return Some(Contact::SUNK);
     }
 
-    let precision = (radius - core) / 1024.0;
+    let precision = (radius - core) * PRECISION;
     let approach = |(mut time, mut normal, mut distance): (f64, DVec3, f64), radius: f64| {
         // Only a graze takes more than a few steps, and each then gains two bits.
         for _ in 0..48 {
@@ -50,7 +53,7 @@ pub(super) fn contact(solid: &Solid, mover: &Mover, core: f64, heading: DVec3) -
     };
     let touch = approach((0.0, offset / distance, distance), radius)?;
     let (core_time, normal, _) = approach(touch, core)?;
-    Some(Contact { time: touch.0, core_time, ..Contact::at_start(squared_up(normal)) })
+    Some(Contact { time: touch.0, core_time, ..Contact::at_start(snapped_to_axes(normal)) })
 }
 
 #[inline]
@@ -68,7 +71,7 @@ pub(super) fn overlap(solid: &Solid, mover: &Mover) -> Overlap {
     if distance == 0.0 {
         return Overlap::Buried;
     }
-    let normal = squared_up(offset / distance);
+    let normal = snapped_to_axes(offset / distance);
     let depth = mover.extent.x - distance;
     if depth < -mover.tolerance_along(normal) * Mover::TOUCHING {
         return Overlap::Apart;
@@ -76,9 +79,10 @@ pub(super) fn overlap(solid: &Solid, mover: &Mover) -> Overlap {
     Overlap::Touching { normal, depth }
 }
 
-/// Over a joint, `f64` cannot tell the edge of one voxel from the face of the next, but for this tilt.
+/// Zeroes the tiny components of a normal. Over a joint, the edge of one voxel is as near as the face of
+/// the next, and would give the face's normal with a slight tilt.
 #[inline]
-fn squared_up(normal: DVec3) -> DVec3 {
-    let is_tilt = normal.abs().cmplt(DVec3::splat(1e-6)) & normal.cmpne(DVec3::ZERO);
+fn snapped_to_axes(normal: DVec3) -> DVec3 {
+    let is_tilt = normal.abs().cmplt(DVec3::splat(NORMAL_NOISE)) & normal.cmpne(DVec3::ZERO);
     if is_tilt.any() { DVec3::select(is_tilt, DVec3::ZERO, normal).normalize() } else { normal }
 }

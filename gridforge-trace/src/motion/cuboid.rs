@@ -1,14 +1,17 @@
-//! A box and one solid.
+//! The time of impact and the overlap of a box with one voxel, by separating axes.
 //!
-//! They overlap when they do along each axis and along the normal of each side of a hex. That puts the
-//! box's centre in a *slab* for each of those, and the rest is a line against slabs.
+//! The axes are x, y, z and the normals of a hex's sides. On each, the two overlap while the box's centre is
+//! in an interval, a *slab*. So a sweep is the slab test of a ray.
 
 use glam::{BVec3, DVec3, Vec3Swizzles};
 use gridforge_core::internal::GridIndexing;
 
-use super::{Contact, Mover, Overlap, PARALLEL, Solid, Terrain};
+use super::{Contact, Mover, Overlap, PARALLEL, RESOLUTION, Solid, Terrain};
 
-/// All is measured along `axis`, in the solid's own period.
+/// Two normals whose dot product is below this are of different faces, which meet at an edge.
+const SAME_FACE: f64 = 0.99;
+
+/// One separating axis. Everything is measured along `axis`, at the voxel itself and not its periodic image.
 #[derive(Clone, Copy)]
 struct Slab {
     /// From 0 to 2 for x, y and z, and higher for the sides of a hex.
@@ -88,7 +91,7 @@ pub(super) fn contact(
     Some(if entry.is_sunk() { Contact::SUNK } else { entry })
 }
 
-/// The way out is the shortest that leads to the side where the centre is.
+/// How the box overlaps the solid. The way out is the shallowest axis on which its centre is outside.
 #[inline]
 pub(super) fn overlap(solid: &Solid, mover: &Mover, flat: BVec3, terrain: Terrain) -> Overlap {
     let mut way_out = None;
@@ -107,11 +110,11 @@ pub(super) fn overlap(solid: &Solid, mover: &Mover, flat: BVec3, terrain: Terrai
         };
         let tolerance = mover.tolerance_along(normal).max(slab.core[0] - slab.whole[0]);
         let is_at_edge = depth <= tolerance
-            && grazed.replace(normal).is_some_and(|other| other.dot(normal) < 0.99);
+            && grazed.replace(normal).is_some_and(|other| other.dot(normal) < SAME_FACE);
         if depth < -tolerance * Mover::TOUCHING || is_at_edge {
             return None;
         }
-        // Hexes meet in notches, where a side between two of them is behind no other.
+        // A wall of hexes is not flat, so no other face hides an internal side. It is ranked last instead.
         let is_joint =
             depth > tolerance && solid.prism.is_some() && is_covered(solid, normal, terrain);
         let rank = (is_joint, depth);
@@ -152,7 +155,7 @@ impl Slab {
         // A voxel holds its minimum face, so the last place outside is the float before, in either period.
         let before = f64::from(((low + shift) as f32).next_down()) - shift;
         // Next to 0 that is too close to tell from the plane, for a centre that comes from further off.
-        let before = before.min((low as f32).next_down().into()).min(low - tolerance / 4096.0);
+        let before = before.min((low as f32).next_down().into()).min(low - tolerance * RESOLUTION);
         let outside = if (before..low).contains(&self.at) { self.at } else { before };
         let core = [outside.midpoint(low), high];
         Self { whole: [before - reach, high + reach], core, is_flat: true, ..self }

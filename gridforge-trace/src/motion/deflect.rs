@@ -1,16 +1,20 @@
-//! What is left of a motion among the faces that a mover touches.
+//! Clipping a motion against the faces that a mover touches.
+//!
+//! The result is the longest motion along one face, or along the crease of two, that goes into none of them.
 
 use glam::DVec3;
 
-/// How far a way may go into an edge that the mover has met, as the sine of the angle, and still be worth a try.
+/// Two normals whose dot product is above this are the same but for rounding.
+const SAME_NORMAL: f64 = 1.0 - 1e-12;
+/// How far a direction may point into an edge that the mover has met, as the sine of the angle.
 const INTO_EDGE: f64 = 0.25;
 /// The same for any other face, which is only what rounding leaves.
 const INTO_FACE: f64 = 1e-13;
 
-/// The last faces that it has met without getting anywhere.
+/// The faces that a mover has met since it last moved.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Contacts {
-    /// The latest first, each with how far a way may go into it.
+    /// The latest first, each with how far a direction may point into it.
     normals: [DVec3; 5],
     leeways: [f64; 5],
     len: usize,
@@ -18,7 +22,7 @@ pub(super) struct Contacts {
 }
 
 impl Contacts {
-    /// The normal of one side of a gap that a ball is caught in the mouth of.
+    /// If a ball is caught at the mouth of a gap, the normal of one side.
     #[inline]
     pub fn gap(&self) -> Option<DVec3> {
         let normals = &self.normals[..if self.has_edge { self.len } else { 0 }];
@@ -49,18 +53,22 @@ impl Contacts {
         }
         self.normals[0] = normal;
         self.leeways[0] = if is_new_edge { INTO_EDGE } else { INTO_FACE };
-        // Straight into a gap is worth a try, whatever its edges have done before.
+        // With both sides of a gap known, it tries going straight in, even if the edges have stopped it.
         if self.has_edge && known.is_none() && !is_new_edge && self.opposite(normal).is_some() {
             for (edge, leeway) in self.normals.iter().zip(&mut self.leeways).skip(1) {
                 *leeway = if edge.abs().max_element() < 1.0 { INTO_EDGE } else { INTO_FACE };
             }
         }
-        if self.len == 1 { along(normal, along(normal, motion)) } else { self.best_way(motion) }
+        if self.len == 1 {
+            along(normal, along(normal, motion))
+        } else {
+            self.best_direction(motion)
+        }
     }
 
     #[inline]
     fn find(&self, normal: DVec3) -> Option<usize> {
-        self.normals[..self.len].iter().position(|it| it.dot(normal) > 1.0 - 1e-12)
+        self.normals[..self.len].iter().position(|it| it.dot(normal) > SAME_NORMAL)
     }
 
     /// At the mouth of a gap, the tangent of each edge leads into the far side. So an edge that has
@@ -72,7 +80,7 @@ impl Contacts {
         (face.distance(normal) < INTO_EDGE / 2.0 && self.find(face).is_none()).then_some(face)
     }
 
-    fn best_way(&self, motion: DVec3) -> DVec3 {
+    fn best_direction(&self, motion: DVec3) -> DVec3 {
         let normals = &self.normals[..self.len];
         let is_free = |way: &DVec3| {
             let speed = way.length();
@@ -95,7 +103,8 @@ impl Contacts {
     }
 }
 
-/// `motion` without its part along `normal`. Where little is left, it takes a second go to remove the rounding.
+/// `motion` without its part along `normal`. Callers apply it twice, since rounding leaves some of
+/// that part when the result is short.
 fn along(normal: DVec3, motion: DVec3) -> DVec3 {
     motion - normal * normal.dot(motion)
 }

@@ -1,6 +1,7 @@
 //! Balls and boxes that move among blocked voxels.
 //!
-//! Blocked voxels form one solid, of which only the surface may stop anything. Two rules see to that.
+//! Blocked voxels form one solid, and only its outer surface may stop a shape: never an internal face, at
+//! the *joint* between two voxels. Two rules ensure that.
 //!
 //! - A [`Mover`] has a *core*: itself, less a [`tolerance`] of a few floats. The core decides whether a
 //!   voxel is in the way, and the whole shape how far it gets. A core that is in the open can only come to
@@ -13,56 +14,61 @@
 //! | File | Job |
 //! | --- | --- |
 //! | [`mover`], [`solid`] | the shape that moves, and one blocked voxel |
-//! | [`terrain`] | the blocked voxels in a box |
+//! | [`broad_phase`] | the blocked voxels near its path |
 //! | [`ball`], [`cuboid`] | when each kind of shape meets one of those, and how it touches it |
 //! | [`surface`] | the planes that it touches or is sunk in |
-//! | [`sweep`] | the first thing that it meets, a stretch at a time |
-//! | [`room`] | where its centre would leave the voxels that exist |
-//! | [`slider`], [`deflect`] | going on along what it met |
-//! | [`rounding`] | from where that ends to floats |
-//! | [`slide`], [`walk`] | the two calls, and their result |
-//! | [`shortcut`] | the usual short motions, straight from the terrain's bits |
+//! | [`mod@sweep`] | the first time of impact |
+//! | [`map_edge`] | where its centre would leave the voxels that exist |
+//! | [`collide_and_slide`], [`deflect`] | sliding along what it met |
+//! | [`rounding`] | rounding the end position to `f32` |
+//! | [`mod@slide`], [`mod@walk`] | the two calls, and their result |
+//! | [`fast_path`] | the usual short motions, straight from the terrain's bits |
 
 mod ball;
+mod broad_phase;
+mod collide_and_slide;
 mod cuboid;
 mod deflect;
+mod fast_path;
+mod map_edge;
 mod mover;
-mod room;
 mod rounding;
-mod shortcut;
 mod slide;
-mod slider;
 mod solid;
 mod surface;
 mod sweep;
-mod terrain;
 mod walk;
 
 use glam::DVec3;
 
+use broad_phase::{Nearby, Terrain};
+pub(crate) use map_edge::stays_on_map;
 use mover::{Form, Mover};
 pub use mover::{Travel, tolerance};
-pub(crate) use room::stays_on_map;
 pub use slide::Slide;
 pub(crate) use slide::slide;
 use solid::{Solid, VoxelImage};
 pub use sweep::sweep;
-use terrain::{Nearby, Terrain};
 pub(crate) use walk::walk;
 
 /// A heading that goes into a face more slowly than this is parallel to it.
 const PARALLEL: f64 = 1e-12;
 
+/// A component of a unit normal that is below this is rounding noise.
+const NORMAL_NOISE: f64 = 1e-6;
+/// The smallest share of a [`tolerance`] that `f64` is sure to resolve, at any distance that a mover goes.
+const RESOLUTION: f64 = 1.0 / 4096.0;
+
 /// Where a mover meets something. *Times* are distances along its heading.
 #[derive(Clone, Copy, Debug)]
 struct Contact {
-    /// When the whole shape does.
+    /// When the whole shape touches it.
     time: f64,
-    /// When its core does.
+    /// When its core touches it.
     core_time: f64,
     /// Whether it comes exactly at an edge, where a neighbour's face is the better guide.
     is_on_edge: bool,
-    /// Out of what it meets.
+    /// Points out of what it meets.
     normal: DVec3,
     /// Where the normal is along an axis, the exact coordinate that the centre then has.
     plane: Option<f64>,

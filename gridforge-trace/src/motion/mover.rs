@@ -1,25 +1,34 @@
+//! The shape that moves, its tolerance, and its motion.
+
 use glam::{BVec3, DVec3, Vec3};
 use gridforge_core::GridWorld;
 use gridforge_core::internal::{AabbMath, GridLookup, GridWrapping, Periods};
 
-use super::terrain::Area;
-use super::{Contact, Overlap, Solid, Terrain, ball, cuboid};
+use super::broad_phase::Area;
+use super::{Contact, NORMAL_NOISE, Overlap, RESOLUTION, Solid, Terrain, ball, cuboid};
 use crate::coverage::Volume;
-use crate::line::{max_travel, travel, warn_of_cut};
+use crate::wrapping::{max_travel, travel, warn_of_cut};
 
-/// How deep a shape that reaches so far from its centre may graze something, on each axis: two to four floats
-/// at its rim, or a tiny share of its size where those are finer.
+/// Two to four `f32` steps, relative to a coordinate.
+pub(super) const FEW_FLOATS: f64 = 1.0 / (1 << 22) as f64;
+/// The least tolerance, as a share of the shape's extent. It applies near the origin, where floats are fine.
+pub(super) const MIN_TOLERANCE: f64 = 1.0 / (1 << 16) as f64;
+/// A ball is at least this share of the thinnest box, so that `f64` can still tell it from its core.
+const MIN_RADIUS: f64 = 1.0 / 256.0;
+
+/// How deep a shape may graze something without hitting it, on each axis: two to four floats at its
+/// surface, or a tiny share of its size if that is more. `extent` is half of that size.
 #[inline]
 pub fn tolerance(center: DVec3, extent: DVec3) -> DVec3 {
-    ((center.abs() + extent) / f64::from(1 << 22)).max(extent / f64::from(1 << 16))
+    ((center.abs() + extent) * FEW_FLOATS).max(extent * MIN_TOLERANCE)
 }
 
 /// Which way something goes, and how far.
 #[derive(Clone, Copy, Debug)]
 pub struct Travel {
-    /// As it was given, and of unit length.
+    /// The motion as it was given.
     pub motion: Vec3,
-    /// See `motion`.
+    /// Its direction, of unit length.
     pub heading: DVec3,
     /// In world units, and above 0.
     pub length: f64,
@@ -72,10 +81,11 @@ pub(super) struct Mover {
 }
 
 impl Mover {
-    /// A gap of up to so many tolerances counts as touching. It does not close one of a single tolerance.
+    /// A gap of up to this many tolerances counts as touching. It is over 1 because a mover does not
+    /// close a gap of one tolerance.
     pub const TOUCHING: f64 = 1.5;
 
-    /// The image of a shape whose centre is in the period. `None` if it is unusable, which is logged.
+    /// The mover for a shape, with its centre wrapped into the period. `None` if it is unusable, which is logged.
     pub fn new(world: &GridWorld, volume: Volume, motion: Vec3) -> Option<Self> {
         let center = world.wrapped(volume.center_and_bounds().0).as_dvec3();
         let extent = match volume {
@@ -88,20 +98,20 @@ impl Mover {
             return None;
         }
         // Rounding where it ends could put a thinner box into the joint between two voxels.
-        let hull = world.hull().map_or(Vec3::ZERO, |hull| hull.magnitude()).as_dvec3();
+        let world_reach = world.bounding_box().map_or(Vec3::ZERO, |it| it.magnitude()).as_dvec3();
         let farthest = if world.periods().is_some() {
-            hull
+            world_reach
         } else {
-            hull.min(center.abs() + motion.as_dvec3().length())
+            world_reach.min(center.abs() + motion.as_dvec3().length())
         };
         let thinnest = tolerance(farthest, extent) * 2.0;
         // Across a wrapped edge, it is rounded among the floats of the far side.
         let wraps = world.periods().map_or(BVec3::FALSE, Periods::axes);
-        let tolerance = tolerance(DVec3::select(wraps, hull, center), extent);
+        let tolerance = tolerance(DVec3::select(wraps, world_reach, center), extent);
         Some(if let Volume::Sphere(_) = volume {
             // One ball must fit within the tolerance of every axis, and `f64` must still resolve the difference.
-            let finest = tolerance.min_element().max(thinnest.max_element() / 4096.0);
-            let radius = extent.x.max(thinnest.max_element() / 256.0);
+            let finest = tolerance.min_element().max(thinnest.max_element() * RESOLUTION);
+            let radius = extent.x.max(thinnest.max_element() * MIN_RADIUS);
             let form = Form::Ball { core: (radius - finest).max(radius / 2.0) };
             Self { center, extent: DVec3::splat(radius), tolerance, form }
         } else {
@@ -110,7 +120,7 @@ impl Mover {
         })
     }
 
-    /// The same shape elsewhere. Its tolerance stays, so that what it has passed stays passed.
+    /// The same shape elsewhere. It keeps its tolerance, so that a voxel it has grazed cannot become a hit.
     pub fn at(self, center: DVec3) -> Self {
         Self { center, ..self }
     }
@@ -119,7 +129,8 @@ impl Mover {
         matches!(self.form, Form::Cuboid { flat: BVec3::TRUE })
     }
 
-    /// A ball with all of its tolerance along `normal`, for a gap that is across an axis with coarse floats.
+    /// A ball whose core is smaller by the full tolerance along `normal`. That lets it into a gap of its
+    /// own width, on an axis where floats are coarse.
     pub fn squeezed(self, normal: DVec3) -> Self {
         let Form::Ball { core } = self.form else { return self };
         let core = core.min(self.extent.x - self.tolerance_along(normal)).max(self.extent.x / 2.0);
@@ -134,7 +145,7 @@ impl Mover {
 
     /// Added to a centre that is on a plane, it puts that on the side of the voxel which holds it.
     pub fn nudge(&self) -> DVec3 {
-        DVec3::splat(self.tolerance.max_element() / 4096.0)
+        DVec3::splat(self.tolerance.max_element() * RESOLUTION)
     }
 
     /// How far it reaches beyond its core, toward a face.
@@ -164,18 +175,18 @@ impl Mover {
     /// The box that it passes through between two offsets. Where the world wraps it leaves out what is over a
     /// period from the centre, since that holds only further images.
     #[inline]
-    pub fn way(&self, world: &GridWorld, from: DVec3, to: DVec3) -> Area {
+    pub fn swept_box(&self, world: &GridWorld, from: DVec3, to: DVec3) -> Area {
         let extent =
             world.periods().map_or(self.extent, |it| self.extent.min(it.size().as_dvec3()));
         [self.center + from.min(to) - extent, self.center + from.max(to) + extent]
     }
 
-    /// A box around all that it can touch during a short motion. It leaves out further images, as `way` does.
+    /// A box around all that it can touch during a short motion. It leaves out further images, as `swept_box` does.
     #[inline]
     pub fn surroundings(&self, world: &GridWorld, motion: DVec3) -> Area {
         let period = world.periods().map_or(DVec3::INFINITY, |it| it.size().as_dvec3());
         let motion = motion.min(period).max(-period);
-        let [min, max] = self.way(world, DVec3::ZERO, motion);
+        let [min, max] = self.swept_box(world, DVec3::ZERO, motion);
         // With more to spare for a motion, so that it holds the surroundings of where that ends.
         let spare = (self.tolerance * 2.0 + motion.abs().max_element() / 64.0).min(period / 4.0);
         [min - spare, max + spare]
@@ -208,6 +219,10 @@ impl Mover {
         let middle = solid.bounds.center().as_dvec3();
         let facing = middle.clamp(center - self.extent, center + self.extent);
         let corner = center - normal.signum() * self.extent;
-        solid.closest_point(DVec3::select(normal.abs().cmpgt(DVec3::splat(1e-6)), corner, facing))
+        solid.closest_point(DVec3::select(
+            normal.abs().cmpgt(DVec3::splat(NORMAL_NOISE)),
+            corner,
+            facing,
+        ))
     }
 }

@@ -1,4 +1,4 @@
-//! From where a slide ends to floats.
+//! Rounding the end of a slide from `f64` to `f32`.
 //!
 //! A position is rounded away from the faces that the shape touches, so that it ends outside of what it
 //! grazed and no deeper in what it is sunk in. Its centre stays in the voxel that it came to.
@@ -6,18 +6,22 @@
 use glam::{BVec3, DVec3, Vec3};
 use gridforge_core::internal::{GridIndexing, GridLookup};
 
-use super::room::Room;
+use super::map_edge::Region;
 use super::surface::{Face, Surface};
 use super::{Form, Mover, Terrain};
 
+/// A normal's components below this are ignored. A whole float along such an axis would hardly help, and
+/// could lead into another face.
+const MINOR_AXIS: f64 = 0.01;
 /// In a corner, a step out of one face can be one into another.
 const PASSES: usize = 3;
 /// What `f64` can be off by, as a share of the tolerance.
 const DOUBLE_ROUNDING: f64 = 1e-8;
-/// So much of the tolerance is not worth a whole float more. The plane of an edge overstates a depth by that.
+/// A depth of this share of the tolerance is left, rather than move another float. The tangent plane of an
+/// edge overstates depths by about that much.
 const NEGLIGIBLE: f64 = 2e-5;
 
-/// `nearest` is the mover's centre, rounded in the usual way.
+/// An `f32` position that is outside the faces it grazes. `nearest` is the centre rounded to nearest.
 #[inline]
 pub(super) fn away_from(surface: &Surface, mover: &Mover, nearest: Vec3) -> Vec3 {
     // To sink deeper would add up from slide to slide, so it is worse than any graze.
@@ -37,9 +41,8 @@ pub(super) fn away_from(surface: &Surface, mover: &Mover, nearest: Vec3) -> Vec3
         }
         let excess = excess(face, mover, point);
         if excess > 0.0 {
-            // A whole float along an axis that hardly helps could lead into another face.
             let way = DVec3::select(
-                face.normal.abs().cmplt(DVec3::splat(0.01)),
+                face.normal.abs().cmplt(DVec3::splat(MINOR_AXIS)),
                 DVec3::ZERO,
                 face.normal,
             );
@@ -86,7 +89,7 @@ fn in_period_of(face: &Face, point: Vec3) -> DVec3 {
     (point.as_dvec3() - face.voxel.shift).as_vec3().as_dvec3()
 }
 
-/// It falls short by `slack` at most.
+/// `point + offset`, rounded so that it falls short by `slack` at most.
 fn moved_at_least(point: Vec3, offset: DVec3, slack: DVec3) -> Vec3 {
     let moved = (point.as_dvec3() + offset).as_vec3();
     let short = offset - (moved.as_dvec3() - point.as_dvec3());
@@ -102,7 +105,7 @@ fn moved_at_least(point: Vec3, offset: DVec3, slack: DVec3) -> Vec3 {
 /// `ends` are the point that [`away_from`] gave, and the nearest.
 pub(super) fn into_voxel(
     terrain: Terrain,
-    room: Option<&Room>,
+    region: Option<&Region>,
     start: Vec3,
     ends: [Vec3; 2],
 ) -> Vec3 {
@@ -112,11 +115,11 @@ pub(super) fn into_voxel(
     let is_sound = |&point: &Vec3| {
         let owner = world.owner(point).filter(|&(grid, index)| grid.has_voxel(index));
         let is_open = owner.map(|(grid, index)| !grid.planes(terrain.mask).blocks(index));
-        let is_on_rim =
+        let is_on_max_face =
             owner.is_some_and(|(grid, _)| (point.cmpeq(grid.bounds().max) & !is_pinned).any());
         // No voxel ranks below a blocked one, and that below an open one.
         let is_no_worse = is_open == Some(true) || is_open >= terrain.is_open(start);
-        point.is_finite() && is_no_worse && !is_on_rim
+        point.is_finite() && is_no_worse && !is_on_max_face
     };
     let end = world.wrapped(ends[0]);
     if is_sound(&end) {
@@ -129,6 +132,6 @@ pub(super) fn into_voxel(
         })
     });
     // The side of a hex is on no float.
-    let points = stepped_back.chain(room.map(|room| room.holding(end)));
+    let points = stepped_back.chain(region.map(|region| region.holding(end)));
     points.map(|point| world.wrapped(point)).find(is_sound).unwrap_or(start)
 }

@@ -1,13 +1,16 @@
-//! The result of a slide or a walk, and the way to the first.
+//! The entry point of a slide, and the result of a slide or a walk.
 
 use std::fmt;
 
 use glam::{DVec3, Vec3};
 use gridforge_core::{GridWorld, ObstacleMask};
 
-use super::slider::Slider;
-use super::{Nearby, Terrain, shortcut};
+use super::collide_and_slide::Slider;
+use super::{Nearby, Terrain, fast_path};
 use crate::coverage::Volume;
+
+/// Normals whose dot product is above this are listed once.
+const SAME_DIRECTION: f32 = 0.999;
 
 /// Where a shape came to by sliding, and what it met on the way.
 ///
@@ -16,7 +19,7 @@ use crate::coverage::Volume;
 /// # use gridforge_trace::{GridTracer, shape::Sphere};
 /// # let mut world = GridWorld::new();
 /// let grid = world.add_grid(GridConfiguration::new([0.0; 3], [16.0; 3]))?;
-/// world.replace_obstacles(grid, ObstacleToken::new(1), ObstacleMask::ALL, |index| index.y == 0)?;
+/// world.set_obstacles(grid, ObstacleToken::new(1), ObstacleMask::ALL, |index| index.y == 0)?;
 ///
 /// let fall = GridTracer::new(&world).slide(Sphere::new([4.0, 3.0, 4.0], 0.5), [2.0, -9.0, 0.0]);
 /// assert_eq!(fall.position(), Vec3::new(6.0, 1.5, 4.0));
@@ -71,7 +74,9 @@ impl Slide {
         let likeness = self.normals().iter().map(|it| it.dot(normal)).enumerate();
         let is_full = usize::from(self.len) == self.normals.len();
         match likeness.max_by(|a, b| a.1.total_cmp(&b.1)) {
-            Some((at, likeness)) if is_full || likeness > 0.999 => self.normals[at] = normal,
+            Some((at, likeness)) if is_full || likeness > SAME_DIRECTION => {
+                self.normals[at] = normal;
+            }
             _ => self.push(normal),
         }
     }
@@ -97,7 +102,7 @@ impl fmt::Debug for Slide {
 #[inline]
 pub(crate) fn slide(world: &GridWorld, mask: ObstacleMask, volume: Volume, motion: Vec3) -> Slide {
     let terrain = Terrain { world, mask };
-    shortcut::slide(terrain, volume, motion)
+    fast_path::slide(terrain, volume, motion)
         .unwrap_or_else(|| slide_among_walls(terrain, volume, motion))
 }
 

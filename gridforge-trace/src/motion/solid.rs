@@ -19,7 +19,7 @@ impl VoxelImage<'_> {
     }
 }
 
-/// Its methods are about the voxel itself, in its own period.
+/// A voxel's geometry. Its methods are about the voxel itself, without the shift to its periodic image.
 #[derive(Clone, Debug)]
 pub(super) struct Solid<'w> {
     pub world: &'w GridWorld,

@@ -13,7 +13,9 @@ use smallvec::SmallVec;
 
 use super::{Mover, Nearby, Overlap, Solid, Terrain, VoxelImage, tolerance};
 
-/// Each face takes a pass over the solids. Only a shape deep in much rubble has so many, and is held fast.
+/// A point on an open voxel's boundary is moved this share of the way to its centre, to be strictly inside.
+const INSET: f64 = 1e-9;
+/// Each face takes a pass over the solids. Only a shape deep in much rubble has this many, and cannot move.
 const MAX_FACES: usize = 64;
 /// The least that a normal points up, where something can stand. Voxels have no slopes, so any that is
 /// below 1 is that of a ball on the edge of a ledge.
@@ -132,7 +134,7 @@ impl<'w> Surface<'w> {
         };
         let point = point - open.image.shift;
         let center = mover.center - open.image.shift;
-        let outside = open.closest_point(point).lerp(open.bounds.center().as_dvec3(), 1e-9);
+        let outside = open.closest_point(point).lerp(open.bounds.center().as_dvec3(), INSET);
         self.way_out = outside - center;
         for (axis, [low, high]) in open.face_pairs() {
             let (normal, depth) = match axis.dot(point) {
@@ -148,13 +150,14 @@ impl<'w> Surface<'w> {
     }
 }
 
-/// The search goes by floats, and by grids where those tie. So all that are about as near are measured again.
+/// The open voxel nearest to a point. `Closest` compares in `f32` and breaks ties by grid, so those that
+/// are about equally near are measured again in `f64`.
 fn nearest_open<'w>(Terrain { world, mask }: Terrain<'w>, point: DVec3) -> Option<Solid<'w>> {
     let is_blocked = |grid: &Grid, range: IndexBox| grid.planes(mask).blocks_all(range);
     let voxels = Closest::new(world, world.wrapped(point.as_vec3()), f32::INFINITY, is_blocked);
     let mut open = voxels.filter(|voxel| !voxel.blocks(mask)).map(|voxel| {
         let offset = point - voxel.center().as_dvec3();
-        let shift = world.periods().map_or(DVec3::ZERO, |it| it.span(it.laps(offset)));
+        let shift = world.periods().map_or(DVec3::ZERO, |it| it.span(it.nearest_wraps(offset)));
         let image = VoxelImage { grid: voxel.grid(), index: voxel.index().into(), shift };
         let solid = Solid::new(world, image);
         let way = solid.closest_point(point - shift) - (point - shift);

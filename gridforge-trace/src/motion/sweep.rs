@@ -5,25 +5,33 @@ use glam::DVec3;
 use gridforge_core::internal::{GridIndexing, GridLookup, GridWrapping, Periods};
 use gridforge_core::{GridWorld, ObstacleMask};
 
+use super::broad_phase::Area;
 use super::surface::Surface;
-use super::terrain::Area;
-use super::{Contact, Form, Mover, Nearby, PARALLEL, Solid, Terrain, Travel, VoxelImage, shortcut};
+use super::{
+    Contact, Form, Mover, Nearby, PARALLEL, Solid, Terrain, Travel, VoxelImage, fast_path,
+};
 use crate::coverage::{Coverable, Volume};
 use crate::{RayHit, ray};
 
-/// What `GridTracer::sweep` gives, for a course that may be cut shorter than its motion.
+/// A buried mover is on its way out if the cosine between its heading and that way is above this.
+const LEAVING: f64 = 1e-3;
+/// The shortest stretch, relative to the distance gone. A shorter one would be lost in rounding.
+const MIN_STRETCH: f64 = 1.0 / (1u64 << 40) as f64;
+
+/// What `GridTracer::sweep` gives, for a [`Travel`], which may be shorter than its motion.
 pub fn sweep(
     world: &GridWorld,
     mask: ObstacleMask,
     shape: impl Coverable,
-    course: Travel,
+    travel: Travel,
 ) -> Option<RayHit> {
-    sweep_volume(Terrain { world, mask }, shape.volume(), course)
+    sweep_volume(Terrain { world, mask }, shape.volume(), travel)
 }
 
-fn sweep_volume(terrain: Terrain, volume: Volume, course: Travel) -> Option<RayHit> {
-    let (world, Travel { motion, heading, length }) = (terrain.world, course);
-    if shortcut::is_wide_open(terrain, volume, (heading * length).as_vec3()) {
+fn sweep_volume(terrain: Terrain, volume: Volume, travel: Travel) -> Option<RayHit> {
+    let world = terrain.world;
+    let Travel { motion, heading, length } = travel;
+    if fast_path::is_wide_open(terrain, volume, (heading * length).as_vec3()) {
         return None;
     }
     let mover = Mover::new(world, volume, motion)?;
@@ -48,7 +56,7 @@ fn sweep_volume(terrain: Terrain, volume: Volume, course: Travel) -> Option<RayH
     })
 }
 
-/// The first contact that `is_reached`, which none is whose time is `length` or more.
+/// The first contact that `is_reached` accepts. It must refuse any whose time is `length` or more.
 #[inline]
 pub(super) fn first_contact<'w>(
     nearby: &mut Nearby<'w>,
@@ -84,7 +92,7 @@ fn first_from_inside<'w>(
         return Some((Contact::at_start(face.normal), face.voxel));
     }
     // A buried mover that is not on its way out meets what it would at the surface, or it would pass under a wall.
-    let is_leaving = surface.way_out.dot(heading) > surface.way_out.length() * 1e-3;
+    let is_leaving = surface.way_out.dot(heading) > surface.way_out.length() * LEAVING;
     let mover = if is_leaving { *mover } else { mover.at(mover.center + surface.way_out) };
     earliest(nearby, &mover, heading, length, |solid| {
         let is_hidden = surface.faces.iter().any(|face| face.hides(solid, &mover));
@@ -108,7 +116,7 @@ fn earliest<'w>(
     while let Some(area) = stretches.next(nearby.terrain, best_rank.0) {
         nearby.each_solid(area, |solid| {
             let Some(contact) = contact(solid) else { return };
-            // Whether the area has a further image depends on the stretch, which must not show.
+            // Periodic images over a period away are ignored, since only some stretches would include them.
             let is_further = |it: &Periods| {
                 let there = mover.center + heading * contact.time - solid.image.shift;
                 (there - solid.closest_point(there)).abs().cmpgt(it.size().as_dvec3()).any()
@@ -143,7 +151,7 @@ impl<'a> Stretches<'a> {
     fn new(nearby: &Nearby, mover: &'a Mover, heading: DVec3, length: f64) -> Self {
         let world = nearby.terrain.world;
         let whole = Self { mover, heading, length, start: 0.0, stretch: length, shortest: length };
-        if nearby.has(mover.way(world, DVec3::ZERO, heading * length)) {
+        if nearby.has(mover.swept_box(world, DVec3::ZERO, heading * length)) {
             return whole;
         }
         let home = world.sure_owner(mover.center.as_vec3());
@@ -153,9 +161,10 @@ impl<'a> Stretches<'a> {
     }
 
     fn length_for(&self, world: &GridWorld, voxel_side: f32) -> f64 {
-        let laps = |it: &Periods| (it.size().as_dvec3() / self.heading.abs()).min_element() * 4.0;
+        let four_periods =
+            |it: &Periods| (it.size().as_dvec3() / self.heading.abs()).min_element() * 4.0;
         let length = self.mover.extent.max_element().max(f64::from(voxel_side) * 4.0);
-        length.min(world.periods().map_or(f64::MAX, laps))
+        length.min(world.periods().map_or(f64::MAX, four_periods))
     }
 
     /// The next one that begins before `until`.
@@ -163,11 +172,10 @@ impl<'a> Stretches<'a> {
     fn next(&mut self, terrain: Terrain, until: f64) -> Option<Area> {
         let Self { mover, heading, length, shortest, .. } = *self;
         while self.start < length.min(until) {
-            // From very far away, a short stretch would be lost in rounding.
-            let least = shortest.max(self.start / (1u64 << 40) as f64);
+            let least = shortest.max(self.start * MIN_STRETCH);
             let stretch = self.stretch.max(least).min(length - self.start);
             let end = self.start + stretch;
-            let area = mover.way(terrain.world, heading * self.start, heading * end);
+            let area = mover.swept_box(terrain.world, heading * self.start, heading * end);
             self.stretch = shortest;
             if length > shortest {
                 let Some(side) = terrain.finest_side(area) else {

@@ -7,9 +7,9 @@
 use glam::{DVec3, Vec3};
 use gridforge_core::{GridWorld, ObstacleMask};
 
-use super::slider::Slider;
+use super::collide_and_slide::Slider;
 use super::surface::Surface;
-use super::{Mover, Nearby, Slide, Terrain, shortcut};
+use super::{Mover, Nearby, Slide, Terrain, fast_path};
 use crate::coverage::Volume;
 
 /// How many layers of voxels one step can be.
@@ -29,7 +29,7 @@ pub(crate) fn walk(
     }
     let terrain = Terrain { world, mask };
     let step_height = if is_usable { step_height } else { 0.0 };
-    shortcut::walk(terrain, volume, motion, step_height)
+    fast_path::walk(terrain, volume, motion, step_height)
         .unwrap_or_else(|| walk_among_walls(terrain, volume, motion, step_height.into()))
 }
 

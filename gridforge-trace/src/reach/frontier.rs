@@ -1,29 +1,39 @@
-//! A queue for keys that never fall below the last one taken: a radix heap.
+//! Queues for keys that never fall below the last one taken.
 //!
-//! An entry waits in the bucket of the highest bit in which its key differs from that last one. When
-//! nothing is due, the lowest bucket is dealt out again. Of equal keys the latest comes first, which takes
-//! a search straight across open ground, where many routes cost the same.
+//! [`Buckets`] is for keys that rise by little. [`Frontier`] is a radix heap, with digits of four bits.
+//! An entry waits in the bucket for the highest digit in which its key differs from that last one, and for its
+//! value there. When nothing is due, the lowest bucket is redistributed. Of equal keys
+//! the latest comes first, which takes a search straight across open ground, where many routes cost the same.
+
+use crate::bit_rows::ones;
+
+/// An emptied bucket with a larger capacity is freed, or each would grow to the size of the whole frontier.
+const MAX_SPARE: usize = 1 << 15;
 
 #[derive(Clone, Debug)]
 pub(super) struct Frontier {
     last: u64,
+    /// The items that have that key.
     due: Vec<u32>,
-    buckets: [Vec<(u64, u32)>; 64],
+    /// Sixteen for each digit, from the lowest.
+    buckets: [Vec<(u64, u32)>; 256],
     /// A bit for each bucket that is not empty.
-    filled: u64,
+    filled: [u64; 4],
 }
 
 impl Default for Frontier {
     fn default() -> Self {
-        Self { last: 0, due: Vec::new(), buckets: [const { Vec::new() }; 64], filled: 0 }
+        Self { last: 0, due: Vec::new(), buckets: [const { Vec::new() }; 256], filled: [0; 4] }
     }
 }
 
 impl Frontier {
     pub fn clear(&mut self) {
-        crate::flat::ones(self.filled).for_each(|bucket| self.buckets[bucket as usize].clear());
+        for (buckets, filled) in self.buckets.chunks_mut(64).zip(&mut self.filled) {
+            ones(std::mem::take(filled)).for_each(|bucket| buckets[bucket as usize].clear());
+        }
         self.due.clear();
-        (self.last, self.filled) = (0, 0);
+        self.last = 0;
     }
 
     #[inline(always)]
@@ -31,14 +41,15 @@ impl Frontier {
         if key <= self.last {
             return self.due.push(item);
         }
-        let bucket = (key ^ self.last).ilog2();
-        self.buckets[bucket as usize].push((key, item));
-        self.filled |= 1 << bucket;
+        let shift = (key ^ self.last).ilog2() / 4 * 4;
+        let bucket = (4 * shift as usize + (key >> shift) as usize % 16) % 256;
+        self.buckets[bucket].push((key, item));
+        self.filled[bucket / 64] |= 1 << (bucket % 64);
     }
 
     /// Pushes with a cost for the key. Equal sums of steps can differ by the order they were added in, so
     /// a cost within 2^-32 of the last counts as equal to it.
-    #[inline(always)]
+    #[inline]
     pub fn push_cost(&mut self, cost: f64, item: u32) {
         let key = cost.to_bits() >> 16;
         self.push(if key <= self.last + 16 { self.last } else { key }, item);
@@ -46,17 +57,62 @@ impl Frontier {
 
     #[inline(always)]
     pub fn pop(&mut self) -> Option<u32> {
-        self.due.pop().or_else(|| self.deal())
+        match self.due.pop() {
+            None => self.redistribute(),
+            item => item,
+        }
     }
 
-    fn deal(&mut self) -> Option<u32> {
-        let lowest = self.filled.trailing_zeros() as usize;
-        let mut bucket = std::mem::take(self.buckets.get_mut(lowest)?);
-        self.filled &= self.filled - 1;
+    fn redistribute(&mut self) -> Option<u32> {
+        let word = self.filled.iter().position(|&filled| filled != 0)?;
+        let lowest = 64 * word + self.filled[word].trailing_zeros() as usize;
+        self.filled[word] &= self.filled[word] - 1;
+        if let [(key, item)] = self.buckets[lowest][..] {
+            self.buckets[lowest].clear();
+            self.last = key;
+            return Some(item);
+        }
+        let mut bucket = std::mem::take(&mut self.buckets[lowest]);
         self.last = bucket.iter().map(|entry| entry.0).min()?;
         bucket.iter().for_each(|&(key, item)| self.push(key, item));
-        bucket.clear();
-        self.buckets[lowest] = bucket;
+        if bucket.capacity() <= MAX_SPARE {
+            bucket.clear();
+            self.buckets[lowest] = bucket;
+        }
         self.due.pop()
+    }
+}
+
+/// A bucket for each of the next few keys, as in Dial's algorithm. An item that is further off is put in the
+/// last, and must be put back when it comes out early.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Buckets {
+    pub last: u64,
+    buckets: [Vec<u32>; Self::COUNT],
+}
+
+impl Buckets {
+    pub const COUNT: usize = 4;
+
+    pub fn clear(&mut self) {
+        self.buckets.iter_mut().for_each(Vec::clear);
+        self.last = 0;
+    }
+
+    #[inline]
+    pub fn push(&mut self, key: u64, item: u32) {
+        let key = key.clamp(self.last, self.last + Self::COUNT as u64 - 1);
+        self.buckets[key as usize % Self::COUNT].push(item);
+    }
+
+    #[inline(always)]
+    pub fn pop(&mut self) -> Option<u32> {
+        for _ in 0..Self::COUNT {
+            if let Some(item) = self.buckets[self.last as usize % Self::COUNT].pop() {
+                return Some(item);
+            }
+            self.last += 1;
+        }
+        None
     }
 }

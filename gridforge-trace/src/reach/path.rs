@@ -28,6 +28,7 @@ impl Path {
 
     pub(super) fn clear(&mut self) {
         self.voxels.clear();
-        (self.length, self.cost) = (0.0, 0.0);
+        self.length = 0.0;
+        self.cost = 0.0;
     }
 }

@@ -1,32 +1,32 @@
-//! Whether two nodes of a graph are connected, and what earlier answers have shown.
+//! Whether steps lead from one component to another, and what earlier answers have shown.
 //!
-//! A flood starts at each node and heads for the other. They end when they meet, or when one has filled
-//! its region, so the smaller region bounds the work. Floods that touch are merged, and are kept until the
-//! terrain changes. Most questions then take two look-ups.
+//! A flood starts at each and heads for the other. They end when they meet, or when one has filled its
+//! region, so the smaller region bounds the work. Where steps go both ways, floods that touch are merged,
+//! and are kept until the terrain changes. Most questions then take two look-ups.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::hash::Hash;
-use std::ops::ControlFlow;
 
 use hashbrown::HashMap;
 
-use super::PathError;
+use super::pages::{Cell, Component, Edge, Pages, Way};
 
-/// Its edges go both ways.
-pub(super) trait Graph {
-    type Node: Copy + Eq + Hash;
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Connection {
+    Found,
+    /// The flood that went this way has filled its region.
+    Missing(Way),
+    /// Both floods ran into their limit.
+    Unknown,
+}
 
-    /// How many voxels of the limit a node counts for.
-    const WORTH: u64;
-
-    /// Calls `f` with each neighbour, and a number that grows with its distance from `target`.
-    fn try_each_neighbor(
-        &mut self,
-        node: Self::Node,
-        target: Self::Node,
-        f: impl FnMut(Self::Node, f32) -> ControlFlow<()>,
-    ) -> ControlFlow<()>;
+/// How much each of two floods may do.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct FloodLimit {
+    /// The sum of its components' weights.
+    pub weight: u64,
+    /// The memory of both floods' pages. It holds only where nothing is remembered, which would change it.
+    pub bytes: u64,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -37,24 +37,30 @@ struct Flood {
     is_whole: bool,
 }
 
-#[derive(Clone, Debug)]
-pub(super) struct Regions<N> {
-    /// The last flood that reached each node.
-    marks: HashMap<N, u32>,
+/// A flood that is under way.
+#[derive(Clone, Debug, Default)]
+struct Front {
+    flood: u32,
+    weight: u64,
+    reached: Vec<Component>,
+    /// The numbers in `reached` of those that it has yet to leave, each after its distance from the other end.
+    queue: BinaryHeap<Reverse<(u32, u32)>>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Regions {
+    /// The last flood that reached each component.
+    marks: HashMap<Component, u32>,
     floods: Vec<Flood>,
-    /// The nodes that the two floods under way have reached, and for each flood their distances and numbers.
-    reached: Vec<N>,
-    queues: [BinaryHeap<Reverse<(u32, u32)>>; 2],
+    /// Forward from the start, and backward from the goal.
+    fronts: [Front; 2],
+    edges: Vec<Edge>,
+    first_steps: Vec<Edge>,
 }
 
-impl<N> Default for Regions<N> {
-    fn default() -> Self {
-        let (marks, floods, reached, queues) = Default::default();
-        Self { marks, floods, reached, queues }
-    }
-}
+const WAYS: [Way; 2] = [Way::Forward, Way::Backward];
 
-impl<N: Copy + Eq + Hash> Regions<N> {
+impl Regions {
     pub fn forget(&mut self) {
         // Clearing takes as long as the table is large.
         if self.marks.capacity() > 16 * self.marks.len() + (1 << 14) {
@@ -64,68 +70,113 @@ impl<N: Copy + Eq + Hash> Regions<N> {
         self.floods.clear();
     }
 
-    /// Each node that it reaches comes out of `allowance`.
-    pub fn connects<G: Graph<Node = N>>(
-        &mut self,
-        graph: &mut G,
-        ends: [N; 2],
-        allowance: &mut u64,
-    ) -> Result<bool, PathError> {
-        let known = ends.map(|end| self.marks.get(&end).copied().map(|flood| self.root(flood)));
-        if ends[0] == ends[1] || known[0].is_some() && known[0] == known[1] {
-            return Ok(true);
-        }
-        if known.into_iter().flatten().any(|flood| self.floods[flood as usize].is_whole) {
-            return Ok(false);
-        }
-        self.reached.clear();
-        let floods = [0, 1].map(|side| {
-            let flood = self.floods.len() as u32;
-            self.floods.push(Flood { parent: flood, is_whole: false });
-            self.queues[side].clear();
-            self.reach(side, flood, ends[side], 0.0);
-            flood
-        });
-        for side in [0, 1].into_iter().cycle() {
-            let Some(Reverse((_, number))) = self.queues[side].pop() else {
-                let root = self.root(floods[side]);
-                self.floods[root as usize].is_whole = true;
-                return Ok(false);
-            };
-            let node = self.reached[number as usize];
-            let outcome = graph.try_each_neighbor(node, ends[1 - side], |next, distance| {
-                let worth =
-                    if self.reach(side, floods[side], next, distance) { G::WORTH } else { 0 };
-                let Some(left) = allowance.checked_sub(worth) else {
-                    return ControlFlow::Break(());
-                };
-                *allowance = left;
-                ControlFlow::Continue(())
-            });
-            if self.root(floods[0]) == self.root(floods[1]) {
-                break;
-            }
-            if outcome.is_break() {
-                return Err(PathError::GaveUp);
-            }
-        }
-        Ok(true)
+    /// The components that the last flood from the goal has reached.
+    pub fn around_goal(&self) -> &[Component] {
+        &self.fronts[1].reached
     }
 
-    /// Returns whether the node is new to the flood.
+    /// Whether steps lead to an open goal, whatever they cost.
+    pub fn connection(
+        &mut self,
+        pages: &mut Pages,
+        [from, to]: [Cell; 2],
+        limit: FloodLimit,
+    ) -> Connection {
+        pages.begin_search();
+        let goal = pages.component_of(to);
+        if pages.is_open(from) {
+            let start = pages.component_of(from);
+            return self.flood(pages, [start, goal], limit);
+        }
+        pages.list_steps(from, Way::Forward, u32::MAX, &mut self.first_steps);
+        let mut answer = Connection::Missing(Way::Forward);
+        for nth in 0..self.first_steps.len() {
+            let start = pages.component_of(self.first_steps[nth].to);
+            answer = match (answer, self.flood(pages, [start, goal], limit)) {
+                (_, Connection::Found) => return Connection::Found,
+                (Connection::Unknown, _) => Connection::Unknown,
+                (_, last) => last,
+            };
+        }
+        if pages.has_lost_steps { Connection::Unknown } else { answer }
+    }
+
+    /// Whether a region is filled does not depend on what is remembered, since that takes the same work from
+    /// anywhere in it. Only `Found` can come in place of `Unknown`.
+    fn flood(&mut self, pages: &mut Pages, ends: [Component; 2], limit: FloodLimit) -> Connection {
+        let is_one_way = pages.walker.ground.is_some();
+        if is_one_way || self.floods.len() > 1 << 20 {
+            self.forget();
+        }
+        self.fronts.iter_mut().for_each(|front| front.reached.clear());
+        let known = ends.map(|end| self.marks.get(&end).copied().map(|flood| self.root(flood)));
+        if ends[0] == ends[1] || known[0].is_some() && known[0] == known[1] {
+            return Connection::Found;
+        }
+        let is_whole =
+            |flood: &Option<u32>| flood.is_some_and(|it| self.floods[it as usize].is_whole);
+        if let Some(side) = known.iter().position(is_whole) {
+            return Connection::Missing(WAYS[side]);
+        }
+        for (side, end) in ends.into_iter().enumerate() {
+            let front = &mut self.fronts[side];
+            front.flood = self.floods.len() as u32;
+            front.weight = 0;
+            front.queue.clear();
+            self.floods.push(Flood { parent: front.flood, is_whole: false });
+            self.reach(pages, side, end, end);
+        }
+        while self.fronts.iter().any(|front| front.weight <= limit.weight) {
+            for side in 0..2 {
+                if pages.has_lost_steps {
+                    return Connection::Unknown;
+                }
+                if self.fronts[side].weight <= limit.weight
+                    && let Some(connection) = self.advance(pages, side, ends[1 - side])
+                {
+                    return connection;
+                }
+            }
+            if is_one_way && pages.bytes > limit.bytes {
+                break;
+            }
+        }
+        Connection::Unknown
+    }
+
+    fn advance(&mut self, pages: &mut Pages, side: usize, target: Component) -> Option<Connection> {
+        let front = &mut self.fronts[side];
+        let Some(Reverse((_, number))) = front.queue.pop() else {
+            let root = self.root(self.fronts[side].flood);
+            self.floods[root as usize].is_whole = true;
+            return Some(Connection::Missing(WAYS[side]));
+        };
+        let component = front.reached[number as usize];
+        let mut edges = std::mem::take(&mut self.edges);
+        pages.each_neighbor(component, WAYS[side], &mut edges, |pages, next| {
+            self.reach(pages, side, next, target);
+        });
+        self.edges = edges;
+        let roots = [0, 1].map(|side| self.root(self.fronts[side].flood));
+        (roots[0] == roots[1]).then_some(Connection::Found)
+    }
+
     #[inline]
-    fn reach(&mut self, side: usize, flood: u32, node: N, distance: f32) -> bool {
-        match self.marks.insert(node, flood) {
-            Some(earlier) if earlier == flood => return false,
+    fn reach(&mut self, pages: &Pages, side: usize, component: Component, target: Component) {
+        let flood = self.fronts[side].flood;
+        match self.marks.insert(component, flood) {
+            Some(earlier) if earlier == flood => return,
             Some(earlier) => {
-                let (earlier, own) = (self.root(earlier), self.root(flood));
-                self.floods[earlier as usize].parent = own;
+                let earlier = self.root(earlier);
+                self.floods[earlier as usize].parent = self.root(flood);
             }
             None => {}
         }
-        self.queues[side].push(Reverse((distance.to_bits(), self.reached.len() as u32)));
-        self.reached.push(node);
-        true
+        let front = &mut self.fronts[side];
+        let distance = pages.separation(component, target);
+        front.queue.push(Reverse((distance.to_bits(), front.reached.len() as u32)));
+        front.reached.push(component);
+        front.weight += pages.weight_of(component);
     }
 
     #[inline]

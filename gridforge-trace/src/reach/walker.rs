@@ -1,121 +1,128 @@
-//! Where a walker of some size can stand and step, in any world.
+//! The size of a walker and how it moves, whatever the world.
 
-use std::ops::ControlFlow;
+use glam::{DVec3, IVec3, UVec3, Vec3};
+use gridforge_core::ObstacleMask;
+use gridforge_core::internal::{IndexBox, Lattice};
 
-use glam::{IVec3, Vec3Swizzles};
-use gridforge_core::internal::{GridIndexing, GridLookup, Lattice, steps};
-use gridforge_core::{GridWorld, ObstacleMask, Voxel};
-use smallvec::SmallVec;
+use super::PathError;
+use crate::metric::narrow_side;
 
-use crate::coverage::{Coverable, patches};
-use crate::metric::{narrow_side, offset};
-use crate::shape::Sphere;
-
-/// The greatest radius, in voxels.
+/// The limits, in voxels.
 pub(super) const MAX_RADIUS: i32 = 32;
+const MAX_SIDE: u32 = 64;
+pub(super) const MAX_DROP: u32 = 4096;
 
-/// How a walker moves, whatever the world.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Gait {
-    pub radius: f32,
+pub(super) enum Size {
+    /// A ball at the centre of its voxel, in world units. It may hang over missing voxels.
+    Radius(f32),
+    /// A box of whole voxels, which must all exist.
+    Voxels(UVec3),
+}
+
+/// How many voxels a walker on the ground goes up and down in one step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Ground {
+    pub climb: u32,
+    pub drop: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Walker {
+    pub size: Size,
+    pub ground: Option<Ground>,
+    pub held_by: ObstacleMask,
     pub has_diagonals: bool,
 }
 
-impl Gait {
-    pub fn suits(&self, lattice: &Lattice) -> bool {
-        (0.0..=narrow_side(lattice) * MAX_RADIUS as f32).contains(&self.radius)
+impl Default for Walker {
+    fn default() -> Self {
+        let size = Size::Radius(0.0);
+        Self { size, ground: None, held_by: ObstacleMask::NONE, has_diagonals: true }
+    }
+}
+
+impl Walker {
+    /// Whether its numbers are in range, for a start on this lattice.
+    pub fn check(&self, lattice: &Lattice) -> Result<(), PathError> {
+        if !(0.0..=narrow_side(lattice) * MAX_RADIUS as f32).contains(&self.radius()) {
+            return Err(PathError::InvalidRadius);
+        }
+        self.check_counts()?;
+        let IndexBox { min, max } = self.footprint();
+        let is_wide = min.x < max.x || min.z < max.z;
+        if is_wide && lattice.hex().is_some() { Err(PathError::WideOnHexes) } else { Ok(()) }
     }
 
-    /// Whether the ball in the middle of a box covers the one at `offset`. Deciding it by places keeps
+    /// The checks that do not depend on the lattice.
+    pub fn check_counts(&self) -> Result<(), PathError> {
+        if let Size::Voxels(sides) = self.size
+            && (sides.min_element() == 0 || sides.max_element() > MAX_SIDE)
+        {
+            return Err(PathError::InvalidSize);
+        }
+        let is_too_far = self.ground.is_some_and(|it| it.climb.max(it.drop) > MAX_DROP);
+        if is_too_far { Err(PathError::InvalidClimbOrDrop) } else { Ok(()) }
+    }
+
+    #[inline]
+    pub fn radius(&self) -> f32 {
+        match self.size {
+            Size::Radius(radius) => radius,
+            Size::Voxels(_) => 0.0,
+        }
+    }
+
+    /// Whether its steps are the tracer's, which lead to other lattices too.
+    #[inline]
+    pub fn changes_lattice(&self) -> bool {
+        matches!(self.size, Size::Radius(_)) && self.ground.is_none()
+    }
+
+    /// Whether it keeps its middle at the centre of a voxel, and not its feet on the floor of one.
+    #[inline]
+    pub fn is_ball_in_the_air(&self) -> bool {
+        self.radius() > 0.0 && self.ground.is_none()
+    }
+
+    /// The offsets from its voxel that must exist and be open. Those of its lowest layer rest on the ground.
+    #[inline]
+    pub fn footprint(&self) -> IndexBox {
+        let Size::Voxels(sides) = self.size else { return IndexBox::below(IVec3::ONE) };
+        let sides = sides.as_ivec3();
+        IndexBox::below(sides).shifted(-((sides - 1) / 2).with_y(0))
+    }
+
+    /// From the centre of its voxel to the middle of its underside, in world units.
+    #[inline]
+    pub fn feet_offset(&self, lattice: &Lattice) -> Vec3 {
+        if self.is_ball_in_the_air() {
+            return Vec3::NEG_Y * self.radius();
+        }
+        let IndexBox { min, max } = self.footprint();
+        (min + max).with_y(-1).as_vec3() * lattice.size() * 0.5
+    }
+
+    /// Whether the ball in the middle of a voxel covers the one at `offset`. Deciding it by places keeps
     /// rounding from closing a lane of the ball's own width.
-    #[inline]
     pub fn covers(&self, lattice: &Lattice, offset: IVec3) -> bool {
-        let gap =
-            (offset.abs().as_dvec3() - 0.5).max(glam::DVec3::ZERO) * lattice.size().as_dvec3();
-        offset == IVec3::ZERO
-            || gap.length_squared() < f64::from(self.radius) * f64::from(self.radius)
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Walker<'w> {
-    pub world: &'w GridWorld,
-    pub mask: ObstacleMask,
-    pub gait: Gait,
-}
-
-impl<'w> Walker<'w> {
-    pub fn is_open(&self, voxel: &Voxel) -> bool {
-        !voxel.blocks(self.mask) && (self.gait.radius == 0.0 || self.has_room(voxel))
+        let size = lattice.size().as_dvec3();
+        let mut gap = (offset.abs().as_dvec3() - 0.5).max(DVec3::ZERO);
+        if lattice.hex().is_some() {
+            // In radii: out of the edge that faces the ball, and past the end of that edge.
+            let [q, r] = [offset.x, offset.z].map(f64::from);
+            let apothems = (2.0 * q + r).abs().max((q + 2.0 * r).abs()).max((q - r).abs());
+            let along = (3.0 * (q * q + q * r + r * r) - 0.75 * apothems * apothems).sqrt();
+            gap.x = (apothems - 1.0).max(0.0) * 0.75f64.sqrt();
+            gap.z = (along - 0.5).max(0.0);
+        }
+        let radius = f64::from(self.radius());
+        offset == IVec3::ZERO || (gap * size).length_squared() < radius * radius
     }
 
-    /// Whether the ball at a voxel's centre covers no blocked voxel.
-    fn has_room(&self, voxel: &Voxel) -> bool {
-        let (lattice, center) = (voxel.grid().geometry().lattice(), voxel.center());
-        let is_box = lattice.hex().is_none();
-        // The first look is generous, and leaves the boxes of its own lattice to `covers`.
-        let error = lattice.rounding_error(center.abs() + self.gait.radius).max_element();
-        let is_clear = |by_places: bool, radius: f32| {
-            patches(self.world, Sphere::new(center, radius).volume()).all(|patch| {
-                let grid = patch.grid();
-                let check = |index: IVec3| {
-                    let covers = match offset(voxel, &grid.view(index)).filter(|_| is_box) {
-                        Some(offset) => by_places && self.gait.covers(lattice, offset),
-                        None => !by_places && patch.covers(index),
-                    };
-                    if covers { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-                };
-                grid.planes(self.mask).try_each_blocked(patch.range(), check).is_continue()
-            })
-        };
-        (!is_box || is_clear(true, self.gait.radius + error * 2.0))
-            && (is_box && self.world.has_one_lattice() || is_clear(false, self.gait.radius))
-    }
-
-    /// Calls `f` with each voxel that it can step to, until that breaks. `is_open` may be a cache of
-    /// [`Self::is_open`].
+    /// Whether it can fit in two hexes, and not through the edge between them.
     #[inline]
-    pub fn try_each_step<B>(
-        &self,
-        from: &Voxel<'w>,
-        mut is_open: impl FnMut(&Voxel) -> bool,
-        mut f: impl FnMut(Voxel<'w>) -> ControlFlow<B>,
-    ) -> ControlFlow<B> {
-        let mut all =
-            steps(self.world, from.world_index(), self.mask).filter_map(|it| self.world.voxel(it));
-        if self.gait.radius == 0.0 && self.gait.has_diagonals {
-            return all.try_for_each(f);
-        }
-        let mut own = SmallVec::<[_; 26]>::new();
-        for to in all {
-            let is_open = self.gait.radius == 0.0 || is_open(&to);
-            match offset(from, &to) {
-                Some(step) => own.push((to, moves_of(step, from), is_open)),
-                None if is_open => f(to)?,
-                None => {}
-            }
-        }
-        for &(to, moves, _) in &own {
-            // A step passes the voxels that some of its moves lead to.
-            let is_passed =
-                |other: [i32; 3]| (0..3).all(|nth| other[nth] == 0 || other[nth] == moves[nth]);
-            let is_straight = moves.into_iter().filter(|&it| it != 0).count() == 1;
-            if (is_straight || self.gait.has_diagonals)
-                && own.iter().all(|&(_, other, is_open)| is_open || !is_passed(other))
-            {
-                f(to)?;
-            }
-        }
-        ControlFlow::Continue(())
-    }
-}
-
-/// A step as moves that each cross a face: one for each axis, but for hexes one for all of XZ.
-#[inline]
-fn moves_of(step: IVec3, from: &Voxel) -> [i32; 3] {
-    if from.grid().geometry().is_hex() {
-        [step.xz().dot([1, 3].into()), step.y, 0]
-    } else {
-        step.into()
+    pub fn is_wider_than_hex_edge(&self, lattice: &Lattice) -> bool {
+        lattice.hex().is_some() && self.radius() > lattice.size().x / 2.0
     }
 }

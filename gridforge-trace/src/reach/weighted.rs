@@ -2,14 +2,15 @@ use std::fmt;
 
 use gridforge_core::WorldVoxelIndex;
 
-use super::costs::Costs;
-use super::search::Search;
+use super::costs::{Costs, Weights};
+use super::pages::Way;
+use super::search::Request;
 use super::{DistanceField, Navigator, Path, PathError};
 use crate::GridTracer;
 
-/// A [`Navigator`]'s searches with a cost for each voxel, from [`Navigator::weighted`].
+/// A [`Navigator`]'s searches with your costs, from [`Navigator::weighted`] or [`Navigator::weighted_steps`].
 ///
-/// A step costs its length times the mean of its two voxels' costs. A cost that is infinite or not above
+/// With costs by voxel, a step costs its length times the mean of its two voxels' costs. A cost that is infinite or not above
 /// zero is impassable, and one that is negative or NaN is also logged. Such a voxel can be left, at the
 /// cost of the next. Unlike an obstacle it does not bar the diagonals beside it, nor keep a radius away.
 ///
@@ -33,12 +34,12 @@ pub struct WeightedNavigator<'n, F> {
     least: f32,
 }
 
-impl<'n, F: FnMut(WorldVoxelIndex) -> f32> WeightedNavigator<'n, F> {
+impl<'n, F: Weights> WeightedNavigator<'n, F> {
     pub(super) fn new(navigator: &'n mut Navigator, cost: F) -> Self {
         Self { navigator, cost, least: 0.0 }
     }
 
-    /// Raises each passable cost to `least`. Give the lowest that you use: a path search then heads for its
+    /// Raises each passable cost to `least` for each unit of length. Give the lowest that you use: a path search then heads for its
     /// goal, where it would otherwise spread evenly. A value that is not finite and above zero does nothing.
     pub fn at_least(self, least: f32) -> Self {
         Self { least: if least.is_finite() { least.max(0.0) } else { 0.0 }, ..self }
@@ -113,11 +114,34 @@ impl<'n, F: FnMut(WorldVoxelIndex) -> f32> WeightedNavigator<'n, F> {
         max_cost: f32,
         field: &mut DistanceField,
     ) {
-        self.search(tracer).field(&mut goals.into_iter(), max_cost, field);
+        self.search(tracer).field(&mut goals.into_iter(), Way::Backward, max_cost, field);
     }
 
-    fn search<'w>(&mut self, tracer: GridTracer<'w>) -> Search<'_, 'w> {
-        self.navigator.search(tracer, Costs::new(&mut self.cost, self.least))
+    /// As [`Navigator::range`], with costs for distances.
+    pub fn range(
+        &mut self,
+        tracer: GridTracer,
+        from: WorldVoxelIndex,
+        max_cost: f32,
+    ) -> DistanceField {
+        let mut field = DistanceField::default();
+        self.range_into(tracer, from, max_cost, &mut field);
+        field
+    }
+
+    /// As [`range`](Self::range), into a buffer.
+    pub fn range_into(
+        &mut self,
+        tracer: GridTracer,
+        from: WorldVoxelIndex,
+        max_cost: f32,
+        field: &mut DistanceField,
+    ) {
+        self.search(tracer).field(&mut [from].into_iter(), Way::Forward, max_cost, field);
+    }
+
+    fn search<'w>(&mut self, tracer: GridTracer<'w>) -> Request<'_, 'w> {
+        self.navigator.search(tracer, Costs::new(self.cost.as_cost_function(), self.least))
     }
 }
 

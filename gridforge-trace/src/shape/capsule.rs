@@ -48,7 +48,8 @@ impl Shape for Capsule {
     #[inline]
     fn is_near(&self, point: Vec3, margin: f32) -> bool {
         let [start, end, point] = [self.start, self.end, point].map(|v| v.as_dvec3());
-        let (axis, radius) = (end - start, f64::from(self.radius + margin));
+        let axis = end - start;
+        let radius = f64::from(self.radius + margin);
         // No division, so that points exactly on the surface are in.
         let within = if (point - start).dot(axis) <= 0.0 {
             point.distance_squared(start) <= radius * radius

@@ -2,8 +2,10 @@ use std::f64::consts::PI;
 
 use glam::{DVec3, Vec3};
 
-use super::{Aabb, Shape, Sphere};
+use super::{Aabb, Shape, Sphere, UNDERFLOW};
 
+/// The bounds are this share of the range too large, for their rounding to `f32`.
+const BOUNDS_MARGIN: f64 = 1e-5;
 /// Absorbs the rounding of the sine and cosine, so that the surface counts as inside.
 const SLACK: f64 = 1e-12;
 /// An `f32` angle such as `150f32.to_radians()` can fall short of the one meant by this share.
@@ -53,7 +55,8 @@ impl Cone {
     #[inline]
     fn beside(&self, point: Vec3) -> (f64, f64) {
         let offset = point.as_dvec3() - self.origin().as_dvec3();
-        let (along, aside) = (offset.dot(self.axis), offset.cross(self.axis).length());
+        let along = offset.dot(self.axis);
+        let aside = offset.cross(self.axis).length();
         let slack = SLACK * (along.abs() + aside);
         // Straight behind a cone of no angle, the side's plane alone would say "on the surface".
         let is_behind = along < 0.0 && self.cos > 0.0;
@@ -67,11 +70,11 @@ impl Shape for Cone {
         let full = self.range.bounds();
         // How far toward one end of a world axis the cone reaches, given its own lean that way.
         let share = |lean: f64| {
-            let rim = lean * self.cos + (1.0 - lean * lean).max(0.0).sqrt() * self.sin;
-            (if lean >= self.cos { 1.0 } else { rim.max(0.0) } + 1e-5) as f32
+            let edge = lean * self.cos + (1.0 - lean * lean).max(0.0).sqrt() * self.sin;
+            (if lean >= self.cos { 1.0 } else { edge.max(0.0) } + BOUNDS_MARGIN) as f32
         };
         let reach =
-            |axis: DVec3| Vec3::from(axis.to_array().map(share)) * self.range.radius() + 1e-20;
+            |axis: DVec3| Vec3::from(axis.to_array().map(share)) * self.range.radius() + UNDERFLOW;
         let (min, max) = (self.origin() - reach(-self.axis), self.origin() + reach(self.axis));
         if full.max.is_finite() { Aabb { min, max } } else { full }
     }

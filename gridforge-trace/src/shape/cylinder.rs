@@ -30,7 +30,8 @@ impl Cylinder {
 
     /// Limits it to half of `height` below and above its centre.
     pub fn with_height(self, height: f32) -> Self {
-        let (middle, half) = (self.origin().y, height * 0.5);
+        let middle = self.origin().y;
+        let half = height * 0.5;
         // A tiny negative height would round away, so it is kept as a NaN.
         let half = if height >= 0.0 { half } else { f32::NAN };
         Self { bottom: middle - half, top: middle + half, ..self }
@@ -68,15 +69,16 @@ impl Shape for Cylinder {
     }
 
     fn gridforge_meets_ball(&self, center: Vec3, radius: f32, margin: f32) -> bool {
-        let ([bottom, top, y], flat) =
-            ([self.bottom, self.top, center.y].map(f64::from), center.with_y(self.origin().y));
+        let [bottom, top, y] = [self.bottom, self.top, center.y].map(f64::from);
+        let flat = center.with_y(self.origin().y);
         let rise = (bottom - y).max(y - top);
         if rise <= 0.0 {
             return self.is_near(center, radius + margin);
         }
         let aside = flat.as_dvec3().distance(self.origin().as_dvec3())
             - f64::from(self.disc.radius() + margin);
-        let (aside, radius) = (aside.max(0.0), f64::from(radius));
+        let aside = aside.max(0.0);
+        let radius = f64::from(radius);
         self.flaw().is_none() && aside * aside + rise * rise <= radius * radius
     }
 

@@ -16,6 +16,11 @@ pub use cylinder::Cylinder;
 pub use gridforge_core::Aabb;
 pub use sphere::Sphere;
 
+/// The square of a distance below this underflows in `f32`, so bounds are at least this wide.
+const UNDERFLOW: f32 = 1e-20;
+/// Covers the rounding of a squared distance in `f32`, as a factor on the radius.
+const SQUARE_ROUNDING: f32 = 1.000_001;
+
 /// A region that a scan can search. Implement it for shapes of your own.
 ///
 /// ```
@@ -150,5 +155,9 @@ fn radius_flaw(radius: f32) -> Option<&'static str> {
 /// against `radius`. The squares round, overflow and underflow.
 #[inline]
 fn reach(radius: f32) -> f32 {
-    if radius * radius == f32::INFINITY { f32::INFINITY } else { radius * 1.000_001 + 1e-20 }
+    if radius * radius == f32::INFINITY {
+        f32::INFINITY
+    } else {
+        radius * SQUARE_ROUNDING + UNDERFLOW
+    }
 }

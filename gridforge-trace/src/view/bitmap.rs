@@ -35,7 +35,8 @@ impl Bitmap {
     /// The word and the bit of a place in the rectangle.
     #[inline(always)]
     fn locate(&self, x: i32, z: i32) -> (usize, u32) {
-        let (x, z) = ((x - self.min.x) as u32, (z - self.min.y) as usize);
+        let x = (x - self.min.x) as u32;
+        let z = (z - self.min.y) as usize;
         (x as usize / 64 * self.size.y as usize + z, x % 64)
     }
 
@@ -53,7 +54,8 @@ impl Bitmap {
         while first <= last {
             let (word, bit) = self.locate(first, z);
             let count = (last - first + 1).min(64 - bit as i32);
-            let (span, word) = (u64::MAX >> (64 - count) << bit, &mut self.words[word]);
+            let span = u64::MAX >> (64 - count) << bit;
+            let word = &mut self.words[word];
             *word = if value { *word | span } else { *word & !span };
             first += count;
         }
@@ -82,7 +84,8 @@ impl Bitmap {
     /// The places that are set, and the eight around each.
     #[inline]
     pub fn spread(&self) -> Self {
-        let (mut spread, rows) = (self.clone(), self.size.y as usize);
+        let mut spread = self.clone();
+        let rows = self.size.y as usize;
         let words = &self.words[..];
         for (at, word) in spread.words.iter_mut().enumerate() {
             let beside = |at: usize| words.get(at).copied().unwrap_or(0);
@@ -93,7 +96,9 @@ impl Bitmap {
             let mut before = 0;
             for z in 0..strip.len() {
                 let after = strip.get(z + 1).copied().unwrap_or(0);
-                (strip[z], before) = (before | strip[z] | after, strip[z]);
+                let own = strip[z];
+                strip[z] = before | own | after;
+                before = own;
             }
         }
         spread
@@ -103,10 +108,13 @@ impl Bitmap {
     #[inline]
     pub fn into_places(self) -> impl Iterator<Item = IVec2> {
         let Self { min, size, words } = self;
-        let (mut start, mut next, mut word) = (min - IVec2::Y, 0, 0u64);
+        let mut start = min - IVec2::Y;
+        let mut next = 0;
+        let mut word = 0u64;
         std::iter::from_fn(move || {
             while word == 0 {
-                (word, next) = (*words.get(next)?, next + 1);
+                word = *words.get(next)?;
+                next += 1;
                 start.y += 1;
                 if start.y == min.y + size.y {
                     start = IVec2::new(start.x + 64, min.y);

@@ -1,20 +1,27 @@
 //! Fields of view.
 //!
-//! [`is_seen`] is the rule, and serves any world a voxel at a time. On a flat map, [`shadows`] finds the
-//! same voxels a row at a time, and keeps them in a [`bitmap`].
+//! On a flat map of boxes, [`shadowcasting`] finds what is seen a row at a time, and keeps it in a [`bitmap`]. On
+//! any other one lattice, [`frustums`] finds the centres that are seen, and [`walls`] adds the rest. Which it is
+//! follows from the grids in [`range`]. Where those are of several lattices, or nearly empty, it takes a line to
+//! each voxel.
 
 mod bitmap;
-mod shadows;
+mod frustums;
+mod range;
+mod shadowcasting;
+mod walls;
 
 use either::Either;
-use glam::{IVec2, Vec3Swizzles};
-use gridforge_core::internal::{GridIndexing, GridLookup};
+use glam::IVec3;
+use gridforge_core::internal::{GridIndexing, GridLookup, MapReader};
 use gridforge_core::{GridWorld, ObstacleMask, Voxel, WorldVoxelIndex};
 
-use crate::flat::FlatMap;
 use crate::metric::{narrow_side, place_of, squared_distance, widened};
 use crate::shape::Sphere;
 use crate::{GridTracer, sight};
+use frustums::Frustums;
+use range::Range;
+use walls::WithWalls;
 
 /// How far an eye sees at most, in voxels.
 const MAX_REACH: f32 = 4096.0;
@@ -27,15 +34,21 @@ pub(crate) fn field_of_view(
     radius: f32,
 ) -> impl Iterator<Item = WorldVoxelIndex> {
     let eye = world.voxel(eye).and_then(|eye| Some((eye, usable_radius(world, &eye, radius)?)));
-    if let Some((eye, radius)) = eye
-        && let Some(mut map) = FlatMap::new(world, eye.grid(), mask)
-    {
-        let center = place_of(&eye).xz();
-        let seen = shadows::seen_from(&map, center, widened(radius));
-        return Either::Left(seen.filter_map(move |offset: IVec2| map.handle(center + offset)));
+    let range = eye.and_then(|(eye, radius)| Range::new(world, eye, radius));
+    if let Some(((eye, _), range)) = eye.zip(range.filter(Range::is_flat)) {
+        let mut reader = MapReader::new(world, eye.grid());
+        let center = place_of(&eye);
+        return Either::Left(shadowcasting::seen_from(world, mask, eye, range).filter_map(
+            move |offset| {
+                let (grid, index) = reader.grid_at(center + IVec3::new(offset.x, 0, offset.y))?;
+                Some(grid.handle(index))
+            },
+        ));
     }
     Either::Right(
-        eye.map(|(eye, radius)| one_by_one(world, mask, eye, radius)).into_iter().flatten(),
+        eye.map(|(eye, radius)| in_any_world(world, mask, eye, radius, range))
+            .into_iter()
+            .flatten(),
     )
 }
 
@@ -45,35 +58,31 @@ fn usable_radius(world: &GridWorld, eye: &Voxel, radius: f32) -> Option<f32> {
         return None;
     }
     let most = narrow_side(eye.grid().geometry().lattice()) * MAX_REACH;
-    if radius > most && world.hull().is_some_and(|hull| hull.size().max_element() > most) {
+    if radius > most
+        && world.bounding_box().is_some_and(|bounds| bounds.size().max_element() > most)
+    {
         tracing::warn!(radius, "the view ends after {MAX_REACH} voxels");
     }
     Some(radius.min(most))
 }
 
 /// Boxed, so that the view of a flat map is not as large as a search of many grids.
-fn one_by_one<'w>(
+fn in_any_world<'w>(
     world: &'w GridWorld,
     mask: ObstacleMask,
     eye: Voxel<'w>,
     radius: f32,
+    range: Option<Range<'w>>,
 ) -> Box<dyn Iterator<Item = WorldVoxelIndex> + Send + Sync + 'w> {
-    let near = GridTracer::new(world).covered_voxels(Sphere::new(eye.center(), radius));
     let squared_radius = widened(radius) * widened(radius);
-    Box::new(near.filter(move |&voxel| {
-        world.voxel(voxel).is_some_and(|it| {
-            squared_distance(world, &eye, &it) <= squared_radius && is_seen(world, mask, eye, it)
-        })
-    }))
-}
-
-fn is_seen(world: &GridWorld, mask: ObstacleMask, eye: Voxel, voxel: Voxel) -> bool {
-    let shows_it = |other: Voxel| {
-        !other.blocks(mask)
-            && squared_distance(world, &eye, &other) < squared_distance(world, &eye, &voxel)
-            && sight::is_clear_between(world, [eye, other], mask)
-    };
-    sight::is_clear_between(world, [eye, voxel], mask)
-        || voxel.blocks(mask)
-            && world.neighbors(voxel.world_index()).filter_map(|it| world.voxel(it)).any(shows_it)
+    if let Some(range) = range.filter(|range| !range.is_sparse) {
+        let centers = Frustums::new(world, mask, eye, range);
+        return Box::new(WithWalls::new(world, mask, eye, squared_radius, centers));
+    }
+    let near = GridTracer::new(world).covered_voxels(Sphere::new(eye.center(), radius));
+    let centers = near.filter_map(|voxel| world.voxel(voxel)).filter(move |&voxel| {
+        squared_distance(world, &eye, &voxel) <= squared_radius
+            && sight::is_clear_between(world, [eye, voxel], mask)
+    });
+    Box::new(WithWalls::new(world, mask, eye, squared_radius, centers))
 }

@@ -9,7 +9,18 @@ pub const HINT: &str = "name the columns in their order, as in --columns id,fram
 
 /// The names that each column may have, best first, without case, punctuation or unit.
 const NAMES: [&[&str]; 4] = [
-    &["frame", "frameid", "framenumber", "fr", "step", "timestep", "time", "t"],
+    &[
+        "frame",
+        "frameid",
+        "framenumber",
+        "fr",
+        "step",
+        "timestep",
+        "time",
+        "t",
+        "timestamp",
+        "seconds",
+    ],
     &[
         "id",
         "personid",
@@ -28,7 +39,9 @@ const NAMES: [&[&str]; 4] = [
     &["x", "xest", "posx", "xpos"],
     &["y", "yest", "posy", "ypos"],
 ];
-const UNITS: [&str; 4] = ["_m", "_cm", "_mm", "_px"];
+/// Under these, a frame need not be a whole number.
+const TIMES: [&str; 4] = ["time", "t", "timestamp", "seconds"];
+const UNITS: [&str; 7] = ["_m", "_cm", "_mm", "_px", "_s", "_ms", "_sec"];
 /// A comment with one of these is a sentence.
 const PROSE: [&str; 9] = ["the", "and", "of", "in", "is", "are", "each", "per", "for"];
 
@@ -37,11 +50,12 @@ pub struct Columns {
     places: [usize; 4],
     /// The number of fields in a row.
     width: usize,
+    pub has_times: bool,
 }
 
 impl Columns {
     /// The order in a file that names no columns.
-    pub const PLAIN: Self = Self { places: [0, 1, 2, 3], width: 4 };
+    pub const PLAIN: Self = Self { places: [0, 1, 2, 3], width: 4, has_times: false };
 
     /// Whether these fields name enough of the columns to be meant as a header.
     pub fn is_header(fields: &[String]) -> bool {
@@ -56,7 +70,11 @@ impl Columns {
             let name = &header[*place];
             ensure!(!header[*place + 1..].contains(name), "the header has two {name} columns");
         }
-        Ok(Self { places, width: filled(fields) })
+        Ok(Self::new(places, &header, filled(fields)))
+    }
+
+    fn new(places: [usize; 4], names: &[String], width: usize) -> Self {
+        Self { places, width, has_times: TIMES.contains(&names[places[0]].as_str()) }
     }
 
     /// The columns that a comment names for rows of `width` fields, or `None` if it is about
@@ -85,7 +103,7 @@ impl Columns {
         }
         let mut rest = (0..4).filter(|&place| !found.contains(&Some(place)));
         let places = found.map(|place| place.or_else(|| rest.next()).unwrap_or_default());
-        Ok(Some(Self { places, width }))
+        Ok(Some(Self::new(places, &names, width)))
     }
 
     /// The same columns, in rows that may have more after them.
@@ -95,7 +113,8 @@ impl Columns {
 
     /// The four fields that matter. A row of another width is refused, as its fields may have slid.
     pub fn pick<'a>(&self, fields: &'a [String]) -> Result<[&'a str; 4]> {
-        let (width, found) = (self.width, filled(fields));
+        let width = self.width;
+        let found = filled(fields);
         ensure!(
             (found..=fields.len()).contains(&width),
             "expected {width} fields, but found {found}; if all rows have those, {HINT}"

@@ -52,6 +52,7 @@ fn run(args: &Args) -> Result<String> {
         recording::parse(text, args.columns, args.decimal_comma)
     })?;
     let Tally { frames, people, contacts, pairs } = replay::replay(&sightings, args.radius)?;
-    let (people, pairs) = (people.len(), pairs.len());
+    let people = people.len();
+    let pairs = pairs.len();
     Ok(format!("frames: {frames}\npeople: {people}\ncontacts: {contacts}\ndistinct pairs: {pairs}"))
 }

@@ -1,5 +1,7 @@
 //! Reads a recording's rows as numbers, and refuses what cannot be a recording.
 
+use std::fmt;
+
 use anyhow::{Context, Result, bail, ensure};
 use gridforge::GlobalId;
 use gridforge::glam::DVec2;
@@ -13,10 +15,27 @@ const MAX_COORDINATE: f64 = 1e12;
 /// Up to here an `f64` keeps every whole number.
 const MAX_WHOLE: f64 = 9e15;
 
+/// A frame's number, or its time. A float alone would merge timestamps in nanoseconds.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Frame {
+    whole: i64,
+    /// The bits of a float from 0 to 1, which sort as it does.
+    fraction: u64,
+}
+
+impl fmt::Display for Frame {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.fraction {
+            0 => self.whole.fmt(f),
+            bits => (self.whole as f64 + f64::from_bits(bits)).fmt(f),
+        }
+    }
+}
+
 /// Where one person was in one frame.
 #[derive(Clone, Copy)]
 pub struct Sighting {
-    pub frame: i64,
+    pub frame: Frame,
     pub point: DVec2,
     id: i64,
     line: usize,
@@ -32,8 +51,8 @@ impl Sighting {
 pub fn parse(text: &str, columns: Option<Columns>, decimal_comma: bool) -> Result<Vec<Sighting>> {
     let numbers = Numbers { decimal_comma };
     let mut sightings = Vec::new();
-    table::for_each_row(text, columns, |line, [frame, id, x, y]| {
-        let frame = numbers.whole(frame).context("frame")?;
+    table::for_each_row(text, columns, |line, [frame, id, x, y], is_time| {
+        let frame = numbers.frame(frame, is_time).context("frame")?;
         let id = numbers.whole(id).context("id")?;
         let x = numbers.coordinate(x).context("x")?;
         let y = numbers.coordinate(y).context("y")?;
@@ -82,6 +101,21 @@ impl Numbers {
             ensure!(number.fract() == 0.0, "{} is not a whole number", excerpt(field));
             Ok(number as i64)
         })
+    }
+
+    /// A fraction in a column that is not named as a time more likely means that the columns are in another order.
+    fn frame(&self, field: &str, is_time: bool) -> Result<Frame> {
+        match self.finite(field) {
+            Ok(time) if time.fract() != 0.0 => {
+                ensure!(
+                    is_time,
+                    "{} is not a whole number; if it is a time, name its column t, as in --columns t,id,x,y",
+                    excerpt(field)
+                );
+                Ok(Frame { whole: time.floor() as i64, fraction: (time - time.floor()).to_bits() })
+            }
+            _ => self.whole(field).map(|whole| Frame { whole, fraction: 0 }),
+        }
     }
 
     fn coordinate(&self, field: &str) -> Result<f64> {

@@ -25,12 +25,12 @@ struct Layout {
     columns: Columns,
 }
 
-/// Calls `f` with each row's line number, and its frame, id, x and y fields. `given` overrides what
-/// the file says of its columns.
+/// Calls `f` with each row's line number, its frame, id, x and y fields, and whether the first is a time. `given`
+/// overrides what the file says of its columns.
 pub fn for_each_row(
     text: &str,
     given: Option<Columns>,
-    mut f: impl FnMut(usize, [&str; 4]) -> Result<()>,
+    mut f: impl FnMut(usize, [&str; 4], bool) -> Result<()>,
 ) -> Result<()> {
     for (number, line) in text::lines(text) {
         ensure!(line.len() <= MAX_LINE, "line {number} is longer than {MAX_LINE} bytes");
@@ -42,7 +42,7 @@ pub fn for_each_row(
     for ((number, _), fields) in rows.clone().zip(split_all(rows.map(|row| row.1), separator)) {
         let row = fields.and_then(|fields| match filled(&fields) {
             0 => Ok(()),
-            _ => f(number, columns.pick(&fields)?),
+            _ => f(number, columns.pick(&fields)?, columns.has_times),
         });
         row.with_context(|| format!("line {number}"))?;
     }
@@ -63,7 +63,12 @@ fn find_layout<'a>(
         let Some((separator, names)) = header(line) else { continue };
         let named = given.map(|it| Ok(it.widened_to(filled(&names))));
         match named.unwrap_or_else(|| Columns::from_header(&names)) {
-            Ok(columns) => return Ok(Layout { start: number + 1, separator, columns }),
+            Ok(columns) => {
+                // A row of units, or of longer names, may follow.
+                let below = titles.iter().skip_while(|it| it.0 <= number).take(2);
+                let last = below.take_while(|it| is_caption(it.1)).last().map_or(number, |it| it.0);
+                return Ok(Layout { start: last + 1, separator, columns });
+            }
             Err(error) => failure = Some(anyhow!("line {number}: {error}; {HINT}")),
         }
     }
@@ -96,7 +101,8 @@ fn columns_in_comments<'a>(
 ) -> Result<Option<Columns>> {
     let count = lines.clone().count();
     let lines = lines.enumerate().filter(|&(nth, _)| nth.min(count - nth) < MAX_COMMENTS);
-    let (mut found, mut doubt) = (None, None);
+    let mut found = None;
+    let mut doubt = None;
     for (_, (number, line)) in lines {
         let names = comment(line).and_then(|text| header(text.rsplit(':').next()?));
         match names.map_or(Ok(None), |(_, names)| Columns::from_comment(&names, width)) {
@@ -115,6 +121,11 @@ fn header(line: &str) -> Option<(u8, Vec<String>)> {
     let splits = SEPARATORS.into_iter().map(|separator| (separator, split_names(line, separator)));
     let headers = splits.filter(|(_, names)| Columns::is_header(names));
     headers.min_by_key(|(_, names)| Columns::from_header(names).is_err())
+}
+
+/// A row in which every cell is broken has no numbers either.
+fn is_caption(line: &str) -> bool {
+    numbers(line) == 0 && !CELL_ERRORS.iter().any(|error| line.contains(&format!("#{error}")))
 }
 
 /// How many numbers a line has, however they are separated. A date is none.

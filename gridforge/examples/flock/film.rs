@@ -1,14 +1,13 @@
 //! Records a flight as an animated GIF, with a colour for each heading.
 
-use std::fs::File;
-use std::io::{BufWriter, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result};
-use gif::{Encoder, Frame, Repeat};
+use anyhow::Result;
 use gridforge::VoxelWorld;
+use gridforge::glam::IVec2;
 
 use crate::Bird;
+use crate::images::Gif;
 
 /// In pixels.
 const SIDE: u16 = 480;
@@ -18,18 +17,15 @@ const PALETTE: [[u8; 3]; 5] =
     [[18, 22, 38], [255, 196, 84], [96, 214, 186], [244, 114, 140], [126, 170, 255]];
 
 pub struct Film {
-    encoder: Encoder<BufWriter<File>>,
+    gif: Gif,
     /// Pixels to a world unit.
     scale: f32,
 }
 
 impl Film {
     pub fn create(path: &Path, world_side: f32) -> Result<Self> {
-        let file =
-            File::create(path).with_context(|| format!("cannot write {}", path.display()))?;
-        let mut encoder = Encoder::new(BufWriter::new(file), SIDE, SIDE, PALETTE.as_flattened())?;
-        encoder.set_repeat(Repeat::Infinite)?;
-        Ok(Self { encoder, scale: f32::from(SIDE) / world_side })
+        let gif = Gif::create(path, IVec2::splat(SIDE.into()), PALETTE.as_flattened())?;
+        Ok(Self { gif, scale: f32::from(SIDE) / world_side })
     }
 
     /// Call it after every tick.
@@ -46,11 +42,10 @@ impl Film {
                 pixels[pixel.z as usize % side * side + pixel.x as usize % side] = color;
             }
         }
-        let frame = Frame::from_indexed_pixels(SIDE, SIDE, pixels, None);
-        Ok(self.encoder.write_frame(&Frame { delay: 5, ..frame })?)
+        self.gif.add(pixels, 5)
     }
 
     pub fn finish(self) -> Result<()> {
-        Ok(self.encoder.into_inner()?.flush()?)
+        self.gif.finish()
     }
 }

@@ -4,6 +4,8 @@ mod film;
 
 #[path = "../support/cli.rs"]
 mod cli;
+#[path = "../support/images.rs"]
+mod images;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -49,7 +51,8 @@ fn main() -> ExitCode {
 
 fn run(args: &Args) -> Result<String> {
     let side = (args.birds as f32 * ROOM).sqrt().ceil();
-    let (mut world, mut rng) = (VoxelWorld::new(), fastrand::Rng::with_seed(args.seed));
+    let mut world = VoxelWorld::new();
+    let mut rng = fastrand::Rng::with_seed(args.seed);
     world.set_wrap(Wrap::new().x(0.0, side).z(0.0, side))?;
     world.add_grid(GridConfiguration::new([0.0; 3], [side, 0.0, side]))?;
     let mut random = || Vec3::new(rng.f32() - 0.5, 0.0, rng.f32() - 0.5);
@@ -58,7 +61,8 @@ fn run(args: &Args) -> Result<String> {
     }
 
     let mut film = args.gif.as_deref().map(|path| Film::create(path, side)).transpose()?;
-    let (progress, mut elapsed) = (cli::progress("ticks", args.ticks as usize), Duration::ZERO);
+    let progress = cli::progress("ticks", args.ticks as usize);
+    let mut elapsed = Duration::ZERO;
     let before = agreement(&world);
     for tick in 0..args.ticks {
         let start = Instant::now();
@@ -76,7 +80,8 @@ fn run(args: &Args) -> Result<String> {
     }
     film.map(Film::finish).transpose()?;
 
-    let checksum = world.checksum_with().occupants(|bird| bird.data.to_array().map(f32::to_bits));
+    let checksum =
+        world.checksum_builder().occupants(|bird| bird.data.to_array().map(f32::to_bits));
     let lines = [
         format!("world: {side} x {side}"),
         format!("birds: {}", world.occupants().len()),
@@ -92,7 +97,8 @@ fn run(args: &Args) -> Result<String> {
 fn steer(velocity: Vec3, others: NearbyHits<Bird>) -> Vec3 {
     let share = 1.0 / others.len().max(1) as f32;
     let pull = |other: Hit<Bird>| {
-        let (offset, heading) = (other.offset(), other.occupant().data);
+        let offset = other.offset();
+        let heading = other.occupant().data;
         (offset * 0.012 + heading * 0.12) * share
             - offset * 0.014 / (other.distance_squared() + 0.05)
     };
@@ -105,7 +111,8 @@ fn cruising(direction: Vec3) -> Vec3 {
 
 /// How nearly neighbours fly the same way, from -100 to 100.
 fn agreement(world: &VoxelWorld<Bird>) -> i32 {
-    let (mut sum, mut pairs) = (0.0, 0u64);
+    let mut sum = 0.0;
+    let mut pairs = 0u64;
     world.pairs(SIGHT).for_each(|a, b| {
         sum += f64::from(a.occupant().data.dot(b.occupant().data) / (SPEED * SPEED));
         pairs += 1;

@@ -55,8 +55,9 @@ fn run(args: &Args) -> Result<String> {
         progress.inc(1);
     }
 
-    let (streamer, live, mut second) =
-        (&server.streamer, server.world.occupants().len(), VoxelWorld::new());
+    let streamer = &server.streamer;
+    let live = server.world.occupants().len();
+    let mut second = VoxelWorld::new();
     let bytes = hand_over(&mut server.world, &mut second)?;
     let everyone = server.world.occupants().chain(streamer.parked()).chain(second.occupants());
     let mut ids: Vec<_> = everyone.map(|entity| entity.global_id().get()).collect();
@@ -80,7 +81,8 @@ fn run(args: &Args) -> Result<String> {
 /// Moves the first player's chunk to another world, and returns the size of the message.
 fn hand_over(from: &mut VoxelWorld<Entity>, to: &mut VoxelWorld<Entity>) -> Result<usize> {
     let contents = from.home(0).and_then(|home| from.take_grid(home.grid()));
-    let (schema, mut bytes) = (SnapshotSchema::new(), Vec::new());
+    let schema = SnapshotSchema::new();
+    let mut bytes = Vec::new();
     contents.context("the first player is gone")?.save(&schema, &mut bytes)?;
     to.put_grid(GridContents::load(&schema, bytes.as_slice())?)?;
     Ok(bytes.len())

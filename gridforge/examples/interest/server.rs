@@ -41,14 +41,17 @@ pub struct Server {
 
 impl Server {
     pub fn new(players: u64, creatures: u64, seed: u64) -> Result<Self> {
-        let (mut rng, mut starts) = (Rng::with_seed(seed), Vec::new());
+        let mut rng = Rng::with_seed(seed);
+        let mut starts = Vec::new();
         let everyone = (0..players + creatures).map(|id| {
             let speed = if id < players { PLAYER_SPEED } else { CREATURE_SPEED };
-            let (position, destination) = (anywhere(&mut rng), anywhere(&mut rng));
+            let position = anywhere(&mut rng);
+            let destination = anywhere(&mut rng);
             starts.extend((id < players).then_some(position));
             Occupant::new(id, position).with_data(Errand { destination, speed })
         });
-        let (mut world, mut streamer) = (VoxelWorld::new(), Streamer::new(everyone)?);
+        let mut world = VoxelWorld::new();
+        let mut streamer = Streamer::new(everyone)?;
         streamer.follow(&mut world, &starts, VIEW + MARGIN)?;
         let sensors = vec![Sensor::new().with_margin(MARGIN); starts.len()];
         Ok(Self { world, streamer, sensors, rng })

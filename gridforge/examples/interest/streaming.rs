@@ -25,7 +25,8 @@ pub struct Streamer<O> {
 impl<O: VoxelOccupant> Streamer<O> {
     /// Starts with everyone parked in their chunks.
     pub fn new(everyone: impl IntoIterator<Item = O>) -> Result<Self> {
-        let (mut world, mut grids) = (VoxelWorld::new(), BTreeMap::new());
+        let mut world = VoxelWorld::new();
+        let mut grids = BTreeMap::new();
         for occupant in everyone {
             let chunk = chunk_at(occupant.position());
             if let Entry::Vacant(entry) = grids.entry(chunk) {

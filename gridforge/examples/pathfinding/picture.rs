@@ -1,13 +1,13 @@
 //! Draws a route on its map, with the seams between the grids.
 
-use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
 use gridforge::glam::{IVec2, Vec3};
 
-use crate::GRID_SIDE;
 use crate::canvas::{Canvas, Ink, palette};
+use crate::course::GRID_SIDE;
+use crate::images::save_png;
 use crate::map::Map;
 
 const INKS: [[u8; 3]; 4] = [[140, 148, 132], [255, 255, 255], [208, 44, 44], [28, 78, 200]];
@@ -18,15 +18,7 @@ const START: Ink = Ink(3);
 
 pub fn save(path: &Path, map: &Map, route: &[Vec3]) -> Result<()> {
     let canvas = draw(map, route);
-    let size = canvas.pixels.size;
-    let mut file = Vec::new();
-    let mut encoder = png::Encoder::new(&mut file, size.x as u32, size.y as u32);
-    encoder.set_color(png::ColorType::Indexed);
-    encoder.set_palette(palette(&INKS));
-    let mut writer = encoder.write_header()?;
-    writer.write_image_data(&canvas.bytes())?;
-    writer.finish()?;
-    Ok(fs::write(path, file)?)
+    save_png(path, canvas.pixels.size, &palette(&INKS), &canvas.bytes())
 }
 
 fn draw(map: &Map, route: &[Vec3]) -> Canvas {

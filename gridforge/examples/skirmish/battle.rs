@@ -1,9 +1,9 @@
-//! The rules. In each tick all units decide while reading the world, and only then change it.
+//! The rules. In each tick all units decide while reading the world, and only then shoot and move.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use fastrand::Rng;
+use gridforge::crowd::{Crowd, Intent};
 use gridforge::prelude::*;
-use gridforge::shape::Sphere;
 use gridforge::{Body, ObstacleMask};
 
 use crate::deploy::Deployment;
@@ -12,14 +12,10 @@ use crate::level::{self, WALK, center};
 use crate::map::{Map, Terrain};
 
 /// Tiles a tick.
-const SPEED: f32 = 0.4;
+const SPEED: f32 = 0.3;
 /// The radius of a soldier, and of a captain, who just fits a gate of one tile.
 const RADII: [f32; 2] = [0.3, 0.5];
 const SOLDIERS_PER_CAPTAIN: u64 = 15;
-/// Units push each other away when the gap between them is less than this.
-const SPACING: f32 = 0.7;
-/// How hard they push, against a wish to advance of 1.
-const PUSH: f32 = 1.6;
 /// Arrows fly over water, so only what stops everything stops them.
 const ARROW: ObstacleMask = ObstacleMask::bit(2);
 /// To the target's body.
@@ -34,11 +30,13 @@ pub type Unit = Occupant<Soldier>;
 pub struct Soldier {
     health: u8,
     reload: u8,
+    /// In this tick.
+    speed: f32,
 }
 
 /// What a unit has decided to do in this tick.
 struct Order {
-    destination: Vec3,
+    speed: f32,
     /// Whom it hits, if it shoots.
     target: Option<GlobalId>,
 }
@@ -52,6 +50,7 @@ pub struct Battle<'m> {
     pub fallen: Vec<Unit>,
     map: &'m Map,
     flows: [FlowField; 2],
+    crowd: Crowd,
     rng: Rng,
 }
 
@@ -65,17 +64,26 @@ impl<'m> Battle<'m> {
                 let id = world.occupants().len() as u64;
                 let radius =
                     RADII[usize::from(id % (SOLDIERS_PER_CAPTAIN + 1) == SOLDIERS_PER_CAPTAIN)];
-                // Out of line as far as its tile allows, or the pushes of a column would never spread it.
+                // Out of line as far as its tile allows.
                 let aside = Vec3::new(rng.f32() - 0.5, 0.0, rng.f32() - 0.5) * (1.0 - 2.0 * radius);
                 let position = center(tile) + aside;
-                let soldier = Soldier { health: HEALTH, reload: 0 };
+                let soldier = Soldier { health: HEALTH, reload: 0, speed: 0.0 };
                 let unit = Occupant::new(id, position).with_group(army).with_data(soldier);
                 world.register_with(unit, Body::ball(radius).stopped_by(WALK))?;
             }
         }
         let mut flows = Default::default();
         plan_routes(&mut flows, &world);
-        Ok(Self { world, ticks: 0, shots: Vec::new(), fallen: Vec::new(), map, flows, rng })
+        Ok(Self {
+            world,
+            ticks: 0,
+            shots: Vec::new(),
+            fallen: Vec::new(),
+            map,
+            flows,
+            crowd: Crowd::new(),
+            rng,
+        })
     }
 
     /// The number of living units in each army.
@@ -90,18 +98,14 @@ impl<'m> Battle<'m> {
         if self.ticks.is_multiple_of(interval) {
             plan_routes(&mut self.flows, &self.world);
         }
+        let orders: Vec<_> = self.world.occupants().map(|unit| decide(&self.world, unit)).collect();
+        let mut orders = orders.into_iter();
         let mut shots = Vec::new();
-        // One batch pass finds everyone's neighbours, much faster than a scan for each.
-        let refused = self.world.neighborhoods_mut(SPACING).touching().update(
-            |world, me, neighbors| {
-                let push = neighbors.map(|other| repulsion(me, other)).sum();
-                decide(world, me, &self.flows[usize::from(me.group())], push)
-            },
-            |unit, order| shots.extend(obey(unit, order)),
-        );
-        if let Some((id, reason)) = refused.first() {
-            bail!("unit {id} could not move: {reason}");
-        }
+        self.world
+            .update_all(|unit| shots.extend(orders.next().and_then(|order| obey(unit, order))));
+        self.crowd.step(&mut self.world, |unit| {
+            Intent::follow(&self.flows[usize::from(unit.group)].field, unit.data.speed)
+        });
         self.resolve(shots)
     }
 
@@ -122,35 +126,28 @@ impl<'m> Battle<'m> {
     }
 }
 
-fn decide(world: &VoxelWorld<Unit>, me: Hit<Unit>, flow: &FlowField, push: Vec3) -> Order {
-    let (here, enemy) = (me.position(), 1 - me.group());
+fn decide(world: &VoxelWorld<Unit>, me: &Unit) -> Order {
+    let here = me.position;
+    let enemy = 1 - me.group;
     let in_range = world.scan_radius(here, RANGE).touching().by_surface().groups([enemy]);
     let aim = in_range.visible_from_with(here, ARROW).nearest().map(|it| it.offset());
     // An arrow flies over comrades, and ends in the first enemy on its way.
     let shoot = |aim| world.cast(here, aim).stopped_by(ARROW).groups([enemy]).first();
-    let target =
-        aim.filter(|_| me.occupant().data.reload <= 1).and_then(|aim| shoot(aim)?.occupant());
+    let target = aim.filter(|_| me.data.reload <= 1).and_then(|aim| shoot(aim)?.occupant());
 
-    let advance = if aim.is_some() { Vec3::ZERO } else { flow.heading(world, here) };
     let terrain = world.locate(here).and_then(|voxel| world.partition::<Terrain>(voxel).copied());
-    let step = (advance + push).clamp_length_max(1.0) * SPEED * terrain.map_or(0.0, pace);
-    let slide = world.trace().stopped_by(WALK).slide(Sphere::new(here, me.radius()), step);
-    Order { destination: slide.position(), target: target.map(|it| it.id()) }
+    // If those who shoot stood still, a few would block a bridge for the whole army.
+    let speed = SPEED * terrain.map_or(0.0, pace) * if aim.is_some() { 0.5 } else { 1.0 };
+    Order { speed, target: target.map(|it| it.id()) }
 }
 
-/// Moves a unit. If it fires, returns where the shot came from and whom it is for.
+/// Readies a unit. If it fires, returns where the shot came from and whom it is for.
 fn obey(unit: &mut Unit, order: Order) -> Option<(Vec3, GlobalId)> {
-    unit.position = order.destination;
+    unit.data.speed = order.speed;
     unit.data.reload = unit.data.reload.saturating_sub(1);
     let target = order.target?;
     unit.data.reload = RELOAD_TICKS;
     Some((unit.position, target))
-}
-
-/// The push from a neighbour, which fades to nothing at a gap of [`SPACING`].
-fn repulsion(me: Hit<Unit>, other: Hit<Unit>) -> Vec3 {
-    let reach = me.radius() + other.radius() + SPACING;
-    (other.offset() / reach - other.offset().normalize_or_zero()) * PUSH
 }
 
 fn plan_routes(flows: &mut [FlowField; 2], world: &VoxelWorld<Unit>) {

@@ -47,7 +47,8 @@ impl fmt::Display for Deployment {
 fn largest_area(map: &Map) -> Vec<IVec2> {
     let mut seen = Map::filled(map.size, false);
     let mut flood = |start| {
-        let (mut area, mut pending) = (Vec::new(), vec![start]);
+        let mut area = Vec::new();
+        let mut pending = vec![start];
         while let Some(tile) = pending.pop() {
             if seen.get(tile) == Some(false) && map.get(tile).is_some_and(is_walkable) {
                 seen.set(tile, true);

@@ -1,26 +1,17 @@
 //! Records a battle as an animated GIF.
 
-use std::fs::File;
-use std::io::{BufWriter, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result};
-use gif::{DisposalMethod, Encoder, Frame, Repeat};
+use anyhow::Result;
 use gridforge::glam::IVec2;
 
 use crate::battle::Battle;
 use crate::canvas::{Canvas, Ink, palette};
+use crate::images::Gif;
 use crate::map::Map;
 
-const INKS: [[u8; 3]; 7] = [
-    [208, 44, 44],
-    [28, 78, 200],
-    [206, 164, 142],
-    [146, 160, 190],
-    [255, 214, 48],
-    [40, 42, 50],
-    [0, 0, 0],
-];
+const INKS: [[u8; 3]; 6] =
+    [[208, 44, 44], [28, 78, 200], [206, 164, 142], [146, 160, 190], [255, 214, 48], [40, 42, 50]];
 const LIVING: [Ink; 2] = [Ink(0), Ink(1)];
 const FALLEN: [Ink; 2] = [Ink(2), Ink(3)];
 const SHOT: Ink = Ink(4);
@@ -33,13 +24,9 @@ const FRAME_DELAY: u16 = 10;
 const LAST_FRAME_DELAY: u16 = 200;
 
 pub struct Film {
-    encoder: Encoder<BufWriter<File>>,
+    gif: Gif,
     /// The terrain and the fallen.
     ground: Canvas,
-    /// What a viewer shows after the frames so far.
-    shown: Vec<u8>,
-    /// The last ink, which is never drawn with.
-    transparent: u8,
     army: usize,
     ticks_per_frame: u32,
 }
@@ -47,18 +34,11 @@ pub struct Film {
 impl Film {
     /// Starts a film of two armies of `army` units each.
     pub fn create(path: &Path, map: &Map, army: usize) -> Result<Self> {
-        let file =
-            File::create(path).with_context(|| format!("cannot write {}", path.display()))?;
-        let (ground, palette) = (Canvas::new(map), palette(&INKS));
-        let size = ground.pixels.size;
-        let mut encoder =
-            Encoder::new(BufWriter::new(file), size.x as u16, size.y as u16, &palette)?;
-        encoder.set_repeat(Repeat::Infinite)?;
-        let transparent = (palette.len() / 3 - 1) as u8;
-        let shown = vec![transparent; size.element_product() as usize];
+        let ground = Canvas::new(map);
+        let gif = Gif::create(path, ground.pixels.size, &palette(&INKS))?;
         // A longer march is played faster.
         let ticks_per_frame = (map.size.max_element() as u32 / 28).max(1);
-        Ok(Self { encoder, ground, shown, transparent, army, ticks_per_frame })
+        Ok(Self { gif, ground, army, ticks_per_frame })
     }
 
     /// Call it after every tick.
@@ -67,15 +47,15 @@ impl Film {
             self.ground.dot(unit.position, self.ground.scale / 2, FALLEN[usize::from(unit.group)]);
         }
         if (battle.ticks - 1).is_multiple_of(self.ticks_per_frame) {
-            self.write(&self.draw(battle), FRAME_DELAY)?;
+            self.gif.add(self.draw(battle).bytes(), FRAME_DELAY)?;
         }
         Ok(())
     }
 
     /// Lingers on the outcome, and closes the file.
     pub fn finish(mut self, battle: &Battle) -> Result<()> {
-        self.write(&self.draw(battle), LAST_FRAME_DELAY)?;
-        Ok(self.encoder.into_inner()?.flush()?)
+        self.gif.add(self.draw(battle).bytes(), LAST_FRAME_DELAY)?;
+        self.gif.finish()
     }
 
     fn draw(&self, battle: &Battle) -> Canvas {
@@ -95,18 +75,5 @@ impl Film {
             canvas.fill(IVec2::new(x, 0), IVec2::new(length, GAUGE_HEIGHT), ink);
         }
         canvas
-    }
-
-    /// Stores only the pixels that changed, which keeps the file small.
-    fn write(&mut self, canvas: &Canvas, delay: u16) -> Result<()> {
-        let mut pixels = canvas.bytes();
-        for (pixel, shown) in pixels.iter_mut().zip(&mut self.shown) {
-            if std::mem::replace(shown, *pixel) == *pixel {
-                *pixel = self.transparent;
-            }
-        }
-        let [width, height] = canvas.pixels.size.to_array().map(|side| side as u16);
-        let frame = Frame::from_indexed_pixels(width, height, pixels, Some(self.transparent));
-        Ok(self.encoder.write_frame(&Frame { delay, dispose: DisposalMethod::Keep, ..frame })?)
     }
 }

@@ -28,7 +28,7 @@ pub fn is_walkable(terrain: Terrain) -> bool {
 #[derive(Default)]
 pub struct FlowField {
     navigator: Navigator,
-    field: DistanceField,
+    pub field: DistanceField,
 }
 
 impl FlowField {
@@ -43,12 +43,5 @@ impl FlowField {
         let goals = enemies.filter_map(|unit| world.locate(unit.position));
         let tracer = world.trace().stopped_by(WALK);
         self.navigator.weighted(cost).field_into(tracer, goals, f32::INFINITY, &mut self.field);
-    }
-
-    /// The direction to walk in from `position`: of length 1, or 0 on arrival.
-    pub fn heading(&self, world: &VoxelWorld<Unit>, position: Vec3) -> Vec3 {
-        let center = |voxel| world.voxel(voxel).map(|it| it.center());
-        let step = |here| Some(center(self.field.next(here)?)? - center(here)?);
-        world.locate(position).and_then(step).unwrap_or_default().normalize_or_zero()
     }
 }

@@ -13,6 +13,8 @@ mod canvas;
 mod cli;
 #[path = "../support/generate.rs"]
 mod generate;
+#[path = "../support/images.rs"]
+mod images;
 #[path = "../support/level.rs"]
 mod level;
 #[path = "../support/map.rs"]

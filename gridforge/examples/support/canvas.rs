@@ -63,6 +63,16 @@ impl Canvas {
         self.fill(pixel - side / 2, IVec2::splat(side.max(1)), ink);
     }
 
+    /// Draws a disc with a radius in pixels, around a position in the world.
+    #[allow(dead_code, reason = "only one example has units large enough")]
+    pub fn disc(&mut self, position: Vec3, radius: f32, ink: Ink) {
+        let center = position.xz() * self.scale as f32;
+        let square = rectangle((center - radius).as_ivec2(), IVec2::splat(2 * radius as i32 + 3));
+        for pixel in square.filter(|it| (it.as_vec2() + 0.5).distance(center) <= radius) {
+            self.fill(pixel, IVec2::ONE, ink);
+        }
+    }
+
     /// Draws a line of dots between two positions in the world.
     pub fn line(&mut self, from: Vec3, to: Vec3, width: i32, ink: Ink) {
         let steps = (from.distance(to) * self.scale as f32) as i32 + 1;

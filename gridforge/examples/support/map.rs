@@ -5,7 +5,7 @@ use gridforge::glam::IVec2;
 
 use crate::text::{self, excerpt};
 
-const MAX_SIDE: i32 = 2048;
+pub const MAX_SIDE: i32 = 2048;
 
 /// What covers a tile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,7 +81,8 @@ impl Map {
     pub fn parse(text: &str) -> Result<Self> {
         let mut lines = text::lines(text).filter(|(_, line)| !line.starts_with('#'));
         let size = parse_header(&mut lines)?;
-        let (mut values, mut rows) = (Vec::new(), 0);
+        let mut values = Vec::new();
+        let mut rows = 0;
         for (number, row) in lines {
             let at = || format!("line {number}");
             let found = row.chars().count();
@@ -103,7 +104,8 @@ impl Map {
 }
 
 fn parse_header<'a>(lines: impl Iterator<Item = (usize, &'a str)>) -> Result<IVec2> {
-    let (mut width, mut height) = (None, None);
+    let mut width = None;
+    let mut height = None;
     for (number, line) in lines {
         let (key, value) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
         let side = || {

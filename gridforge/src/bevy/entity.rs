@@ -6,8 +6,17 @@ use crate::{GlobalId, Hit, Neighbor};
 ///
 /// An occupant's id is its entity's bits, so the other way is [`Entity::to_bits`], as in
 /// `scan.except(entity.to_bits())`. This trait is sealed.
+///
+/// <div class="warning">
+///
+/// In a [`SpatialWorld`](super::spatial::SpatialWorld), an id may be a [`SpatialId`](super::spatial::SpatialId).
+/// This would take that for an entity's bits, and name the wrong entity or panic. There, use
+/// [`SpatialWorld::entity`](super::spatial::SpatialWorld::entity).
+///
+/// </div>
 pub trait ToEntity: Sealed {
-    /// The entity that this stands for.
+    /// The entity that this stands for, in a `TrackedWorld`. In a `SpatialWorld`, use
+    /// [`SpatialWorld::entity`](super::spatial::SpatialWorld::entity) instead.
     ///
     /// # Panics
     ///

@@ -35,6 +35,7 @@
 //! assert_eq!(app.world().resource::<TrackedWorld>().occupants().len(), 1);
 //! ```
 
+pub mod crowds;
 mod entity;
 mod plugin;
 mod refusal;

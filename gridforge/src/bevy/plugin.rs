@@ -1,16 +1,16 @@
 use bevy_app::{App, Plugin, PostStartup, PostUpdate};
+use bevy_ecs::entity_disabling::DefaultQueryFilters;
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bevy_transform::TransformSystems;
 
 use super::TrackedWorld;
-use super::refusal::Refusals;
-use super::sync::{Axes, Host, sync};
+use super::sync::{Axes, Host, SyncState, sync};
 
 /// Adds the [`TrackedWorld`] resource, the [`PlacementRefused`](super::PlacementRefused) message and the
 /// [`GridForgeSystems`] set. Make one with `GridForgePlugin::default()`.
 ///
-/// It works with or without Bevy's `TransformPlugin`, and does not add it.
+/// Prefer [`SpatialPlugin`](super::spatial::SpatialPlugin). This one works with or without Bevy's `TransformPlugin`, and does not add it.
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct GridForgePlugin;
@@ -36,9 +36,20 @@ pub(super) fn install<H: Host + Default>(
     schedule: InternedScheduleLabel,
     axes: Axes,
 ) {
-    app.init_resource::<H>().init_resource::<Refusals<H>>().add_message::<H::Report>();
+    app.init_resource::<H>().insert_resource(SyncState::<H>::new(axes)).add_message::<H::Report>();
     for schedule in [PostStartup.intern(), schedule] {
+        let system = unfiltered(app.world_mut(), IntoSystem::into_system(sync::<H>));
         app.configure_sets(schedule, GridForgeSystems.after(TransformSystems::Propagate))
-            .add_systems(schedule, sync::<H>.with_input(axes).in_set(GridForgeSystems));
+            .add_systems(schedule, system.in_set(GridForgeSystems));
     }
+}
+
+/// Makes a system's queries now, and so that they see disabled entities.
+fn unfiltered<S: System>(world: &mut World, mut system: S) -> S {
+    let filters = world
+        .get_resource_mut()
+        .map(|mut it| std::mem::replace(&mut *it, DefaultQueryFilters::empty()));
+    system.initialize(world);
+    filters.into_iter().for_each(|it| world.insert_resource(it));
+    system
 }

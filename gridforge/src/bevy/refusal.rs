@@ -1,6 +1,5 @@
 //! Reporting refusals, each one once.
 
-use std::marker::PhantomData;
 use std::mem::{discriminant, swap};
 
 use bevy_ecs::entity::EntityHashMap;
@@ -35,21 +34,18 @@ impl PlacementRefused {
     }
 }
 
-/// The refusals of this run and the one before. Not a `Local`, since two schedules share it.
-#[derive(Resource)]
-pub(super) struct Refusals<H: Send + Sync + 'static> {
+/// The refusals of this run and the one before.
+#[derive(Default)]
+pub(super) struct Refusals {
     current: EntityHashMap<PlacementRefused>,
     previous: EntityHashMap<PlacementRefused>,
-    host: PhantomData<H>,
 }
 
-impl<H: Send + Sync> Default for Refusals<H> {
-    fn default() -> Self {
-        Self { current: Default::default(), previous: Default::default(), host: PhantomData }
+impl Refusals {
+    pub fn entities(&self) -> impl Iterator<Item = Entity> {
+        self.current.keys().copied()
     }
-}
 
-impl<H: Send + Sync> Refusals<H> {
     pub fn start_run(&mut self) {
         swap(&mut self.current, &mut self.previous);
         self.current.clear();

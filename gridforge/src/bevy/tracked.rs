@@ -1,6 +1,8 @@
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
+#[cfg(feature = "bevy_reflect_0_20")]
+use bevy_reflect::prelude::ReflectDefault;
 use bevy_transform::prelude::*;
 
 use super::{TrackedWorld, sync};
@@ -9,7 +11,12 @@ use crate::GroupId;
 /// Makes an entity an occupant of the [`TrackedWorld`], at its global translation, until it is
 /// despawned, disabled or loses this component. The default is group 0.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "bevy_reflect_0_20", derive(bevy_reflect::Reflect), reflect(Component, Clone))]
+#[cfg_attr(
+    feature = "bevy_reflect_0_20",
+    derive(bevy_reflect::Reflect),
+    reflect(Component, Clone, Debug, Default, PartialEq),
+    type_path = "gridforge::bevy::tracked"
+)]
 #[component(on_despawn = leave)]
 #[require(Transform)]
 #[non_exhaustive]

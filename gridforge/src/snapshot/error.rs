@@ -55,7 +55,7 @@ pub enum SnapshotError {
     /// A value is nested more deeply than the schema allows.
     #[error("a value is nested over {limit} levels deep; `with_max_depth` raises the limit")]
     TooDeep {
-        /// The schema's [limit](crate::SnapshotSchema::with_max_depth).
+        /// The schema's [limit](crate::SnapshotSchema::with_max_depth), or on WebAssembly the depth that was safe.
         limit: u32,
     },
     /// The snapshot asks for more memory and time than its length and the schema allow.

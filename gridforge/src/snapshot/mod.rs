@@ -71,7 +71,8 @@ impl<O: VoxelOccupant> GridContents<O> {
     /// let region = server.add_grid(GridConfiguration::new([0.0; 3], [32.0; 3]))?;
     /// server.register(Occupant::new(7, [4.0; 3]))?;
     ///
-    /// let (schema, mut bytes) = (SnapshotSchema::new(), Vec::new());
+    /// let schema = SnapshotSchema::new();
+    /// let mut bytes = Vec::new();
     /// server.take_grid(region).unwrap().save(&schema, &mut bytes)?;
     /// peer.put_grid(GridContents::load(&schema, bytes.as_slice())?)?;
     /// assert!(peer.occupant(7).is_some());

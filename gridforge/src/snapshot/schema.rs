@@ -8,6 +8,8 @@ use super::body::{decode_column, encode_column};
 use super::{Decoder, Encoder, SnapshotError};
 use crate::{GridWorld, PartitionProvider, VoxelPartition};
 
+pub(super) const MAX_DEPTH: u32 = 4096;
+
 /// Names the partition types that a snapshot may hold, since a `TypeId` cannot be stored, and sets
 /// the limits of loading.
 ///
@@ -42,7 +44,7 @@ pub struct SnapshotSchema {
 
 impl Default for SnapshotSchema {
     fn default() -> Self {
-        Self { columns: Vec::new(), max_depth: 4096, max_expansion: 1 << 30 }
+        Self { columns: Vec::new(), max_depth: MAX_DEPTH, max_expansion: 1 << 30 }
     }
 }
 
@@ -65,7 +67,8 @@ impl SnapshotSchema {
         mut self,
         name: impl Into<String>,
     ) -> Self {
-        let (name, type_id) = (name.into(), TypeId::of::<T>());
+        let name = name.into();
+        let type_id = TypeId::of::<T>();
         self.columns.push(ColumnCodec {
             name,
             type_id,
@@ -79,6 +82,9 @@ impl SnapshotSchema {
     /// and collection is a level.
     ///
     /// Saving and loading get the stack that they need. Dropping or cloning a value is up to yours.
+    ///
+    /// WebAssembly's stack cannot grow, so there a value is also refused if it might not fit in 1 MB: from about
+    /// 1,500 levels of small structs, or 400 in a debug build. A limit above the default raises that in proportion.
     pub fn with_max_depth(mut self, levels: u32) -> Self {
         self.max_depth = levels;
         self
@@ -95,7 +101,8 @@ impl SnapshotSchema {
     /// let mut world: VoxelWorld = VoxelWorld::new();
     /// world.add_grid(GridConfiguration::new([0.0; 3], [256.0; 3]))?;
     /// world.add_blocker(Aabb::new([0.0; 3], [256.0; 3]))?;
-    /// let (schema, mut bytes) = (SnapshotSchema::new().with_max_expansion(1 << 20), Vec::new());
+    /// let schema = SnapshotSchema::new().with_max_expansion(1 << 20);
+    /// let mut bytes = Vec::new();
     /// world.save(&schema, &mut bytes)?;
     ///
     /// let refused = VoxelWorld::<Occupant>::load(&schema, bytes.as_slice());

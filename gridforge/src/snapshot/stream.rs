@@ -5,12 +5,13 @@
 
 use std::cell::Cell;
 
-use gridforge_core::internal::{Allowance, RestoreError};
+use gridforge_core::internal::{RestoreBudget, RestoreError};
 use postcard::de_flavors::Flavor;
-use serde::Serialize;
 use serde::de::value::Error;
 use serde::de::{DeserializeOwned, Error as _};
+use serde::{Deserialize, Serialize};
 
+use super::values::{DEEP, Stack};
 use super::{SnapshotError, SnapshotSchema};
 
 pub(super) struct Encoder {
@@ -63,29 +64,28 @@ impl postcard::ser_flavors::Flavor for Append<'_> {
 const STEPS_PER_BYTE: u64 = 32;
 const UNPAID_STEP: u64 = 256;
 
-/// The guards and `postcard` read through one at the same time, so it keeps its state in cells.
+/// Every level of a value reads through the same one, so it keeps its state in cells.
 pub(super) struct Decoder<'a> {
     pub version: u32,
     pub max_depth: u32,
-    pub allowance: Allowance,
-    /// How deep the layout that is being followed goes.
-    pub layout_depth: Cell<u32>,
+    pub budget: RestoreBudget,
+    pub stack: Stack,
     max_expansion: u64,
     body: &'a [u8],
     at: Cell<usize>,
     paid_steps: Cell<u64>,
-    /// The limit that a guard met. Serde's errors cannot carry it, and a user's type may swallow them.
+    /// The limit that a value met. Serde's errors cannot carry it, and a user's type may swallow them.
     stopped: Cell<Option<SnapshotError>>,
 }
 
 impl<'a> Decoder<'a> {
     pub fn new(version: u32, body: &'a [u8], schema: &SnapshotSchema) -> Self {
-        let (max_depth, max_expansion) = (schema.max_depth, schema.max_expansion);
+        let max_expansion = schema.max_expansion;
         Self {
             version,
-            max_depth,
-            allowance: Allowance::new(max_expansion),
-            layout_depth: Cell::new(0),
+            max_depth: schema.max_depth,
+            budget: RestoreBudget::new(max_expansion),
+            stack: Stack::new(schema.max_depth),
             max_expansion,
             body,
             at: Cell::new(0),
@@ -101,7 +101,7 @@ impl<'a> Decoder<'a> {
     }
 
     #[inline]
-    pub fn next_bytes(&self, count: usize) -> postcard::Result<&'a [u8]> {
+    fn next_bytes(&self, count: usize) -> postcard::Result<&'a [u8]> {
         let bytes = self.body[self.at.get()..].get(..count);
         let bytes = bytes.ok_or(postcard::Error::DeserializeUnexpectedEnd)?;
         self.at.set(self.at.get() + count);
@@ -111,7 +111,7 @@ impl<'a> Decoder<'a> {
     /// Reads one of our own records.
     pub fn take<T: DeserializeOwned>(&self, what: &str) -> Result<T, SnapshotError> {
         let (value, rest) = postcard::take_from_bytes(&self.body[self.at.get()..])
-            .map_err(|cause| unreadable(what, cause))?;
+            .map_err(|cause| self.unreadable(what, cause))?;
         self.at.set(self.body.len() - rest.len());
         Ok(value)
     }
@@ -124,27 +124,82 @@ impl<'a> Decoder<'a> {
         (0..self.take::<u64>("a count")?).try_for_each(|_| item())
     }
 
-    /// Reads users' values, which `read` must do through a guard.
-    pub fn read<T>(
-        &'a self,
-        what: &str,
-        read: impl FnOnce(&mut postcard::Deserializer<'a, &'a Self>) -> Result<T, Error>,
-    ) -> Result<T, SnapshotError> {
-        let value = read(&mut postcard::Deserializer::from_flavor(self));
-        self.stopped.take().map_or_else(|| value.map_err(|cause| unreadable(what, cause)), Err)
+    /// Reads a number, a character, a string or some bytes of a user's value.
+    #[inline]
+    pub fn leaf<T: Deserialize<'a>>(&'a self) -> Result<T, Error> {
+        T::deserialize(&mut postcard::Deserializer::from_flavor(self)).map_err(Error::custom)
     }
 
-    /// Makes [`read`](Self::read) fail with `limit`.
+    /// Leaves the bytes unread if `read` finds nothing.
+    pub fn attempt<T>(
+        &self,
+        read: impl FnOnce() -> Result<Option<T>, Error>,
+    ) -> Result<Option<T>, Error> {
+        let start = self.at.get();
+        let found = read()?;
+        if found.is_none() {
+            self.at.set(start);
+        }
+        Ok(found)
+    }
+
+    /// Reads the parts of a value at some depth, and gives `read` theirs. They may have so many `levels`, and this
+    /// one takes so many [calls](Stack::enter).
+    #[inline]
+    pub fn descend<T>(
+        &self,
+        depth: u32,
+        levels: u32,
+        calls: u64,
+        read: impl FnOnce(u32) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        // The code that builds a large struct has many locals.
+        let calls = calls + (size_of::<T>().clamp(24, 512) as u64 - 24) / 12;
+        if depth >= self.max_depth || !self.stack.enter(calls) {
+            return Err(self.too_deep(depth));
+        }
+        let value = if depth < DEEP || self.stack.has_room::<T>(levels) {
+            read(depth + 1)
+        } else {
+            self.stack.grow(levels, move || read(depth + 1))
+        };
+        self.stack.leave(calls);
+        value
+    }
+
+    /// Far down in a recursive type, the room for every claimed length would add up.
+    #[inline]
+    pub fn size_hint(&self, claimed: u64, depth: u32) -> Option<usize> {
+        (depth < DEEP && claimed <= self.left() as u64).then_some(claimed as usize)
+    }
+
     #[cold]
-    pub fn stop(&self, limit: SnapshotError) -> Error {
+    pub fn unreadable(&self, what: &str, cause: impl std::fmt::Display) -> SnapshotError {
+        self.limit_met().unwrap_or_else(|| {
+            SnapshotError::invalid(format_args!("could not read {what}: {cause}"))
+        })
+    }
+
+    pub fn limit_met(&self) -> Option<SnapshotError> {
+        self.stopped.take()
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn too_deep(&self, limit: u32) -> Error {
+        self.stop(SnapshotError::TooDeep { limit })
+    }
+
+    #[cold]
+    fn stop(&self, limit: SnapshotError) -> Error {
         let error = Error::custom(&limit);
         self.stopped.set(Some(limit));
         error
     }
 
-    #[inline]
+    #[cold]
     pub fn spend(&self, bytes: u64) -> Result<(), Error> {
-        self.allowance.spend(bytes).map_err(|error| self.stop(self.explain(error)))
+        self.budget.spend(bytes).map_err(|error| self.stop(self.explain(error)))
     }
 
     #[inline]
@@ -159,13 +214,9 @@ impl<'a> Decoder<'a> {
     pub fn explain(&self, error: RestoreError) -> SnapshotError {
         match error {
             RestoreError::Grid(error) => SnapshotError::invalid(error),
-            RestoreError::OverAllowance => SnapshotError::TooLarge { limit: self.max_expansion },
+            RestoreError::OverBudget => SnapshotError::TooLarge { limit: self.max_expansion },
         }
     }
-}
-
-fn unreadable(what: &str, cause: impl std::fmt::Display) -> SnapshotError {
-    SnapshotError::invalid(format_args!("could not read {what}: {cause}"))
 }
 
 impl<'a> Flavor<'a> for &'a Decoder<'a> {

@@ -16,7 +16,7 @@ impl<O> VoxelWorld<O> {
     ///
     /// Equal contents give an equal checksum whatever history led there, on every platform and in
     /// every release. It leaves out your occupants' other data, and partitions: see
-    /// [`checksum_with`](Self::checksum_with). It is not cryptographic.
+    /// [`checksum_builder`](Self::checksum_builder). It is not cryptographic.
     pub fn checksum(&self) -> u64 {
         let layers =
             [self.grids.checksum(), self.blockers.checksum(), self.occupants.checksum(&self.grids)];
@@ -24,8 +24,17 @@ impl<O> VoxelWorld<O> {
     }
 
     /// Starts from [`checksum`](Self::checksum), to fold in your own data.
-    pub fn checksum_with(&self) -> Checksum<'_, O> {
+    pub fn checksum_builder(&self) -> Checksum<'_, O> {
         Checksum { world: self, sum: self.checksum() }
+    }
+
+    /// The same as [`checksum_builder`](Self::checksum_builder).
+    #[deprecated(
+        since = "0.3.0",
+        note = "use `checksum_builder`; `_with` means a further argument"
+    )]
+    pub fn checksum_with(&self) -> Checksum<'_, O> {
+        self.checksum_builder()
     }
 }
 
@@ -42,7 +51,7 @@ impl<O> VoxelWorld<O> {
 /// impl VoxelPartition for Ore {}
 ///
 /// let sum = |world: &VoxelWorld<Occupant<f32>>, tick: u64| {
-///     let sum = world.checksum_with().occupants(|unit| unit.data.to_bits());
+///     let sum = world.checksum_builder().occupants(|unit| unit.data.to_bits());
 ///     sum.partition(|ore: &Ore| ore.0).value(tick).finish()
 /// };
 /// let mut world = VoxelWorld::new();
@@ -74,7 +83,8 @@ impl<'w, O> Checksum<'w, O> {
 
     /// Folds in a part of each partition of type `T`, tied to its voxel.
     pub fn partition<T: VoxelPartition, H: Hash>(self, mut part: impl FnMut(&'w T) -> H) -> Self {
-        let (view, mut sum) = (self.world.partition_view::<T>(), 0u64);
+        let view = self.world.partition_view::<T>();
+        let mut sum = 0u64;
         for grid in self.world.grids() {
             let place = Digest::new(b"part").word(grid.fingerprint().get());
             sum = sum

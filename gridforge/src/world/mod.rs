@@ -25,7 +25,7 @@ use crate::{Blockers, GridWorld, Occupant, OccupantManager, PartitionProvider};
 /// Grids, their obstacles and partitions, and the occupants of type `O` that move through them.
 ///
 /// Everything that reads takes `&self`, so any number of threads can query at once. A call that is
-/// refused changes nothing and sends no event.
+/// refused sends no event and changes nothing, except that an update keeps your edits to all but the position.
 ///
 /// | Topic | Start at |
 /// | --- | --- |

@@ -50,7 +50,7 @@ impl<O> VoxelWorld<O> {
         mask: ObstacleMask,
         is_blocked: impl FnMut(VoxelIndex) -> bool,
     ) -> Result<(), GridError> {
-        self.grids.replace_obstacles(grid, token, mask, is_blocked)
+        self.grids.set_obstacles(grid, token, mask, is_blocked)
     }
 
     /// Takes an obstacle off a voxel, and returns whether it was there. A blocker's stays.

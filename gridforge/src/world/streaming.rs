@@ -7,7 +7,7 @@ use std::fmt;
 
 use gridforge_core::internal::{GridEditing, GridState};
 use gridforge_partition::internal::ProviderPersistence;
-use gridforge_scan::internal::{hand_over, residents};
+use gridforge_scan::internal::{residents, transfer_occupants};
 use gridforge_trace::internal::BlockersPersistence;
 
 use crate::{
@@ -109,7 +109,7 @@ impl<O> VoxelWorld<O> {
     pub fn take_grid(&mut self, grid: GridId) -> Option<GridContents<O>> {
         let _span = tracing::trace_span!("take_grid").entered();
         let mut world = Box::new(Self::with_identity(0));
-        self.hand_over(grid, &mut world).ok().map(|_| GridContents { world })
+        self.transfer_occupants(grid, &mut world).ok().map(|_| GridContents { world })
     }
 
     /// Adds a grid that was [taken](Self::take_grid) from this world or another, at the same place and
@@ -130,7 +130,7 @@ impl<O> VoxelWorld<O> {
         O: VoxelOccupant,
     {
         let _span = tracing::trace_span!("put_grid").entered();
-        match contents.world.hand_over(contents.grid().id(), self) {
+        match contents.world.transfer_occupants(contents.grid().id(), self) {
             Ok((grid, shifted)) => {
                 // They are indexed there already, so there is nothing to refuse.
                 shifted.into_iter().for_each(|(id, position)| _ = self.move_to(id, position));
@@ -143,22 +143,23 @@ impl<O> VoxelWorld<O> {
 
     /// Moves a grid to another world. All that can be refused comes before the first change to this one.
     /// Returns its new handle, and the occupants that it has shifted.
-    fn hand_over(
+    fn transfer_occupants(
         &mut self,
         grid: GridId,
         to: &mut Self,
     ) -> Result<(GridId, Vec<(GlobalId, Vec3)>), PutGridError> {
         let state = GridState::of(self.grid(grid).ok_or(GridError::NoSuchGrid { grid })?);
         let residents = residents(&self.occupants, grid);
-        let copy = to.grids.plan_return(&state)?;
+        let copy = to.grids.plan_saved_grid(&state)?;
         if let Some(id) = residents.into_iter().find(|&id| to.occupant(id).is_some()) {
             return Err(PutGridError::DuplicateId { id });
         }
         let new = to.blockers.add_planned(&mut to.grids, copy)?;
 
         let copy = to.grids.grid(new).expect("it was just added");
-        let shifted = hand_over((&mut self.occupants, grid), (&mut to.occupants, copy), &to.grids);
-        self.partitions.hand_over(grid, &mut to.partitions, new);
+        let shifted =
+            transfer_occupants((&mut self.occupants, grid), (&mut to.occupants, copy), &to.grids);
+        self.partitions.transfer_occupants(grid, &mut to.partitions, new);
         self.blockers.remove_grid(&mut self.grids, grid);
         Ok((new, shifted))
     }

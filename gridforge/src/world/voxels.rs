@@ -8,7 +8,8 @@ impl<O> VoxelWorld<O> {
     /// The voxel that holds `position`, or `None` outside all grids and in the gaps of sparse ones.
     ///
     /// A position on a seam belongs to the upper grid, and one on a maximum face with no grid
-    /// beyond it to the last voxel. Among chunks of one size, the cost hardly grows with their number.
+    /// beyond it to the last voxel. Among chunks of one size it takes the same steps however many there are,
+    /// but thousands of them do not fit in the cache.
     #[inline]
     pub fn locate(&self, position: impl Into<Vec3>) -> Option<WorldVoxelIndex> {
         self.grids.locate(position)

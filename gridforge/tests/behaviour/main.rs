@@ -4,6 +4,7 @@ mod batches;
 mod blockers;
 mod bodies;
 mod coverage;
+mod crowd;
 mod crowds;
 mod events;
 mod exactness;

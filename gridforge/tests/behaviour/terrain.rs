@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 use gridforge::glam::IVec3;
-use gridforge::gridforge_core::internal::Survey;
+use gridforge::gridforge_core::internal::TerrainDigest;
 use gridforge::prelude::*;
 use gridforge::{Body, ObstacleMask};
 use rstest::rstest;
@@ -94,7 +94,8 @@ fn obstacles_neighbours_and_steps_agree_with_a_plain_map(
         let mut rng = Rng::with_seed(seed);
         let mut world = patchwork(size.into(), is_hex, &mut rng);
         let (mut fresh, mut plain, voxels) = (world.clone(), Plain::new(), all_voxels(&world));
-        let digests = |world: &VoxelWorld| (world.checksum(), Survey::of(world.layers().grids));
+        let digests =
+            |world: &VoxelWorld| (world.checksum(), TerrainDigest::of(world.layers().grids));
         // Asking now makes them follow each change from here on.
         let before = digests(&world);
         (0..600).for_each(|_| edit(&mut world, &mut plain, &voxels, &mut rng));
@@ -168,19 +169,23 @@ fn a_step_to_another_lattice_needs_a_shared_face() {
 }
 
 #[test]
-fn the_survey_changes_with_the_terrain_and_comes_back_with_it() {
+fn the_digest_changes_with_the_terrain_and_comes_back_with_it() {
     let (mut world, grid) = cube(&[]);
     world.set_obstacles(grid, ROCK, WALK, |index| index.y % 8 == 0).unwrap();
-    let survey = |world: &VoxelWorld| Survey::of(world.layers().grids);
-    let before = survey(&world);
+    let digest = |world: &VoxelWorld| TerrainDigest::of(world.layers().grids);
+    let before = digest(&world);
     let door = world.add_blocker_with(Aabb::new([1.0; 3], [2.0; 3]), SIGHT).unwrap();
-    assert_ne!(survey(&world), before);
+    assert_ne!(digest(&world), before);
     world.remove_blocker(door);
-    assert_eq!(survey(&world), before);
+    assert_eq!(digest(&world), before);
     let annex = world.add_grid(GridConfiguration::new([99.0; 3], [101.0; 3])).unwrap();
-    assert_eq!(survey(&world).voxels, before.voxels + 8);
+    assert_ne!(digest(&world), before);
+    assert_eq!(
+        before.changes_since(world.layers().grids).unwrap().collect::<Vec<_>>(),
+        [Aabb::new([99.0; 3], [101.0; 3])]
+    );
     world.remove_grid(annex);
-    assert_eq!(survey(&world), before);
+    assert_eq!(digest(&world), before);
 }
 
 #[test]

@@ -1,9 +1,13 @@
 //! The Bevy plugins in a real `App`.
 //!
-//! With `--features bevy_ecs/multi_threaded`, as `.ci/run` gives, every schedule here runs on threads.
+//! With `--features bevy_ecs/multi_threaded`, as `.ci/tests` gives, every schedule here runs on threads.
 
+mod changes;
+mod crowds;
 mod hierarchy;
 mod rollback;
+#[cfg(feature = "bevy_reflect_0_20")]
+mod scenes;
 mod spatial;
 mod tracked;
 
@@ -23,10 +27,11 @@ pub mod preludes_do_not_clash {
     pub use bevy_app::prelude::*;
     pub use bevy_ecs::prelude::*;
     pub use bevy_transform::prelude::*;
+    pub use gridforge::bevy::crowds::*;
     pub use gridforge::bevy::spatial::*;
     pub use gridforge::bevy::*;
+    pub use gridforge::game::*;
     pub use gridforge::plane::*;
-    pub use gridforge::prelude::*;
 }
 
 /// A row of voxels along X.

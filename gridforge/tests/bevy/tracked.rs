@@ -339,3 +339,15 @@ fn the_plugin_spawns_as_many_entities_as_its_first_release() {
     app.add_plugins(GridForgePlugin::default());
     assert_eq!(next_index(app) - next_index(App::new()), 3);
 }
+
+#[test]
+fn generic_code_clones_the_resource() {
+    fn copy<R: Clone>(resource: &R) -> R {
+        resource.clone()
+    }
+    let mut game = Game::new(lane());
+    game.spawn(1.0);
+    game.frame();
+    let copy: TrackedWorld = copy(game.app.world().resource::<TrackedWorld>());
+    assert_eq!(copy.occupants().len(), 1);
+}

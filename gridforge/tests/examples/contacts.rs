@@ -44,6 +44,10 @@ fn walk_as(header: &str, row: fn([&str; 4]) -> String) -> String {
 #[case::four_words_of_prose(format!("# x y in metres\n{WALK}"))]
 #[case::a_title_alone(format!("Walkers 2024\n\n{WALK}"))]
 #[case::spaces_before_quotes(walk_as("frame, who, id, x, y\n", |[f, id, x, y]| format!("{f}, \"a, \"\"b\"\"\", \"{id}\", '{x}', {y}")))]
+#[case::units(walk_as("t,id,x,y\ns,,m,m\n", |row| row.join(",")))]
+#[case::names_and_units(walk_as("t id x y\nwhen who east north\n[s] [-] [m] [m]\n", |row| row.join(" ")))]
+#[case::seconds(walk_as("time_s,id,x,y\n", |[f, id, x, y]| format!("{},{id},{x},{y}", f.parse::<f64>().unwrap() * 0.4 - 0.5)))]
+#[case::nanoseconds(walk_as("timestamp,id,x,y\n", |[f, id, x, y]| format!("170000000000000000{f},{id},{x},{y}")))]
 #[case::an_inch_mark(walk_as("frame,id,x,y,height\n", |[f, id, x, y]| format!("{f},{id},{x},{y},70\"")))]
 fn ordinary_files_read_alike(#[case] file: String) {
     assert_eq!(contacts(file, &["--radius", "2"]).summary(), summary(WALK_COUNTS));
@@ -118,6 +122,19 @@ fn decimal_commas_are_never_guessed(#[values(";", "\t", " ")] separator: &str) {
 #[case::infinite("0 1 0 -inf", "line 1: y: \"-inf\" is not a finite number")]
 #[case::huge("0 1 1e300 0", "line 1: x: 1e300 is beyond the limit")]
 #[case::fractional_id("0 1.5 0 0", "line 1: id: \"1.5\" is not a whole number")]
+#[case::fractional_frame(
+    "0.5 1 0 0",
+    "line 1: frame: \"0.5\" is not a whole number; if it is a time"
+)]
+#[case::time_twice(
+    "t id x y\n0.5 1 0 0\n0.50 1 5 5",
+    "line 3: person 1 is already in frame 0.5, on line 2"
+)]
+#[case::broken_first_row(
+    "t,id,x,y\n#N/A,#N/A,#N/A,#N/A\n0,1,0,0",
+    "line 2: frame: \"#N/A\" is not"
+)]
+#[case::units_among_rows("t,id,x,y\n0,1,0,0\ns,,m,m", "line 3: frame: \"s\" is not")]
 #[case::short_row("0 1 0 0\r\n0 2 0", "line 2: expected 4 fields")]
 #[case::unnamed_column("0 1 0 0 0", "line 1: expected 4 fields")]
 #[case::broken_cell("0,1,0,0\n#N/A,2,0,0", "line 2: frame: \"#N/A\" is not")]

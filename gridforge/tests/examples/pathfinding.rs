@@ -57,9 +57,11 @@ fn bad_scenarios_are_explained(#[case] route: &str, #[case] message: &str) {
 
 #[test]
 fn a_map_needs_its_own_scenarios() {
-    let (map, other) = (Scratch::map(&ROOMS), Scratch::new("version 1\n0 b.map 9 9 0 0 0 1 1"));
+    let map = Scratch::map(&ROOMS);
+    let mixed = Scratch::new("version 1\n0 b.map 6 3 0 0 0 1 1\n0 b.map 9 9 0 0 0 1 1");
     run("pathfinding", &[&map.path]).assert_error("<SCEN>");
-    run("pathfinding", &[&map.path, &other.path]).assert_error("for a map of size [9, 9]");
+    run("pathfinding", &[&map.path, &mixed.path])
+        .assert_error("line 3: it is for another size of map");
     check(&ROOMS, &[]).assert_error("no scenarios");
 }
 
@@ -87,4 +89,47 @@ fn published_lengths_are_reproduced(#[case] name: &str, #[case] count: u64) {
     let map = data(&format!("maps/{name}.map"));
     let run = run("pathfinding", &[&map, &format!("{map}.scen")]);
     assert_eq!(run.numbers("lengths matched"), [count, count]);
+}
+
+#[test]
+fn a_map_is_scaled_to_the_size_that_its_scenarios_give() {
+    let scen = Scratch::new("version 1\n0 a.map 6 4 0 0 5 0 7.82843");
+    let run = run("pathfinding", &[&Scratch::map(&[".@.", "..."]).path, &scen.path]);
+    assert_eq!((run.value("scaled to"), run.value("lengths matched")), ("6 x 4", "1 of 1"));
+}
+
+fn check_voxels(map: &str, scenarios: &str) -> Run {
+    run("pathfinding", &[&Scratch::new(map).path, &Scratch::new(scenarios).path])
+}
+
+#[test]
+fn voxel_maps_have_26_steps_that_cut_no_corner() {
+    let scenarios =
+        "version 1\r\nmy 2 maps/a.3dmap\r\n0 0 0 39 2 2 40.46410 1\r\n\r\n33 0 0 35 0 0 4 2\r\n";
+    let run = check_voxels("\u{feff}voxel 40 3 3\r\n34 0 0\r\n", scenarios);
+    assert_eq!((run.value("map"), run.value("lengths matched")), ("40 x 3 x 3", "2 of 2"));
+    assert!(run.value("route").starts_with("[0, 0, 0] to [39, 2, 2]"));
+}
+
+#[rstest]
+#[case::vast("voxel 2000 2000 2000", "0 0 0 1 1 1 1 1", "line 1: each side must be")]
+#[case::outside("voxel 2 2 2\n0 2 0", "0 0 0 1 1 1 1 1", "line 2: voxel [0, 2, 0] is off the map")]
+#[case::short("voxel 2 2 2\n0 1", "0 0 0 1 1 1 1 1", "line 2: expected \"x y z\"")]
+#[case::flat("voxel 2 2 2", "0 a.map 2 2 0 0 1 1 1.41", "line 1: expected \"start_x")]
+fn bad_voxel_files_are_explained(
+    #[case] map: &str,
+    #[case] scenarios: &str,
+    #[case] message: &str,
+) {
+    check_voxels(map, scenarios).assert_error(message);
+}
+
+#[test]
+#[ignore = "needs GRIDFORGE_DATA"]
+fn published_lengths_among_voxels_are_reproduced() {
+    let map = data("maps/Simple.3dmap");
+    assert_eq!(
+        run("pathfinding", &[&map, &format!("{map}.3dscen")]).numbers("lengths matched"),
+        [10_000; 2]
+    );
 }

@@ -7,7 +7,8 @@ use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::{env, fs, process};
 
-pub const EXAMPLES: [&str; 5] = ["contacts", "flock", "interest", "pathfinding", "skirmish"];
+pub const EXAMPLES: [&str; 7] =
+    ["contacts", "flock", "interest", "march", "mobs", "pathfinding", "skirmish"];
 
 /// `cargo test --test examples` does not build the examples, so they could be stale or missing.
 static PROGRAMS: LazyLock<HashMap<String, PathBuf>> = LazyLock::new(|| {
@@ -15,6 +16,7 @@ static PROGRAMS: LazyLock<HashMap<String, PathBuf>> = LazyLock::new(|| {
     let profile = if cfg!(debug_assertions) { "test" } else { "release" };
     let features = [
         cfg!(feature = "bevy_0_20").then_some("--features=bevy_0_20"),
+        cfg!(feature = "bevy_reflect_0_20").then_some("--features=bevy_reflect_0_20"),
         cfg!(feature = "rayon").then_some("--features=rayon"),
         cfg!(feature = "serde").then_some("--features=serde"),
     ];

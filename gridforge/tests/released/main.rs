@@ -4,6 +4,8 @@
 //! Every value here was produced by a release. None may ever change; add to them instead. So none
 //! rests on what a release may change: a slide, a tie between paths, or an unspecified order.
 
+#![allow(deprecated, reason = "released programs use the old names")]
+
 mod checksums_0_1;
 mod checksums_0_2;
 #[cfg(feature = "serde")]

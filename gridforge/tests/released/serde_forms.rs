@@ -1,4 +1,4 @@
-//! The serde forms of public types. Masks are from release 0.2.0, and the rest from 0.1.0.
+//! The serde forms of public types. Bodies, places and crowds are from release 0.3.0, masks from 0.2.0, and the rest from 0.1.0.
 
 use std::fmt::Debug;
 
@@ -103,4 +103,24 @@ fn sensors_keep_their_form() {
         assert_eq!(serde_json::to_string(&sensor).unwrap(), JSON);
         assert_eq!(postcard::to_stdvec(&sensor).unwrap(), BYTES);
     }
+}
+
+#[test]
+fn bodies_and_places_keep_their_form() {
+    let body = gridforge::Body::ball(0.5).stopped_by(ObstacleMask::bit(2));
+    assert_form(body, r#"{"radius":0.5,"mask":4}"#, "0000003f04");
+    let place = gridforge::VoxelPlace::new(-1, 0, 2);
+    assert_form(place, r#"{"x":-1,"y":0,"z":2,"voxel_size":null}"#, "01000400");
+    let sized = r#"{"x":-1,"y":0,"z":2,"voxel_size":[1.0,1.0,1.0]}"#;
+    assert_form(place.with_voxel_size(Vec3::ONE), sized, "010004010000803f0000803f0000803f");
+}
+
+#[test]
+fn a_crowd_keeps_its_form() {
+    let json = r#"{"V1":[{"id":7,"status":"Arrived","velocity":[0.5,0.0],"speed":0.5,"goal":3,"stop":{"center":[1.0,2.0],"leash":4.0},"mark":[1.0,2.0],"delay":0.0,"wait":0.0,"traffic":0.0,"side":-1,"wall_steps":2,"last_on_route":null,"way_out":null}]}"#;
+    let crowd: gridforge::crowd::Crowd = serde_json::from_str(json).unwrap();
+    assert!(crowd.has_arrived(7) && crowd.velocity(7) == Some(Vec3::X * 0.5));
+    let again: gridforge::crowd::Crowd =
+        postcard::from_bytes(&postcard::to_stdvec(&crowd).unwrap()).unwrap();
+    assert_eq!(serde_json::to_string(&again).unwrap(), json);
 }

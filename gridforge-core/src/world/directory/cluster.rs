@@ -10,7 +10,15 @@ use crate::space::{AabbMath, IndexBox, Rows, WideBox, nearest};
 
 /// The most chunks along each axis. It bounds what an array that is mostly holes can waste.
 const SPAN: IVec3 = IVec3::new(64, 2, 64);
+/// An entry of the array that has no grid.
 const HOLE: u32 = u32::MAX;
+
+/// A look-up pads its box by this many rounding errors, because it extrapolates every chunk's faces
+/// from those of one. Too much padding only yields an extra candidate.
+const PADDING_IN_ERRORS: f32 = 8.0;
+
+/// And by this part of a chunk, for the rounding of the look-up's own multiplication and addition.
+const PADDING_IN_CHUNKS: f32 = 1.0 / 1024.0;
 
 /// What the grids of one cluster have in common.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -50,8 +58,8 @@ fn chunk_of(grid: &Grid) -> IVec3 {
 
 #[derive(Debug, Default)]
 pub(super) struct Cluster {
-    /// A position times `scale`, plus `low` or `high`, rounds to its index in the array or errs
-    /// outward.
+    /// `position * scale + bias` rounds to an index into the array. The bias is `low` for the
+    /// minimum of a box and `high` for its maximum, so that errors only make the range larger.
     scale: Vec3A,
     low: Vec3A,
     high: Vec3A,
@@ -81,8 +89,9 @@ impl Cluster {
     }
 
     fn grow_to(&mut self, grid: &Grid) {
-        let (chunk, old, old_slots) =
-            (chunk_of(grid), self.chunks(), std::mem::take(&mut self.slots));
+        let chunk = chunk_of(grid);
+        let old = self.chunks();
+        let old_slots = std::mem::take(&mut self.slots);
         let IndexBox { min, max } =
             if old_slots.is_empty() { IndexBox { min: chunk, max: chunk } } else { old };
         self.first = min.min(chunk);
@@ -96,12 +105,14 @@ impl Cluster {
         let geometry = grid.geometry();
         let side = geometry.voxel_size() * geometry.dimensions().as_vec3();
         let corner = grid.bounds().min - (chunk - self.first).as_vec3() * side;
-        let error =
-            8.0 * geometry.rounding_error(grid.bounds().magnitude() + side * self.size.as_vec3());
-        // Less a half, so that rounding to the nearest rounds down.
-        [self.low, self.high] =
-            [-1.0, 1.0].map(|sign| ((sign * error - corner) / side + (sign / 1024.0 - 0.5)).into());
-        (self.scale, self.last) = (side.recip().into(), (self.size - 1).as_vec3a());
+        let error = PADDING_IN_ERRORS
+            * geometry.rounding_error(grid.bounds().magnitude() + side * self.size.as_vec3());
+        // Subtracting a half turns rounding to the nearest into rounding down.
+        let bias = |sign: f32| (sign * error - corner) / side + (sign * PADDING_IN_CHUNKS - 0.5);
+        self.low = bias(-1.0).into();
+        self.high = bias(1.0).into();
+        self.scale = side.recip().into();
+        self.last = (self.size - 1).as_vec3a();
     }
 
     fn chunks(&self) -> IndexBox {

@@ -2,8 +2,8 @@
 //!
 //! Chunks, which are grids of one size laid edge to edge, form [`Cluster`]s: plain arrays, indexed
 //! by position. Any other grid is a cluster by itself. A [`BoxTree`] finds the clusters. So a
-//! chunked world costs a step or two whatever its size, and one of unlike grids the logarithm of
-//! their number.
+//! look-up takes a step or two in a chunked world, and logarithmic time among grids of different
+//! sizes.
 //!
 //! The order of results follows from the grids and their slots, never from their history.
 
@@ -41,10 +41,12 @@ crate::impl_reusing_clone!(Directory { ids, bounds, clusters, free_clusters, by_
 
 impl Directory {
     pub fn insert(&mut self, grid: &Grid) {
-        let (bounds, slot) = (grid.bounds().into(), grid.id.slot());
+        let bounds = grid.bounds().into();
+        let slot = grid.id.slot();
         self.ids.resize(self.ids.len().max(slot + 1), grid.id);
         self.bounds.resize(self.ids.len(), bounds);
-        (self.ids[slot], self.bounds[slot]) = (grid.id, bounds);
+        self.ids[slot] = grid.id;
+        self.bounds[slot] = bounds;
 
         let number = *self.by_key.entry(ClusterKey::of(grid)).or_insert_with(|| {
             self.free_clusters.pop().unwrap_or_else(|| {
@@ -54,7 +56,7 @@ impl Directory {
         });
         let others = self.sort_key(number).map(|key| self.tree.remove(key));
         self.clusters[number as usize].insert(grid);
-        self.list(number, others.into_iter().fold(bounds, WideBox::union));
+        self.add_to_tree(number, others.into_iter().fold(bounds, WideBox::union));
     }
 
     pub fn remove(&mut self, grid: &Grid) {
@@ -64,7 +66,7 @@ impl Directory {
         cluster.remove(grid);
         let bounds = cluster.slots().map(|slot| self.bounds[slot]).reduce(WideBox::union);
         if let Some(bounds) = bounds {
-            self.list(number, bounds);
+            self.add_to_tree(number, bounds);
         } else {
             self.clusters[number as usize] = Cluster::default();
             self.by_key.remove(&ClusterKey::of(grid));
@@ -73,7 +75,7 @@ impl Directory {
     }
 
     /// Puts a cluster that has grids into the tree.
-    fn list(&mut self, cluster: u32, bounds: WideBox) {
+    fn add_to_tree(&mut self, cluster: u32, bounds: WideBox) {
         let key = self.sort_key(cluster).expect("the cluster has grids");
         let is_alone = self.clusters[cluster as usize].slots().nth(1).is_none();
         self.tree.insert(
@@ -90,12 +92,12 @@ impl Directory {
     }
 
     #[inline]
-    pub fn hull(&self) -> Option<Aabb> {
-        self.tree.hull().map(Aabb::from)
+    pub fn bounds(&self) -> Option<Aabb> {
+        self.tree.bounding_box().map(Aabb::from)
     }
 
-    /// The slot of the grid that holds `point`, or where boxes overlap perhaps of another. It keeps no
-    /// state, so look-ups that follow one another can wait for memory together.
+    /// The slot of the grid that probably holds `point`, for the caller to check. It keeps no
+    /// traversal stack, so the cache misses of successive look-ups can overlap.
     #[inline]
     pub fn guess(&self, point: Vec3A) -> Option<usize> {
         match *self.tree.first_at(point)? {
@@ -168,7 +170,8 @@ mod tests {
     #[test]
     fn finds_what_a_search_of_all_grids_finds_in_an_order_without_history() {
         for seed in 0..24 {
-            let (mut world, mut rng) = (GridWorld::new(), fastrand::Rng::with_seed(seed));
+            let mut world = GridWorld::new();
+            let mut rng = fastrand::Rng::with_seed(seed);
             let size = [1.0, 0.7, 1e-9, 3e9][seed as usize % 4];
             let origin = [0.0, -100.0, 1_000_000.0][seed as usize % 3];
             let point = |rng: &mut fastrand::Rng, pitch: i32| {
@@ -193,7 +196,7 @@ mod tests {
             }
             let mut fresh = super::Directory::default();
             world.grids().for_each(|grid| fresh.insert(grid));
-            assert!(world.grids().count() > 100 && fresh.hull() == world.hull());
+            assert!(world.grids().count() > 100 && fresh.bounds() == world.bounding_box());
 
             for grid in world.grids() {
                 let Aabb { min, max } = grid.bounds();

@@ -4,6 +4,8 @@ use std::marker::PhantomData;
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
+#[cfg(feature = "bevy_reflect_0_20")]
+use bevy_reflect::prelude::{ReflectDefault, ReflectDeserialize, ReflectSerialize};
 use bevy_transform::prelude::*;
 
 use super::SpatialWorld;
@@ -16,7 +18,7 @@ use crate::{Body, GlobalId, GroupId, ObstacleMask};
 #[cfg_attr(
     feature = "bevy_reflect_0_20",
     derive(bevy_reflect::Reflect),
-    reflect(Component, Clone, type_path = false, no_field_bounds)
+    reflect(Component, Clone, Debug, Default, type_path = false, no_field_bounds)
 )]
 #[component(on_despawn = leave::<W>)]
 #[require(Transform)]
@@ -68,8 +70,14 @@ impl<W> fmt::Debug for Spatial<W> {
 /// An entity's id in every [`SpatialWorld`] that it is in. Of two with the same id, the later is refused.
 ///
 /// Without one the id is [`Entity::to_bits`], which differs between peers and after a rollback or a load.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[cfg_attr(feature = "bevy_reflect_0_20", derive(bevy_reflect::Reflect), reflect(Component, Clone))]
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "bevy_reflect_0_20",
+    derive(bevy_reflect::Reflect),
+    reflect(Component, Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize),
+    type_path = "gridforge::bevy::spatial::components"
+)]
 pub struct SpatialId(pub u64);
 
 impl SpatialId {
@@ -101,7 +109,8 @@ impl From<&SpatialId> for GlobalId {
 #[cfg_attr(
     feature = "bevy_reflect_0_20",
     derive(bevy_reflect::Reflect),
-    reflect(Component, Clone, Debug)
+    reflect(Component, Clone, Debug, Default, PartialEq),
+    type_path = "gridforge::bevy::spatial::components"
 )]
 pub struct SpatialBody {
     // Plain numbers, which an inspector can edit.

@@ -40,7 +40,7 @@
 mod components;
 mod plugin;
 #[cfg(feature = "bevy_reflect_0_20")]
-mod type_paths;
+mod reflection;
 mod world;
 
 pub use components::{Spatial, SpatialBody, SpatialId};

@@ -31,18 +31,32 @@ use crate::bevy::sync::Axes;
 pub struct SpatialPlugin<W = ()> {
     schedule: InternedScheduleLabel,
     axes: Axes,
+    #[cfg(feature = "bevy_reflect_0_20")]
+    schema: crate::SnapshotSchema,
     world: PhantomData<fn() -> W>,
 }
 
 impl SpatialPlugin {
     /// For a 3D game, running in `PostUpdate`.
     pub fn new() -> Self {
-        Self { schedule: PostUpdate.intern(), axes: Axes::Xyz, world: PhantomData }
+        Self {
+            schedule: PostUpdate.intern(),
+            axes: Axes::Xyz,
+            #[cfg(feature = "bevy_reflect_0_20")]
+            schema: crate::SnapshotSchema::new(),
+            world: PhantomData,
+        }
     }
 
     /// For a further world, which `W` names.
     pub fn in_world<W>(self) -> SpatialPlugin<W> {
-        SpatialPlugin { schedule: self.schedule, axes: self.axes, world: PhantomData }
+        SpatialPlugin {
+            schedule: self.schedule,
+            axes: self.axes,
+            #[cfg(feature = "bevy_reflect_0_20")]
+            schema: self.schema,
+            world: PhantomData,
+        }
     }
 }
 
@@ -57,16 +71,19 @@ impl<W> SpatialPlugin<W> {
     pub fn in_2d(self) -> Self {
         Self { axes: Axes::Xy, ..self }
     }
+
+    /// Names the partition types that the world may hold when it is saved in a scene.
+    #[cfg(feature = "bevy_reflect_0_20")]
+    pub fn with_schema(self, schema: crate::SnapshotSchema) -> Self {
+        Self { schema, ..self }
+    }
 }
 
 impl<W: 'static> Plugin for SpatialPlugin<W> {
     fn build(&self, app: &mut App) {
         install::<SpatialWorld<W>>(app, self.schedule, self.axes);
         #[cfg(feature = "bevy_reflect_0_20")]
-        app.register_type::<SpatialWorld<W>>()
-            .register_type::<super::Spatial<W>>()
-            .register_type::<super::SpatialId>()
-            .register_type::<super::SpatialBody>();
+        super::reflection::register::<W>(app, self.schema.clone());
     }
 }
 

@@ -13,7 +13,8 @@ use crate::{GlobalId, GroupId, VoxelWorld};
 /// The resource that holds a [`VoxelWorld`], and knows the entity of each id. It starts with no grids.
 ///
 /// Scan through `Res`; set up grids, obstacles and partitions through `ResMut`. The occupants are the
-/// plugin's, which undoes any change to them that the entities do not reflect.
+/// plugin's, which undoes any change to them that the entities do not reflect. To move them as a crowd, use a
+/// [`CrowdStep`](crate::bevy::crowds::CrowdStep).
 ///
 /// Roll it back by cloning it, or assign a loaded world to `**resource`. At the plugin's next run each
 /// occupant passes, as it stands, to the entity that has its id.

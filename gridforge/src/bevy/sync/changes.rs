@@ -16,6 +16,10 @@ const CROWD: usize = 8;
 pub(in crate::bevy) struct Changes {
     /// In the order of the occupants.
     holders: Vec<Option<Entity>>,
+    /// The other way, by an entity's index. It is empty unless both are known to be current.
+    ordinals: Vec<u32>,
+    /// A bit for each occupant that may differ from its entity.
+    suspects: Vec<u64>,
     gone: Vec<GlobalId>,
     resized: Vec<Member>,
     moved: Vec<Member>,
@@ -25,21 +29,70 @@ pub(in crate::bevy) struct Changes {
 }
 
 impl Changes {
+    /// Makes the next [`find`](Self::find) look at every occupant.
+    pub(super) fn suspect_all<H: Host>(&mut self, host: &H) {
+        self.find_holders(host);
+        self.ordinals.clear();
+        self.suspects.clear();
+        self.suspects.resize(self.holders.len().div_ceil(64), u64::MAX);
+    }
+
+    /// The same for those whose entities have changed or were `refused`. Nothing else may have changed.
+    pub(super) fn suspect_changed<H: Host>(
+        &mut self,
+        host: &H,
+        members: &Members<H>,
+        refused: impl Iterator<Item = Entity>,
+    ) {
+        if self.ordinals.is_empty() {
+            self.find_holders(host);
+            for (ordinal, index) in (0..)
+                .zip(&self.holders)
+                .filter_map(|(nth, it)| Some((nth, it.as_ref()?.index_u32() as usize)))
+            {
+                self.ordinals.resize(self.ordinals.len().max(index + 1), u32::MAX);
+                self.ordinals[index] = ordinal;
+            }
+        }
+        self.suspects.clear();
+        self.suspects.resize(self.holders.len().div_ceil(64), 0);
+        let mut suspect = |entity: Entity| {
+            if let Some(&ordinal) = self.ordinals.get(entity.index_u32() as usize)
+                && let Some(word) = self.suspects.get_mut(ordinal as usize / 64)
+            {
+                *word |= 1 << (ordinal % 64);
+            }
+        };
+        refused.for_each(&mut suspect);
+        members.for_each_changed(suspect);
+    }
+
+    /// In a loop of their own, the look-ups wait for memory together.
+    fn find_holders<H: Host>(&mut self, host: &H) {
+        self.holders.clear();
+        self.holders.extend(host.world().occupants().map(|occupant| host.holder(occupant.id())));
+    }
+
     /// It marks the resource as changed only if it gives an id to another entity.
     pub(super) fn find<H: Host>(&mut self, host: &mut ResMut<H>, members: &mut Members<H>) {
         let world = host.world();
-        // In a loop of their own, the look-ups wait for memory together.
-        self.holders.clear();
-        self.holders.extend(world.occupants().map(|occupant| host.holder(occupant.id())));
-        for (nth, (occupant, body)) in world.occupants().zip(world.occupants.bodies()).enumerate() {
-            match self.holders[nth].and_then(|entity| members.get(entity)) {
-                Some(member) if member.occupant.id() == occupant.id() => {
-                    self.compare(occupant, body, member);
+        for first in (0..self.holders.len()).step_by(64) {
+            let mut word = self.suspects[first / 64];
+            while let ordinal = first + word.trailing_zeros() as usize
+                && word != 0
+                && let Some(occupant) = world.occupants().nth(ordinal)
+            {
+                word &= word - 1;
+                match self.holders[ordinal].and_then(|entity| members.get(entity)) {
+                    Some(member) if member.occupant.id() == occupant.id() => {
+                        self.compare(occupant, world.occupants.body_at(ordinal), member);
+                    }
+                    _ => self.gone.push(occupant.id()),
                 }
-                _ => self.gone.push(occupant.id()),
             }
         }
-        if world.occupants().len() - self.gone.len() < members.ids().len() {
+        if world.occupants().len() - self.gone.len() < members.count() {
+            self.ordinals.clear();
             let is_placed =
                 |entity, id| host.holder(id) == Some(entity) && world.occupant(id).is_some();
             self.unplaced.extend(members.ids().filter(|&(entity, id)| !is_placed(entity, id)));
@@ -62,7 +115,8 @@ impl Changes {
     fn adopt<H: Host>(&mut self, host: &mut ResMut<H>, members: &mut Members<H>) {
         while let Some((entity, id)) = self.unplaced.pop() {
             let Some(member) = members.get(entity) else { continue };
-            if host.holder(id).is_some_and(|other| other != entity && members.has_id(other, id)) {
+            if host.holder(id).is_some_and(|other| other != entity && members.id(other) == Some(id))
+            {
                 self.refusals.push(refusal(member, None, OccupantError::DuplicateId { id }));
             } else if let Some((&occupant, body)) =
                 host.world().occupant(id).zip(host.world().body(id))
@@ -74,12 +128,13 @@ impl Changes {
             }
         }
         self.new.reverse();
-        self.gone.retain(|&id| !host.holder(id).is_some_and(|entity| members.has_id(entity, id)));
+        self.gone.retain(|&id| host.holder(id).is_none_or(|entity| members.id(entity) != Some(id)));
     }
 
     /// Removals, then moves, then registrations: each may free a place for the next.
     pub(super) fn make<H: Host>(&mut self, host: &mut ResMut<H>) {
         for id in self.gone.drain(..) {
+            self.ordinals.clear();
             host.world_mut().deregister(id);
             host.set_holder(id, None);
         }
@@ -144,7 +199,8 @@ impl Changes {
                 (*occupant, made) = (member.occupant, made + 1);
             }
         });
-        let (mut refused, mut nth) = (refused.into_iter().peekable(), 0);
+        let mut refused = refused.into_iter().peekable();
+        let mut nth = 0;
         self.moved.retain(|member| {
             nth += 1;
             nth > made || refused.next_if(|&(id, _)| id == member.occupant.id()).is_some()

@@ -1,13 +1,13 @@
 //! Where an entity is, whether or not Bevy has propagated its transform.
 
+use bevy_ecs::archetype::Archetype;
 use bevy_ecs::change_detection::Tick;
 use bevy_ecs::entity::EntityHashMap;
-use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
-use bevy_ecs::query::Allow;
 use bevy_ecs::system::{SystemChangeTick, SystemParam};
 use bevy_transform::prelude::*;
 
+use super::census::Census;
 use crate::Vec3;
 
 /// What an entity passes on to its children.
@@ -18,11 +18,12 @@ struct Frame {
     changed: Option<Tick>,
 }
 
-type Link = (Option<Ref<'static, Transform>>, Option<Ref<'static, ChildOf>>, Has<Disabled>);
+type Link = (Option<Ref<'static, Transform>>, Option<Ref<'static, ChildOf>>, &'static Archetype);
 
 #[derive(SystemParam)]
 pub(in crate::bevy) struct Hierarchy<'w, 's> {
-    links: Query<'w, 's, Link, Allow<Disabled>>,
+    links: Query<'w, 's, Link>,
+    pub census: Census<'w, 's>,
     ticks: SystemChangeTick,
     /// The ancestors met in this run, so that each is worked out once.
     frames: Local<'s, EntityHashMap<Frame>>,
@@ -77,8 +78,8 @@ impl Hierarchy<'_, '_> {
         // A climb that comes back to itself finds this, so whatever hangs from a cycle is refused.
         let nowhere =
             Frame { transform: GlobalTransform::from_translation(Vec3::NAN), changed: None };
-        let (mut next, mut frame) =
-            (Some(entity), Frame { transform: GlobalTransform::IDENTITY, changed: None });
+        let mut next = Some(entity);
+        let mut frame = Frame { transform: GlobalTransform::IDENTITY, changed: None };
         while let Some(ancestor) = next {
             if let Some(&known) = self.frames.get(&ancestor) {
                 frame = known;
@@ -90,7 +91,7 @@ impl Hierarchy<'_, '_> {
         }
         while let Some(ancestor) = self.climbed.pop() {
             frame = match self.links.get(ancestor) {
-                Ok((local, parent, is_disabled)) => {
+                Ok((local, parent, archetype)) => {
                     let own = match (local, parent) {
                         (local, Some(parent)) => self.below(frame, local, &parent),
                         (Some(local), None) => Frame {
@@ -99,9 +100,12 @@ impl Hierarchy<'_, '_> {
                         },
                         (None, None) => frame,
                     };
-                    Frame { changed: own.changed.filter(|_| !is_disabled), ..own }
+                    Frame {
+                        changed: own.changed.filter(|_| !self.census.is_disabled(archetype)),
+                        ..own
+                    }
                 }
-                // It is hidden from queries by a filter of the user's.
+                // It has been despawned.
                 Err(_) => nowhere,
             };
             self.frames.insert(ancestor, frame);

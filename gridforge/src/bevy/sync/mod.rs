@@ -1,17 +1,21 @@
 //! The system that brings a world's occupants in step with the entities. Both plugins run it.
 //!
-//! It compares the two every time instead of following change and removal events. Those miss too
-//! much: a removed grid, a lifted obstacle, a disabled entity, a rolled-back world, or the frames
-//! in which a run condition held the set back.
+//! It compares the two, since removal events miss too much: a removed grid, a lifted obstacle, a disabled
+//! entity, a rolled-back world, or the frames in which a run condition held the set back. While neither the
+//! world nor the set of entities changes, it compares only the entities that have.
 //!
 //! | File | Job |
 //! | --- | --- |
-//! | [`members`], [`hierarchy`] | what each entity's occupant should be, and where |
+//! | [`census`] | which entities there are |
+//! | [`members`], [`hierarchy`] | what each one's occupant should be, and where |
 //! | [`changes`] | finding the differences, and making them |
 
+mod census;
 mod changes;
 mod hierarchy;
 mod members;
+
+use std::marker::PhantomData;
 
 use bevy_ecs::component::Mutable;
 use bevy_ecs::prelude::*;
@@ -61,15 +65,33 @@ pub(super) enum Axes {
     Xy,
 }
 
+/// What the plugin keeps for one world. It is not a `Local`, since two schedules share it.
+#[derive(Resource)]
+pub(super) struct SyncState<H: Send + Sync + 'static> {
+    pub axes: Axes,
+    refusals: Refusals,
+    host: PhantomData<H>,
+}
+
+impl<H: Send + Sync> SyncState<H> {
+    pub fn new(axes: Axes) -> Self {
+        Self { axes, refusals: Refusals::default(), host: PhantomData }
+    }
+}
+
 pub(super) fn sync<H: Host>(
-    InMut(axes): InMut<Axes>,
     mut host: ResMut<H>,
     mut members: Members<H>,
     mut changes: Local<Changes>,
-    mut refusals: ResMut<Refusals<H>>,
+    mut state: ResMut<SyncState<H>>,
     mut messages: MessageWriter<H::Report>,
 ) {
-    members.start_run(*axes);
+    let SyncState { axes, refusals, .. } = &mut *state;
+    if members.start_run(*axes) && !host.is_changed() {
+        changes.suspect_changed(&*host, &members, refusals.entities());
+    } else {
+        changes.suspect_all(&*host);
+    }
     refusals.start_run();
     changes.find(&mut host, &mut members);
     changes.make(&mut host);

@@ -33,7 +33,8 @@ pub(in crate::snapshot) fn encode_column<T: VoxelPartition + Serialize>(
             out.put(&Holders::Filled);
             continue;
         }
-        let (mut runs, mut end) = (Vec::<[u64; 2]>::new(), 0);
+        let mut runs = Vec::<[u64; 2]>::new();
+        let mut end = 0;
         for number in partitions.numbers::<T>(grid) {
             match runs.last_mut() {
                 Some([_, len]) if number == end => *len += 1,
@@ -55,20 +56,29 @@ pub(in crate::snapshot) fn decode_column<T: VoxelPartition + DeserializeOwned>(
         return version_1::decode_column::<T>(grids, partitions, input);
     }
     let holders: Vec<(u32, Holders)> = input.take("a partition's voxels")?;
-    let mut reader = values::Reader::<T>::new(input)?;
+    values::read(input, |reader| restore_column::<T>(grids, partitions, holders, || reader.next()))
+}
+
+fn restore_column<T: VoxelPartition>(
+    grids: &GridWorld,
+    partitions: &mut PartitionProvider,
+    holders: Vec<(u32, Holders)>,
+    mut next: impl FnMut() -> Result<T, SnapshotError>,
+) -> Result<(), SnapshotError> {
     for (slot, holders) in holders {
         let grid = grid_in_slot(grids, slot)?;
         if partitions.view::<T>(grids).in_grid(grid.id()).next().is_some() {
             return Err(SnapshotError::invalid("a partition lists a grid twice"));
         }
-        let (numbering, mut end) = (Numbering::of(grid), 0u64);
+        let numbering = Numbering::of(grid);
+        let mut end = 0u64;
         let Holders::Runs(runs) = holders else {
             if grid.is_sparse() || numbering.count() > MAX_BULK_VOXELS {
                 return Err(SnapshotError::invalid(
                     "a partition fills a grid that cannot be filled",
                 ));
             }
-            let values = (0..numbering.count()).map(|_| reader.next());
+            let values = (0..numbering.count()).map(|_| next());
             let mut values = values.collect::<Result<Vec<_>, _>>()?;
             values.shrink_to_fit();
             partitions.restore_all(grid, values);
@@ -80,7 +90,7 @@ pub(in crate::snapshot) fn decode_column<T: VoxelPartition + DeserializeOwned>(
             if end > numbering.count() {
                 return Err(SnapshotError::invalid("a partition is outside its grid"));
             }
-            (0..len).try_for_each(|_| reader.next().map(|value| values.push(value)))?;
+            (0..len).try_for_each(|_| next().map(|value| values.push(value)))?;
         }
         let numbers = runs.into_iter().scan(0, |end, [gap, len]| {
             *end += gap + len;
@@ -90,7 +100,7 @@ pub(in crate::snapshot) fn decode_column<T: VoxelPartition + DeserializeOwned>(
             .restore_some(grid, numbers.flatten().zip(values))
             .map_err(SnapshotError::invalid)?;
     }
-    reader.finish()
+    Ok(())
 }
 
 pub(super) fn grid_in_slot(grids: &GridWorld, slot: u32) -> Result<&Grid, SnapshotError> {

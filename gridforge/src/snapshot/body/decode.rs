@@ -1,7 +1,7 @@
 use std::fmt::Display;
 
 use gridforge_core::internal::{SavedObstacles, WorldPersistence, WorldState};
-use gridforge_scan::internal::{Indexed, ManagerPersistence, ManagerState};
+use gridforge_scan::internal::{IndexedOccupant, ManagerPersistence, ManagerState};
 use gridforge_trace::internal::BlockersPersistence;
 use serde::de::DeserializeOwned;
 
@@ -78,34 +78,34 @@ fn index_shape(input: &Decoder, version: u32) -> Result<Option<IndexShape>, Snap
 fn occupants<O: VoxelOccupant + DeserializeOwned>(
     input: &Decoder,
     extras: Vec<Extra>,
-) -> Result<(Vec<O>, Vec<Indexed>), SnapshotError> {
+) -> Result<(Vec<O>, Vec<IndexedOccupant>), SnapshotError> {
     let count: u64 = input.take("a count")?;
-    let mut reader = values::Reader::<O>::new(input)?;
     // Each has a registration still to come, of seven bytes or more.
     let mut values = Vec::with_capacity(count.min(input.left() as u64 / 8) as usize);
-    (0..count).try_for_each(|_| reader.next().map(|value| values.push(value)))?;
-    reader.finish()?;
+    values::read(input, |reader| {
+        (0..count).try_for_each(|_| reader.next().map(|value: O| values.push(value)))
+    })?;
 
     let mut indexed: Vec<_> = values.iter().map(claims).collect();
-    let mut change = |ordinal: u32, change: &dyn Fn(Indexed) -> Indexed| {
+    let mut change = |ordinal: u32, change: &dyn Fn(IndexedOccupant) -> IndexedOccupant| {
         let occupant = indexed.get_mut(ordinal as usize).map(|it| *it = change(*it));
         occupant.ok_or_else(|| SnapshotError::invalid("it names an occupant that is not there"))
     };
     for extra in extras {
         match extra {
             Extra::Overrides(all) => all.into_iter().try_for_each(|(ordinal, record)| {
-                change(ordinal, &|it| Indexed { body: it.body, ..record.into() })
+                change(ordinal, &|it| IndexedOccupant { body: it.body, ..record.into() })
             })?,
             Extra::Wrap(_) => {}
             Extra::Radii(all) => all.into_iter().try_for_each(|(ordinal, radius)| {
-                change(ordinal, &|it| Indexed {
+                change(ordinal, &|it| IndexedOccupant {
                     body: Body::ball(radius).stopped_by(it.body.mask()),
                     ..it
                 })
             })?,
             Extra::Masks(all) => all.into_iter().try_for_each(|(ordinal, bits)| {
                 let mask = ObstacleMask::from_bits(bits);
-                change(ordinal, &|it| Indexed { body: it.body.stopped_by(mask), ..it })
+                change(ordinal, &|it| IndexedOccupant { body: it.body.stopped_by(mask), ..it })
             })?,
         }
     }
@@ -143,9 +143,9 @@ fn restore_grids<T: TryInto<SavedObstacles, Error: Display>, M: Into<u32>>(
         wrap: wrap.unwrap_or_default(),
         slots: slots.collect::<Result<_, _>>().map_err(SnapshotError::invalid)?,
     };
-    let allowance = &input.allowance;
+    let budget = &input.budget;
     let (grids, blockers) =
-        GridWorld::restored(state, allowance, |it| Blockers::restored(it, blockers, allowance))
+        GridWorld::restored(state, budget, |it| Blockers::restored(it, blockers, budget))
             .map_err(|error| input.explain(error))?;
     Ok((grids, blockers, world.tickets_issued))
 }

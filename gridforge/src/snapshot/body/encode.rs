@@ -1,6 +1,6 @@
 use gridforge_core::internal::WorldPersistence;
 use gridforge_partition::internal::ProviderPersistence;
-use gridforge_scan::internal::{Indexed, ManagerPersistence};
+use gridforge_scan::internal::{IndexedOccupant, ManagerPersistence};
 use gridforge_trace::internal::BlockersPersistence;
 use serde::Serialize;
 
@@ -19,7 +19,8 @@ pub(in crate::snapshot) fn encode<O: VoxelOccupant + Serialize>(
     let codecs =
         world.partitions.types().map(|(type_id, type_name)| schema.by_type(type_id, type_name));
     let codecs = codecs.collect::<Result<Vec<_>, _>>()?;
-    let (grids, index) = (world.grids.to_state(), world.occupants.to_state(&world.grids));
+    let grids = world.grids.to_state();
+    let index = world.occupants.to_state(&world.grids);
     let blocker = |(serial, region, mask): (u64, Aabb, ObstacleMask)| records::Blocker {
         serial,
         min: region.min.into(),
@@ -27,25 +28,34 @@ pub(in crate::snapshot) fn encode<O: VoxelOccupant + Serialize>(
         passes: !mask.bits(),
     };
 
-    let numbered = || (0u32..).zip(&index.occupants);
-    let masks = numbered().map(|(ordinal, it)| (ordinal, it.body.mask()));
-    let masks = masks.filter(|it| it.1 != ObstacleMask::ALL).map(|(at, mask)| (at, mask.bits()));
-    let radii =
-        numbered().map(|(ordinal, it)| (ordinal, it.body.radius())).filter(|it| it.1 != 0.0);
-    let bits = |it: Indexed| (it.id, it.position.to_array().map(f32::to_bits), it.group);
-    let overrides = numbered()
-        .zip(world.occupants())
-        .filter(|&((_, &indexed), occupant)| bits(claims(occupant)) != bits(indexed))
-        .map(|((ordinal, &indexed), _)| (ordinal, indexed.into()));
+    let mut overrides = Vec::new();
+    let mut masks = Vec::new();
+    let mut radii = Vec::new();
+    let bits = |it: IndexedOccupant| (it.id, it.position.to_array().map(f32::to_bits), it.group);
+    for ((ordinal, &indexed), occupant) in (0u32..).zip(&index.occupants).zip(world.occupants()) {
+        if bits(claims(occupant)) != bits(indexed) {
+            overrides.push((ordinal, indexed.into()));
+        }
+        if indexed.body.mask() != ObstacleMask::ALL {
+            masks.push((ordinal, indexed.body.mask().bits()));
+        }
+        if indexed.body.radius() != 0.0 {
+            radii.push((ordinal, indexed.body.radius()));
+        }
+    }
     let mut extras = vec![
-        Extra::Overrides(overrides.collect()),
-        Extra::Masks(masks.collect()),
+        Extra::Overrides(overrides),
+        Extra::Masks(masks),
         Extra::Wrap(grids.wrap),
-        Extra::Radii(radii.collect()),
+        Extra::Radii(radii),
     ];
     extras.retain(|extra| !extra.is_empty());
 
-    let mut out = Encoder { bytes: Vec::new(), max_depth: schema.max_depth };
+    // An `Occupant` and its registration take about so much.
+    let mut out = Encoder {
+        bytes: Vec::with_capacity(48 * index.occupants.len()),
+        max_depth: schema.max_depth,
+    };
     out.put(&(kind, extras));
     out.put::<records::World>(&records::World {
         identity: grids.identity,

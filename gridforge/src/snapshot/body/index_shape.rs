@@ -1,6 +1,6 @@
 //! The record of how the occupants' index is laid out, which decides the order of hits.
 
-use gridforge_scan::internal::{RowsShape, TableShape};
+use gridforge_scan::internal::{RowsSnapshot, TableSnapshot};
 use serde::{Deserialize, Serialize};
 
 use crate::Aabb;
@@ -24,9 +24,9 @@ struct Table {
 }
 
 impl IndexShape {
-    pub fn new(rows: RowsShape, small_limit: f32) -> Self {
-        let RowsShape { tables, sorted_bounds, sorted_len, credit } = rows;
-        let table = |TableShape { parent, origin, scale, size }| Table {
+    pub fn new(rows: RowsSnapshot, small_limit: f32) -> Self {
+        let RowsSnapshot { tables, sorted_bounds, sorted_len, credit } = rows;
+        let table = |TableSnapshot { parent, origin, scale, size }| Table {
             parent,
             origin: origin.into(),
             scale: scale.into(),
@@ -43,9 +43,9 @@ impl IndexShape {
     }
 
     /// What [`new`](Self::new) was given.
-    pub fn into_parts(self) -> (RowsShape, f32) {
+    pub fn into_parts(self) -> (RowsSnapshot, f32) {
         let Self { small_limit, sorted_min, sorted_max, sorted_len, credit, tables } = self;
-        let table = |Table { parent, origin, scale, size }| TableShape {
+        let table = |Table { parent, origin, scale, size }| TableSnapshot {
             parent,
             origin: origin.into(),
             scale: scale.into(),
@@ -53,6 +53,6 @@ impl IndexShape {
         };
         let tables = tables.into_iter().map(table).collect();
         let sorted_bounds = Aabb { min: sorted_min.into(), max: sorted_max.into() };
-        (RowsShape { tables, sorted_bounds, sorted_len, credit }, small_limit)
+        (RowsSnapshot { tables, sorted_bounds, sorted_len, credit }, small_limit)
     }
 }

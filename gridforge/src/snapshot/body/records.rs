@@ -2,7 +2,7 @@
 //! They hold only primitives, so that no other type's serde layout can change it either.
 
 use gridforge_core::internal::{Bits, Extent, GridState, ObstacleRecord, SavedObstacles, TileBits};
-use gridforge_scan::internal::{Indexed, RegistrationState};
+use gridforge_scan::internal::{IndexedOccupant, RegistrationState};
 use serde::{Deserialize, Serialize};
 
 use crate::{Aabb, Body, HexLayout, ObstacleMask};
@@ -228,13 +228,13 @@ impl<T: TryInto<SavedObstacles>> Grid<T> {
     }
 }
 
-impl From<Indexed> for Override {
-    fn from(Indexed { id, position, group, .. }: Indexed) -> Self {
+impl From<IndexedOccupant> for Override {
+    fn from(IndexedOccupant { id, position, group, .. }: IndexedOccupant) -> Self {
         Self { id: id.get(), position: position.into(), group }
     }
 }
 
-impl From<Override> for Indexed {
+impl From<Override> for IndexedOccupant {
     fn from(Override { id, position, group }: Override) -> Self {
         Self { id: id.into(), position: position.into(), group, body: Body::POINT }
     }

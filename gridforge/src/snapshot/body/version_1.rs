@@ -2,7 +2,7 @@
 
 use gridforge_core::internal::SavedObstacles;
 use gridforge_partition::internal::ProviderPersistence;
-use gridforge_scan::internal::Indexed;
+use gridforge_scan::internal::IndexedOccupant;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -37,11 +37,12 @@ impl From<NoMask> for u32 {
 /// Each comes after its override, if it has one.
 pub(super) fn decode_occupants<O: VoxelOccupant + DeserializeOwned>(
     input: &Decoder,
-) -> Result<(Vec<O>, Vec<Indexed>), SnapshotError> {
-    let (mut occupants, mut indexed) = (Vec::new(), Vec::new());
-    input.each(|| {
+) -> Result<(Vec<O>, Vec<IndexedOccupant>), SnapshotError> {
+    let mut occupants = Vec::new();
+    let mut indexed = Vec::new();
+    each_value(input, || {
         let record: Option<records::Override> = input.take(std::any::type_name::<O>())?;
-        let occupant: O = values::read_version_1(input)?;
+        let occupant: O = values::read_plain(input)?;
         indexed.push(record.map_or_else(|| claims(&occupant), Into::into));
         occupants.push(occupant);
         Ok(())
@@ -55,11 +56,19 @@ pub(super) fn decode_column<T: VoxelPartition + DeserializeOwned>(
     partitions: &mut PartitionProvider,
     input: &Decoder,
 ) -> Result<(), SnapshotError> {
-    input.each(|| {
+    each_value(input, || {
         let (slot, index): (u32, [i32; 3]) = input.take("a partition's voxel")?;
         let voxel = WorldVoxelIndex::new(grid_in_slot(grids, slot)?.id(), index.into());
         partitions
-            .restore(grids, voxel, values::read_version_1::<T>(input)?)
+            .restore(grids, voxel, values::read_plain::<T>(input)?)
             .map_err(SnapshotError::invalid)
     })
+}
+
+/// Nothing says how deep these are, so they all share one stack that has room.
+fn each_value(
+    input: &Decoder,
+    value: impl FnMut() -> Result<(), SnapshotError>,
+) -> Result<(), SnapshotError> {
+    input.stack.grow(0, || input.each(value))
 }

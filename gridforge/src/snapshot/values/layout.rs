@@ -1,11 +1,8 @@
 //! What the values of a list look like: a graph of nodes, with all the names.
 //!
-//! These records have the bytes of version 0 of `serde_describe`'s `Schema`, whose contents are
-//! private. They pin that form as part of our format, and let us check one before it is followed.
+//! These records are part of the format, so no field or variant may move.
 
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_describe::Schema;
 
 use crate::SnapshotError;
 
@@ -16,32 +13,33 @@ type NameNumber = u32;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Layout {
-    version: Version,
-    root: NodeNumber,
-    nodes: Vec<Node>,
-    node_lists: Vec<Vec<NodeNumber>>,
+    pub version: Version,
+    pub root: NodeNumber,
+    pub nodes: Vec<Node>,
+    pub node_lists: Vec<Vec<NodeNumber>>,
     /// The places of the fields that only some values have.
-    optional_fields: Vec<Vec<u32>>,
-    field_name_lists: Vec<Vec<NameNumber>>,
-    field_names: Vec<String>,
-    variant_names: Vec<String>,
-    type_names: Vec<String>,
+    pub optional_fields: Vec<Vec<u32>>,
+    pub field_name_lists: Vec<Vec<NameNumber>>,
+    pub field_names: Vec<String>,
+    pub variant_names: Vec<String>,
+    pub type_names: Vec<String>,
 }
 
-#[derive(Serialize, Deserialize)]
-enum Version {
+#[derive(Default, Serialize, Deserialize)]
+pub(super) enum Version {
+    #[default]
     Zero,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) struct Fields {
-    names: NameNumber,
-    optional: ListNumber,
+    pub names: NameNumber,
+    pub optional: ListNumber,
     pub nodes: ListNumber,
 }
 
 /// The first name is that of the type, and the second that of the variant.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[rustfmt::skip]
 pub(super) enum Node {
     Bool, I8, I16, I32, I64, I128, U8, U16, U32, U64, U128, F32, F64, Char, String, Bytes,
@@ -63,17 +61,7 @@ pub(super) enum Node {
     OneOf(ListNumber),
 }
 
-/// Goes between a [`Layout`] and a `Schema`.
-fn recast<T: DeserializeOwned>(value: &impl Serialize) -> Result<T, SnapshotError> {
-    let bytes = postcard::to_stdvec(value);
-    bytes.and_then(|bytes| postcard::from_bytes(&bytes)).map_err(|_| malformed())
-}
-
 impl Layout {
-    pub fn of(schema: &Schema) -> Result<Self, SnapshotError> {
-        recast(schema)
-    }
-
     /// Makes sure that following it ends, within `max_depth` levels, and returns how many it has. A node
     /// may only name earlier ones.
     pub fn check(&self, max_depth: u32) -> Result<u32, SnapshotError> {
@@ -122,18 +110,14 @@ impl Layout {
         if options.any(is_choice) { Err(malformed()) } else { Ok(()) }
     }
 
-    pub fn node_count(&self) -> usize {
-        self.nodes.len() + 1
+    /// The node of the values, which are the items of the root.
+    pub fn item(&self) -> Result<NodeNumber, SnapshotError> {
+        if let Some(&Node::List(item)) = self.node(self.root) { Ok(item) } else { Err(malformed()) }
     }
 
     #[inline]
-    pub fn root(&self) -> Option<Node> {
-        self.node(self.root)
-    }
-
-    #[inline]
-    pub fn node(&self, node: NodeNumber) -> Option<Node> {
-        self.nodes.get((node as usize).wrapping_sub(1)).copied()
+    pub fn node(&self, node: NodeNumber) -> Option<&Node> {
+        self.nodes.get((node as usize).wrapping_sub(1))
     }
 
     #[inline]
@@ -149,44 +133,21 @@ impl Layout {
             .map_or(&[], Vec::as_slice)
     }
 
-    /// The node of the field at `place`, if it has this name.
     #[inline]
-    pub fn field(&self, fields: Fields, place: usize, name: &str) -> Option<NodeNumber> {
-        let own = *self.field_name_lists.get(fields.names as usize)?.get(place)?;
-        self.list(fields.nodes)
-            .get(place)
-            .copied()
-            .filter(|_| self.field_names[own as usize] == name)
+    pub fn names(&self, fields: Fields) -> &[NameNumber] {
+        self.field_name_lists.get(fields.names as usize).map_or(&[], Vec::as_slice)
     }
 
-    /// Whether a node is of the type with this name, and is this variant or none.
-    #[inline]
-    pub fn is_named(&self, node: Node, name: &str, variant: Option<&str>) -> bool {
-        let (own, own_variant) = match node {
-            Node::UnitStruct(own)
-            | Node::NewtypeStruct(own, _)
-            | Node::TupleStruct(own, _)
-            | Node::Struct(own, _) => (own, None),
-            Node::UnitVariant(own, variant)
-            | Node::NewtypeVariant(own, variant, _)
-            | Node::TupleVariant(own, variant, _)
-            | Node::StructVariant(own, variant, _) => (own, Some(variant)),
-            _ => return false,
-        };
-        own_variant.map(|it| self.variant_names[it as usize].as_str()) == variant
-            && self.type_names[own as usize] == name
+    /// For each list of nodes, from the empty one on, how many of them have values.
+    pub fn field_counts(&self) -> Vec<usize> {
+        let counts =
+            self.node_lists.iter().map(|nodes| nodes.iter().filter(|&&node| node != 0).count());
+        [0].into_iter().chain(counts).collect()
     }
 
-    /// The most fields of one struct that no value has. Reading passes over them without a byte.
-    pub fn most_absent_fields(&self) -> u64 {
-        let absent = |nodes: &Vec<_>| nodes.iter().filter(|&&node| node == 0).count() as u64;
-        self.node_lists.iter().map(absent).max().unwrap_or(0)
-    }
-
-    /// The schema to read with. In it a variant is a struct of one field that has the variant's name,
-    /// which takes the same bytes. `serde_describe` would drop that name when serde reads ahead, as
-    /// it does for `flatten`, `tag` and `untagged`.
-    pub fn into_schema(mut self) -> Result<Schema, SnapshotError> {
+    /// Makes each variant a struct of one field that has the variant's name, which takes the same bytes. In
+    /// that form the name survives when serde reads ahead, as it does for `flatten`, `tag` and `untagged`.
+    pub fn with_variants_as_structs(mut self) -> Self {
         let first_variant = self.field_names.len() as u32;
         self.field_names.append(&mut self.variant_names);
         let unit = self.add(Node::Unit);
@@ -208,7 +169,7 @@ impl Layout {
             let nodes = self.node_lists.len() as u32;
             self.nodes[at] = Node::Struct(name, Fields { names, optional: 0, nodes });
         }
-        recast(&self)
+        self
     }
 
     fn add(&mut self, node: Node) -> NodeNumber {

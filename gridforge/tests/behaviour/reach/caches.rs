@@ -60,7 +60,7 @@ fn a_used_navigator_answers_as_a_new_one_through_changes_rollbacks_and_other_wor
                 let path = navigator.path(tracer, from, to);
                 (
                     path,
-                    navigator.is_reachable(tracer, to, from),
+                    navigator.reaches(tracer, to, from),
                     navigator.path_toward(tracer, from, to),
                     steps,
                 )

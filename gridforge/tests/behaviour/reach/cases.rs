@@ -53,7 +53,7 @@ fn a_ball_passes_a_lane_of_its_own_width_anywhere(
     let (mut world, grid) = world_of::<Occupant>(config.with_voxel_size([size; 3]));
     world.set_obstacles(grid, ROCK, WALK, |index| index.x == 4 && index.z != 2).unwrap();
     let passes = |radius| {
-        Navigator::new().with_radius(radius).is_reachable(
+        Navigator::new().with_radius(radius).reaches(
             world.trace(),
             voxel(grid, 1, 2),
             voxel(grid, 7, 2),
@@ -83,10 +83,11 @@ fn bad_input_is_refused_by_name_or_logged() {
         (stale, a, PathError::NoSuchVoxel),
         (a, wall, PathError::BlockedGoal),
     ] {
-        assert_eq!(
-            (navigator.path(tracer, from, to), navigator.is_reachable(tracer, from, to)),
-            (Err(error), Err(error))
-        );
+        #[allow(deprecated, reason = "it is released")]
+        let old_answer = navigator.is_reachable(tracer, from, to);
+        assert_eq!((navigator.path(tracer, from, to), old_answer), (Err(error), Err(error)));
+        let answer = if error == PathError::BlockedGoal { Ok(false) } else { Err(error) };
+        assert_eq!(navigator.reaches(tracer, from, to), answer);
     }
     for radius in [-1.0, f32::NAN, f32::INFINITY, 32.1] {
         let mut navigator = Navigator::new().with_radius(radius);
@@ -150,4 +151,93 @@ fn a_vast_plain_is_crossed_or_given_up_on(#[values(false, true)] is_annexed: boo
     assert_eq!(navigator.path(world.trace(), middle, voxel(grid, 700, 0)), Err(PathError::GaveUp));
     let toward = Navigator::new().path_toward(world.trace(), middle, voxel(grid, 600, 500));
     assert_eq!(toward.unwrap().length(), 99.0);
+}
+
+#[test]
+fn a_budget_keeps_its_last_step() {
+    let corridor = drawn(&[&".".repeat(60)]);
+    let start = tile(&corridor, 0, 0);
+    for (cost, steps) in
+        [0.1, 0.3, 0.7, 1.1, 1e-3].into_iter().flat_map(|cost| (1..50).map(move |it| (cost, it)))
+    {
+        let budget = (cost * steps as f64) as f32;
+        let mut navigator = Navigator::new();
+        let by_voxel = navigator.weighted(|_| cost as f32).field(corridor.trace(), [start], budget);
+        let by_step =
+            navigator.weighted_steps(|_| cost as f32).range(corridor.trace(), start, budget);
+        assert_eq!([by_voxel, by_step].map(|it| it.iter().count()), [steps + 1; 2], "{cost}");
+    }
+    let (hexes, grid) =
+        world_of::<Occupant>(GridConfiguration::hex([0.0; 3], HexLayout::pointy(1.0), [41, 1, 41]));
+    for rings in 1..20 {
+        let field = Navigator::new().field(
+            hexes.trace(),
+            [voxel(grid, 20, 20)],
+            rings as f32 * 3f32.sqrt(),
+        );
+        assert_eq!(field.iter().count(), 1 + 3 * rings * (rings + 1));
+    }
+}
+
+#[rstest]
+fn a_ball_passes_between_hexes_only_if_their_edge_is_as_wide(
+    #[values(HexLayout::pointy(1.0), HexLayout::flat(1.0))] hex: HexLayout,
+    #[values(1, 3)] layers: u32,
+) {
+    let (mut world, grid) =
+        world_of::<Occupant>(GridConfiguration::hex([0.0; 3], hex, [70, layers, 3]));
+    world.set_obstacles(grid, ROCK, WALK, |index| index.z != 1).unwrap();
+    let [from, to] = [1, 68].map(|q| voxel(grid, q, 1));
+    for (radius, passes) in [(0.5, true), (0.51, false), (0.8, false)] {
+        let mut navigator = Navigator::new().with_radius(radius);
+        assert_eq!(navigator.reaches(world.trace(), from, to), Ok(passes));
+        assert_eq!(navigator.path(world.trace(), from, to).is_ok(), passes);
+        assert_eq!(navigator.field(world.trace(), [to], 999.0).distance(from).is_some(), passes);
+    }
+}
+
+#[test]
+fn a_click_deep_in_a_wall_or_far_from_a_cell_finds_the_nearest_voxel_of_a_large_map() {
+    let (mut world, grid) =
+        world_of::<Occupant>(GridConfiguration::new([0.0; 3], [2200.0, 0.0, 2200.0]));
+    let is_wall = |it: VoxelIndex| {
+        (100..200).contains(&it.x) && (100..200).contains(&it.z) && [it.x, it.z] != [110, 110]
+    };
+    world.set_obstacles(grid, ROCK, WALK, is_wall).unwrap();
+    let toward = |world: &VoxelWorld, from, to| {
+        Navigator::new()
+            .path_toward(world.trace(), world.voxel_at(from).unwrap(), world.voxel_at(to).unwrap())
+            .map(|it| it.length())
+    };
+    assert_eq!(toward(&world, [90, 0, 150], [132, 0, 150]), Ok(9.0));
+    assert_eq!(toward(&world, [110, 0, 110], [2100, 0, 2100]), Ok(0.0));
+
+    let (mut world, grid) = world_of::<Occupant>(GridConfiguration::new([0.0; 3], [200.0; 3]));
+    world.set_obstacles(grid, ROCK, WALK, |index| index.y < 50).unwrap();
+    assert_eq!(toward(&world, [100, 57, 100], [100, 10, 100]), Ok(7.0));
+}
+
+#[rstest]
+fn each_leg_between_waypoints_can_be_slid_along_past_a_missing_voxel(
+    #[values([10, 1, 10], [10, 10, 1], [6, 6, 6])] sides: [i32; 3],
+    #[values(0.0, 0.25)] radius: f32,
+) {
+    let sides = IVec3::from(sides);
+    for hole in cells(sides.min(IVec3::splat(4))).skip(1) {
+        let kept = cells(sides).filter(|&it| it != hole).map(VoxelIndex::from);
+        let (world, grid) = world_of::<Occupant>(
+            GridConfiguration::new([0.0; 3], sides.as_vec3()).with_sparse_voxels(kept),
+        );
+        let mut navigator = Navigator::new().with_radius(radius);
+        for goal in world.voxels(grid) {
+            let path =
+                navigator.path(world.trace(), voxel(grid, 0, 0), goal.world_index()).unwrap();
+            for leg in navigator.waypoints(world.trace(), &path).windows(2) {
+                let [start, end] = [leg[0], leg[1]].map(|it| world.voxel(it).unwrap().center());
+                let slide =
+                    world.trace().slide(gridforge::shape::Sphere::new(start, radius), end - start);
+                assert!(slide.position().distance(end) < 1e-4, "from {start} to {end} past {hole}");
+            }
+        }
+    }
 }

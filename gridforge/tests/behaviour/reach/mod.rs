@@ -1,14 +1,18 @@
-//! Views, paths and fields against their rules, on every kind of map and through both engines.
+//! Views, paths and fields against their rules, on every kind of map.
 
 mod caches;
 mod cases;
+mod following;
+mod landscape;
 mod oracle;
 mod published;
 mod searches;
+mod sizes;
 mod views;
+mod walkers;
 
 use fastrand::Rng;
-use gridforge::glam::IVec3;
+use gridforge::glam::{IVec3, Vec3Swizzles};
 use gridforge::prelude::*;
 use gridforge::{Navigator, ObstacleMask, PathError, Wrap};
 
@@ -20,8 +24,10 @@ const SIGHT: ObstacleMask = ObstacleMask::bit(1);
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Kind {
     Flat,
-    /// Flat, with a far grid of another size that leaves it to the plain engine.
+    /// Flat, with a far grid of another size.
     Annexed,
+    /// One voxel thick on z.
+    Upright,
     Deep,
     Hexes,
     /// Two sizes of box.
@@ -39,7 +45,7 @@ struct Board {
 impl Board {
     fn random(seed: u64) -> (Self, Rng) {
         use Kind::*;
-        let kind = [Flat, Flat, Flat, Flat, Annexed, Deep, Hexes, Mixed][seed as usize % 8];
+        let kind = [Flat, Flat, Upright, Hexes, Annexed, Deep, Hexes, Mixed][seed as usize % 8];
         (Self::new(kind, seed), Rng::with_seed(seed))
     }
 
@@ -47,7 +53,8 @@ impl Board {
         let (mut world, mut rng) = (VoxelWorld::new(), Rng::with_seed(!seed));
         let sizes = [[1.0; 3], [1.0; 3], [0.7; 3], [32.0; 3], [1.0, 0.25, 3.0], [0.5, 2.0, 0.3]];
         let size = Vec3::from(rng.choice(sizes).unwrap());
-        let is_flat = matches!(kind, Kind::Flat | Kind::Annexed);
+        let is_flat = matches!(kind, Kind::Flat | Kind::Annexed | Kind::Upright)
+            || rng.u8(..4) == 0 && kind == Kind::Hexes;
         // Around the sides of a page and of a word, and the periods that lack steps.
         let sides: &[i32] = if is_flat {
             &[1, 2, 3, 4, 9, 20, 33, 61, 62, 63, 64, 65, 125]
@@ -56,12 +63,15 @@ impl Board {
         };
         let [x, z] = [(); 2].map(|()| *rng.choice(sides).unwrap());
         let len = IVec3::new(x, if is_flat { 1 } else { rng.i32(1..5) }, z);
+        let len = if kind == Kind::Upright { len.xzy() } else { len };
         let first = IVec3::from([(); 3].map(|()| rng.choice([0, 0, -7, 50, -3000]).unwrap()));
         let corner = |place: IVec3| (first + place).as_vec3() * size;
         let (min, max) = (corner(IVec3::ZERO), corner(len));
         if kind != Kind::Hexes && rng.u8(..3) == 0 {
             let [x, z] = [Wrap::new().x(min.x, max.x), Wrap::new().z(min.z, max.z)];
-            world.set_wrap(rng.choice([x, z, x.z(min.z, max.z)]).unwrap()).unwrap();
+            world
+                .set_wrap(rng.choice([x, z, x.z(min.z, max.z), x.y(min.y, max.y)]).unwrap())
+                .unwrap();
         }
 
         let (chunk, has_holes) = (rng.choice([200, 200, 32, 7, 3]).unwrap(), rng.u8(..4) == 0);
@@ -95,10 +105,10 @@ impl Board {
             voxels.extend(world.voxels(grid).map(|it| it.world_index()));
         }
         if kind == Kind::Annexed {
-            let far = corner(IVec3::Y * 9000);
-            world
-                .add_grid(GridConfiguration::new(far, far + size).with_voxel_size(size / 2.0))
-                .unwrap();
+            let far = corner(IVec3::new(0, 9000, 9000));
+            let annex = GridConfiguration::new(far, far + size).with_voxel_size(size / 2.0);
+            // It does not fit in a world that wraps on y or z.
+            assert!(world.add_grid(annex).is_ok() || world.wrap() != Wrap::new());
         }
         Self { world, voxels, size }
     }

@@ -72,9 +72,19 @@ impl<'b> Rules<'b> {
         !self.eroded.voxel(voxel).unwrap().blocks(WALK) && self.passable_cost(voxel).is_some()
     }
 
+    /// A start without room is left all the same.
+    fn has_room_between(&self, from: WorldVoxelIndex, to: WorldVoxelIndex) -> bool {
+        let [start, end] = [from, to].map(|it| self.board.center(it));
+        let motion = self.board.world.offset(start, end);
+        self.radius == 0.0
+            || self.eroded.voxel(from).unwrap().blocks(WALK)
+            || self.board.trace().sweep(Sphere::new(start, self.radius), motion).is_none()
+    }
+
     pub fn steps(&self, from: WorldVoxelIndex) -> impl Iterator<Item = (WorldVoxelIndex, f64)> {
         let is_allowed = move |to: &_| {
-            self.has_diagonals || self.eroded.face_neighbors(from).any(|it| it == *to)
+            (self.has_diagonals || self.eroded.face_neighbors(from).any(|it| it == *to))
+                && self.has_room_between(from, *to)
         };
         self.eroded.trace().stopped_by(WALK).steps(from).filter(is_allowed).filter_map(move |to| {
             let cost = self.passable_cost(to)?;

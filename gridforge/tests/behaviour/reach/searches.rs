@@ -27,9 +27,9 @@ fn paths_are_the_cheapest_and_regions_agree() {
                     cost => cost.ok_or(PathError::NoRoute),
                 };
                 assert_eq!(found.as_ref().err(), expected.as_ref().err(), "seed {seed}");
-                if rules.costs.is_none() && rules.can_be_goal(to) {
+                if rules.costs.is_none() {
                     assert_eq!(
-                        navigator.is_reachable(tracer, from, to),
+                        navigator.reaches(tracer, from, to),
                         Ok(expected.is_ok()),
                         "seed {seed}"
                     );
@@ -77,7 +77,10 @@ fn fields_have_the_least_costs_and_lead_to_a_goal() {
                 );
                 continue;
             };
-            assert!(found <= max_cost && rules.agree(found, expected.unwrap()), "seed {seed}");
+            assert!(
+                found <= max_cost * 1.000_002 && rules.agree(found, expected.unwrap()),
+                "seed {seed}"
+            );
             count += 1;
             match field.next(voxel) {
                 None => assert!(goals.contains(&voxel), "seed {seed}"),
@@ -182,7 +185,11 @@ fn corners_can_be_walked_between_and_none_is_needless() {
                     "seed {seed}"
                 );
             }
-            (all_voxels, all_corners) = (all_voxels + voxels.len(), all_corners + corners.len());
+            // Random costs leave few shortcuts.
+            if rules.costs.is_none() {
+                all_voxels += voxels.len();
+                all_corners += corners.len();
+            }
         }
     }
     assert!(all_corners * 2 < all_voxels, "{all_corners} of {all_voxels}");

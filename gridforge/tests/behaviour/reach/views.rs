@@ -1,5 +1,7 @@
 use std::collections::BTreeSet;
 
+use rstest::rstest;
+
 use super::*;
 
 #[test]
@@ -24,7 +26,9 @@ fn a_view_holds_each_voxel_that_its_rule_admits_once() {
             let expected: BTreeSet<_> = board.voxels.iter().copied().filter(is_seen).collect();
             let found: Vec<_> = tracer.field_of_view(eye, radius).collect();
             let set: BTreeSet<_> = found.iter().copied().collect();
-            let wrong: Vec<_> = set.symmetric_difference(&expected).take(3).collect();
+            let wrong = set.symmetric_difference(&expected).take(3);
+            let wrong: Vec<_> =
+                wrong.map(|it| (it.to_string(), set.contains(it), board.is_blocked(*it))).collect();
             assert!(
                 wrong.is_empty() && set.len() == found.len(),
                 "seed {seed}: {wrong:?} from {eye}"
@@ -83,4 +87,69 @@ fn a_bad_radius_or_a_stale_eye_sees_nothing() {
         assert!(log.contains("radius"));
     }
     assert_eq!(world.trace().field_of_view(tile(&other, 0, 0), 5.0).count(), 0);
+}
+
+#[test]
+fn a_floor_of_hexes_hides_what_is_above_it_in_every_direction() {
+    for hex in [HexLayout::pointy(1.0), HexLayout::flat(1.0)] {
+        let (mut world, grid) =
+            world_of::<Occupant>(GridConfiguration::hex([0.0; 3], hex, [5, 5, 5]));
+        world.set_obstacles(grid, ROCK, WALK, |index| index.y == 2).unwrap();
+        let layer = |y| {
+            cells(IVec3::new(5, 1, 5))
+                .map(move |it| WorldVoxelIndex::new(grid, it.with_y(y).into()))
+        };
+        for eye in layer(1) {
+            assert!(
+                layer(3).all(|it| !world.trace().sight_between(eye, it)
+                    && !world.trace().sight_between(it, eye))
+            );
+            assert_eq!(world.trace().field_of_view(eye, 99.0).count(), 75);
+        }
+    }
+}
+
+/// Far enough for frustums to be split several times, among enough walls for few to be clear.
+#[rstest]
+fn a_long_view_in_a_deep_map_holds_the_open_voxels_that_lines_reach(
+    #[values(false, true)] is_hex: bool,
+) {
+    for seed in seeds(4) {
+        let mut rng = Rng::with_seed(seed);
+        let mut sides = [70, 40, 12];
+        rng.shuffle(&mut sides);
+        let config = match is_hex {
+            true => GridConfiguration::hex([0.0; 3], HexLayout::flat(0.6), sides),
+            false => GridConfiguration::new([0.0; 3], sides.map(|it| it as f32)),
+        };
+        let (mut world, grid) = world_of::<Occupant>(config);
+        let odds = rng.choice([30, 300]).unwrap();
+        world.set_obstacles(grid, ROCK, WALK, |_| rng.u32(..odds) == 0).unwrap();
+        let open: Vec<_> =
+            world.voxels(grid).filter(|it| !it.is_blocked()).map(|it| it.world_index()).collect();
+        let eye = *rng.choice(&open).unwrap();
+        let mut found: Vec<_> = world.trace().field_of_view(eye, 999.0).collect();
+        found.retain(|&it| !world.voxel(it).unwrap().is_blocked());
+        found.sort();
+        let expected: BTreeSet<_> =
+            open.into_iter().filter(|&it| world.trace().sight_between(eye, it)).collect();
+        assert!(found.into_iter().eq(expected), "seed {seed}");
+    }
+}
+
+#[test]
+fn a_view_of_a_vast_deep_world_ends_at_the_walls_or_with_its_voxels() {
+    let (mut world, grid) = world_of::<Occupant>(GridConfiguration::new([0.0; 3], [1600.0; 3]));
+    for shell in cells(IVec3::splat(7)).filter(|it| it.min_element() == 0 || it.max_element() == 6)
+    {
+        world.add_obstacle(WorldVoxelIndex::new(grid, (shell + 800).into()), ROCK).unwrap();
+    }
+    let eye = world.voxel_at([802, 803, 804]).unwrap();
+    assert_eq!(world.trace().field_of_view(eye, f32::INFINITY).count(), 7 * 7 * 7);
+
+    let ends = [0, 2000].map(|it| VoxelIndex::new(it, it, it));
+    let (world, grid) = world_of::<Occupant>(
+        GridConfiguration::new([0.0; 3], [2001.0; 3]).with_sparse_voxels(ends),
+    );
+    assert_eq!(world.trace().field_of_view(voxel(grid, 0, 0), f32::INFINITY).count(), 2);
 }

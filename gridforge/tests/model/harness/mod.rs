@@ -6,6 +6,7 @@ mod dice;
 mod invariants;
 mod lines;
 mod queries;
+mod reach;
 mod space;
 mod terrain;
 mod wrap;
@@ -15,7 +16,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use dice::Dice;
 use gridforge::glam::BVec3;
 use gridforge::prelude::*;
-use gridforge::{Body, ObstacleMask};
+use gridforge::{Body, Navigator, ObstacleMask};
 use space::ModelGrid;
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -55,6 +56,8 @@ pub struct Harness<'a> {
     mirror: Option<Mirror>,
     sensor: Sensor,
     sensed: BTreeSet<GlobalId>,
+    /// One that has been used through the calls since it was made, and the same as it was then.
+    navigators: [Navigator; 2],
 }
 
 impl<'a> Harness<'a> {
@@ -74,6 +77,7 @@ impl<'a> Harness<'a> {
             mirror: None,
             sensor: Sensor::new(),
             sensed: BTreeSet::new(),
+            navigators: Default::default(),
         };
         harness.perhaps_wrap();
         while !harness.dice.is_spent() {

@@ -13,7 +13,7 @@ impl Harness<'_> {
     pub(super) fn check_a_query(&mut self) {
         let (a, b, length) = (self.pick_position(), self.pick_position(), self.dice.length());
         // Where the world wraps, the other shapes have tests of their own.
-        match self.dice.below(15) {
+        match self.dice.below(18) {
             2..=5 if self.wraps.any() => self.check_shape(&Sphere::new(a, length)),
             0 | 1 => self.check_shape(&Sphere::new(a, length)),
             2 => self.check_shape(&Aabb::new(a, b)),
@@ -32,6 +32,9 @@ impl Harness<'_> {
             9 => self.check_neighbors(),
             12 | 13 => self.check_touching(a, b, length),
             14 => self.check_cast(a, b - a, length),
+            15 => self.check_view(length),
+            16 => self.check_point_searches(),
+            17 => self.check_walker(a, length),
             _ => self.check_line(a, b),
         }
     }
