@@ -1,5 +1,7 @@
 //! One query at a time, with all that it finds.
 
+use std::collections::BTreeSet;
+
 use gridforge::plane::*;
 use gridforge::prelude::*;
 use gridforge::shape::{Capsule, Sphere};
@@ -22,6 +24,9 @@ pub struct Explorer {
     /// Each occupant carries its velocity.
     world: VoxelWorld<Occupant<Vec3>>,
     size: Vec2,
+    /// The voxels that the picture shows. A grid of hexes goes on past its edges.
+    shown: BTreeSet<WorldVoxelIndex>,
+    shown_cells: BTreeSet<CellKey>,
     /// The edges between scan cells.
     borders: Vec<[Vec3; 2]>,
     shape: String,
@@ -41,15 +46,21 @@ impl Explorer {
         } else {
             GridConfiguration::new(flat(Vec2::ZERO), flat(self.size)).with_voxel_size([2.0; 3])
         };
-        let (mut world, mut rng) = (VoxelWorld::new(), fastrand::Rng::with_seed(5));
-        let grid = world.add_grid(config.with_scan_cell_size(4))?;
+        let mut world = VoxelWorld::new();
+        let mut rng = fastrand::Rng::with_seed(5);
+        world.add_grid(config.with_scan_cell_size(4))?;
         for id in 0..self.size.element_product() as u64 / 8 {
-            let (position, velocity) =
-                (random(&mut rng) * self.size, (random(&mut rng) - 0.5) * 0.04);
+            let position = random(&mut rng) * self.size;
+            let velocity = (random(&mut rng) - 0.5) * 0.04;
             world.register(Occupant::new(id, flat(position)).with_data(flat(velocity)))?;
         }
+        // Less a rim, where only the gap round a voxel would show.
+        let view = Aabb::new(flat([0.2; 2]), flat(self.size - 0.2));
+        self.shown = world.trace().covered_voxels(view).collect();
+        self.shown_cells.clear();
         self.borders.clear();
-        for voxel in world.voxels(grid) {
+        for voxel in self.shown.iter().filter_map(|&it| world.voxel(it)) {
+            self.shown_cells.insert(voxel.scan_cell_key());
             let floor: Vec<_> = voxel.corners().take(voxel.corners().len() / 2).collect();
             for (&a, &b) in floor.iter().zip(floor.iter().cycle().skip(1)) {
                 let beyond = world
@@ -65,7 +76,9 @@ impl Explorer {
     }
 
     fn query(&mut self) {
-        let ([a, b], world, tracer) = (self.ends, &self.world, self.world.trace());
+        let [a, b] = self.ends;
+        let world = &self.world;
+        let tracer = world.trace();
         let Found { voxels, cells, ids } = &mut self.found;
         match &*self.shape {
             "box" => {
@@ -91,6 +104,8 @@ impl Explorer {
                 world.scan(shape).ids_into(ids);
             }
         }
+        voxels.retain(|it| self.shown.contains(it));
+        cells.retain(|it| self.shown_cells.contains(it));
     }
 }
 
@@ -122,9 +137,10 @@ impl Scene for Explorer {
     }
 
     fn draw(&mut self, pen: &Pen) {
-        let ([a, b], world, found) = (self.ends, &self.world, &self.found);
-        let in_view = world.trace().covered_voxels(Aabb::new(Vec3::ZERO, flat(self.size)));
-        for voxel in in_view.filter_map(|it| world.voxel(it)) {
+        let [a, b] = self.ends;
+        let world = &self.world;
+        let found = &self.found;
+        for voxel in self.shown.iter().filter_map(|&it| world.voxel(it)) {
             let is_in_cell = found.cells.contains(&voxel.scan_cell_key());
             pen.inset(&voxel, if is_in_cell { 0x2c3a78ff } else { 0x161e38ff });
         }
@@ -144,8 +160,8 @@ impl Scene for Explorer {
         }
         for it in world.occupants() {
             let is_found = found.ids.binary_search(&it.id()).is_ok();
-            let (radius, color) = if is_found { (0.32, 0xffd166ff) } else { (0.2, 0x9aa7d6ff) };
-            pen.disc(it.position, radius, color);
+            let radius = if is_found { 0.32 } else { 0.2 };
+            pen.disc(it.position, radius, if is_found { 0xffd166ff } else { 0x9aa7d6ff });
         }
     }
 

@@ -50,14 +50,17 @@ fn steer(velocity: Vec3, others: NearbyHits<Bird>) -> Vec3 {
 
 impl Scene for Flock {
     fn set(&mut self, _birds: &str, count: &str) -> Result {
-        let (count, mut rng): (u64, _) = (count.parse()?, fastrand::Rng::with_seed(1));
+        let count: u64 = count.parse()?;
+        let mut rng = fastrand::Rng::with_seed(1);
         // In steps of an eighth, which make whole voxels of both sides.
         let scale = ((count as f32 * ROOM / self.view.element_product()).sqrt() * 8.0).ceil() / 8.0;
-        let (size, mut world) = (self.view * scale, VoxelWorld::new());
+        let size = self.view * scale;
+        let mut world = VoxelWorld::new();
         world.set_wrap(Wrap::new().x(0.0, size.x).z(0.0, size.y))?;
         world.add_grid(GridConfiguration::new(flat(Vec2::ZERO), flat(size)))?;
         for id in 0..count {
-            let (position, velocity) = (random(&mut rng) * size, random(&mut rng) - 0.5);
+            let position = random(&mut rng) * size;
+            let velocity = random(&mut rng) - 0.5;
             world.register(Occupant::new(id, flat(position)).with_data(flat(velocity)))?;
         }
         let pixels = vec![[0; 4]; (self.view * PIXELS_PER_UNIT).element_product() as usize];
@@ -66,7 +69,7 @@ impl Scene for Flock {
     }
 
     fn drag(&mut self, drag: Option<Drag>) -> Result {
-        self.hawk = drag.map(|drag| flat(drag.now * self.scale));
+        self.hawk = drag.map(|drag| flat(drag.now.rem_euclid(self.view) * self.scale));
         Ok(())
     }
 
@@ -105,14 +108,19 @@ impl Scene for Flock {
                 let color =
                     [160.0 + 95.0 * x, 175.0 - 30.0 * x + 60.0 * y, 190.0 - 45.0 * (x + y), 255.0];
                 for nth in 0..dot * dot {
-                    let (x, y) = ((at.x + nth % dot) % size.x, (at.y + nth / dot) % size.y);
+                    let x = (at.x + nth % dot) % size.x;
+                    let y = (at.y + nth / dot) % size.y;
                     self.pixels[(y * size.x + x) as usize] = color.map(|it| it as u8);
                 }
             }
         }
         pen.image(self.pixels.as_flattened(), size.x as usize);
         if let Some(hawk) = self.hawk {
-            pen.ring(hawk / self.scale, HAWK_REACH, 0xffffffaa);
+            // The scan reaches across the edges, so the ring does too.
+            for nth in 0..9 {
+                let shift = Vec2::new((nth % 3 - 1) as f32, (nth / 3 - 1) as f32) * self.view;
+                pen.ring(hawk / self.scale + flat(shift), HAWK_REACH, 0xffffffaa);
+            }
         }
     }
 

@@ -1,5 +1,6 @@
-//! Four scenes on GridForge's public API. The page in `../web` sends them input and draws for them.
+//! Five scenes on GridForge's public API. The page in `../web` sends them input and draws for them.
 
+mod dig;
 mod explorer;
 mod flock;
 mod pen;
@@ -20,6 +21,8 @@ struct Drag {
     /// Where it was at the event before.
     last: Vec2,
     now: Vec2,
+    /// Whether it has only just come down.
+    is_new: bool,
 }
 
 trait Scene {
@@ -60,6 +63,7 @@ impl Playground {
         let scene: Box<dyn Scene> = match name {
             "flock" => Box::new(flock::Flock::new(size)),
             "rts" => Box::new(rts::Rts::new(size).map_err(thrown)?),
+            "dig" => Box::new(dig::Dig::new(size).map_err(thrown)?),
             "shooter" => Box::new(shooter::Shooter::new(size).map_err(thrown)?),
             "explorer" => Box::new(explorer::Explorer::new(size)),
             _ => return Err(JsError::new(&format!("no scene is called {name}"))),
@@ -73,8 +77,9 @@ impl Playground {
 
     pub fn drag(&mut self, x: f32, y: f32) -> Result<(), JsError> {
         let now = Vec2::new(x, y);
-        let (start, last) = self.drag.map_or((now, now), |it| (it.start, it.now));
-        self.drag = Some(Drag { start, last, now });
+        let start = self.drag.map_or(now, |it| it.start);
+        let last = self.drag.map_or(now, |it| it.now);
+        self.drag = Some(Drag { start, last, now, is_new: self.drag.is_none() });
         self.scene.drag(self.drag).map_err(thrown)
     }
 

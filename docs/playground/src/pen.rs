@@ -17,6 +17,9 @@ extern "C" {
     #[wasm_bindgen(method)]
     fn rectangle(this: &Pen, x: f32, y: f32, width: f32, height: f32, color: u32);
 
+    #[wasm_bindgen(method)]
+    fn text(this: &Pen, text: &str, x: f32, y: f32);
+
     /// Stretches rows of RGBA bytes over the whole view.
     #[wasm_bindgen(method)]
     pub fn image(this: &Pen, pixels: &[u8], width: usize);
@@ -39,15 +42,27 @@ impl Pen {
         self.path(&points, color, width);
     }
 
-    /// Fills a box voxel, leaving no gap to the next.
+    pub fn polygon(&self, corners: impl IntoIterator<Item = Vec3>, color: u32) {
+        self.line(corners, FILLED, color);
+    }
+
+    pub fn label(&self, text: &str, center: Vec3) {
+        self.text(text, center.x, center.z);
+    }
+
+    /// Fills a rectangle, leaving no gap to the next.
+    pub fn area(&self, min: Vec3, max: Vec3, color: u32) {
+        self.rectangle(min.x, min.z, max.x - min.x, max.z - min.z, color);
+    }
+
+    /// Fills a box voxel.
     pub fn tile(&self, voxel: &Voxel, color: u32) {
-        let (min, size) = (voxel.bounds().min, voxel.bounds().size());
-        self.rectangle(min.x, min.z, size.x, size.z, color);
+        self.area(voxel.bounds().min, voxel.bounds().max, color);
     }
 
     /// Fills a voxel of any shape, leaving a gap.
     pub fn inset(&self, voxel: &Voxel, color: u32) {
         let floor = voxel.corners().take(voxel.corners().len() / 2);
-        self.line(floor.map(|corner| corner.lerp(voxel.center(), 0.07)), FILLED, color);
+        self.polygon(floor.map(|corner| corner.lerp(voxel.center(), 0.07)), color);
     }
 }

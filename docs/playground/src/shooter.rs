@@ -11,6 +11,10 @@ use crate::{Drag, Result, Scene, random};
 const PLAYER: u64 = 0;
 const MONSTERS: GroupId = 1;
 const RANGE: f32 = 64.0;
+/// How far it looks for a target by itself.
+const AUTO_RANGE: f32 = 12.0;
+/// How near the player a drag has to begin to lead it.
+const GRIP: f32 = 2.0;
 const SHOT_RADIUS: f32 = 0.1;
 /// For how many ticks a shot shows.
 const GLOW: u32 = 14;
@@ -20,25 +24,35 @@ struct Shot {
     fired: u32,
 }
 
+/// What the pointer is doing, and where it is.
+#[derive(Clone, Copy)]
+enum Pointer {
+    Up,
+    /// Down on the player. A move makes this a lead, and lifting makes it a shot.
+    Undecided(Vec3),
+    Leading(Vec3),
+    Aiming(Vec3),
+}
+
 pub struct Shooter {
     world: VoxelWorld,
     size: Vec2,
     rng: fastrand::Rng,
     player: Vec3,
     keys: Vec3,
-    /// Where a drag that began on the player is, and where any other is.
-    lead: Option<Vec3>,
-    aim: Option<Vec3>,
+    pointer: Pointer,
     /// How many bodies a shot can hit.
     pierces: usize,
     shots: Vec<Shot>,
+    fired: u32,
     hits: u32,
     ticks: u32,
 }
 
 impl Shooter {
     pub fn new(size: Vec2) -> Result<Self> {
-        let (mut world, player) = (VoxelWorld::new(), flat(size / 2.0));
+        let mut world = VoxelWorld::new();
+        let player = flat(size / 2.0);
         let grid = world.add_grid(GridConfiguration::new(flat(Vec2::ZERO), flat(size)))?;
         world.set_obstacles(grid, ObstacleToken::new(1), ObstacleMask::ALL, |index| {
             // From the middle, so that the arena is symmetric.
@@ -50,10 +64,19 @@ impl Shooter {
         })?;
         world.register_with(Occupant::new(PLAYER, player), Body::ball(0.6))?;
 
-        let (rng, shots) = (fastrand::Rng::with_seed(3), Vec::new());
-        let (keys, lead, aim, pierces, hits, ticks) = Default::default();
-        let mut shooter =
-            Self { world, size, rng, player, keys, lead, aim, pierces, shots, hits, ticks };
+        let mut shooter = Self {
+            world,
+            size,
+            rng: fastrand::Rng::with_seed(3),
+            player,
+            keys: Vec3::ZERO,
+            pointer: Pointer::Up,
+            pierces: 1,
+            shots: Vec::new(),
+            fired: 0,
+            hits: 0,
+            ticks: 0,
+        };
         (1..=size.element_product() as u64 / 16).try_for_each(|id| shooter.spawn(id))?;
         Ok(shooter)
     }
@@ -66,7 +89,7 @@ impl Shooter {
             let mut under = self.world.trace().covered_voxels(Sphere::new(position, radius));
             let is_clear = under.all(|it| self.world.voxel(it).is_some_and(|it| !it.is_blocked()));
             drop(under);
-            if is_clear && position.distance(self.player) > 12.0 {
+            if is_clear && position.distance(self.player) > AUTO_RANGE {
                 let monster = Occupant::new(id, position).with_group(MONSTERS);
                 self.world.register_with(monster, Body::ball(radius))?;
                 return Ok(());
@@ -74,15 +97,33 @@ impl Shooter {
         }
     }
 
+    fn motion_to(&self, target: Vec3) -> Vec3 {
+        (target - self.player).normalize_or(Vec3::X) * RANGE
+    }
+
+    /// The nearest monster that a shot would reach. Sight is not enough, since a shot is wider than a ray.
+    fn target(&self) -> Option<Vec3> {
+        let near = self.world.scan_radius(self.player, AUTO_RANGE).touching().groups([MONSTERS]);
+        let mut near: Vec<_> = near.into_iter().collect();
+        near.sort_by(|a, b| a.surface_distance().total_cmp(&b.surface_distance()));
+        near.iter().map(|hit| hit.position()).find(|&target| {
+            let cast = self.world.cast(self.player, self.motion_to(target));
+            let first = cast.with_radius(SHOT_RADIUS).except(PLAYER).first();
+            first.is_some_and(|impact| impact.occupant().is_some())
+        })
+    }
+
     /// A hit shrinks a monster, and one that has become too small is replaced.
     fn fire(&mut self, target: Vec3) -> Result {
-        let motion = (target - self.player).normalize_or(Vec3::X) * RANGE;
+        let motion = self.motion_to(target);
         let cast = self.world.cast(self.player, motion).with_radius(SHOT_RADIUS).except(PLAYER);
-        let (mut end, mut struck) = (self.player + motion, Vec::new());
+        let mut end = self.player + motion;
+        let mut struck = Vec::new();
         for impact in cast.into_iter().take(self.pierces) {
             end = impact.point();
             struck.extend(impact.occupant().map(|hit| (hit.id().get(), hit.radius())));
         }
+        self.fired += 1;
         self.shots.push(Shot { ends: [self.player, end], fired: self.ticks });
         for (id, radius) in struck {
             self.hits += 1;
@@ -104,13 +145,24 @@ impl Scene for Shooter {
     }
 
     fn drag(&mut self, drag: Option<Drag>) -> Result {
-        let is_new = self.lead.or(self.aim).is_none();
-        let to = drag.map(|drag| flat(drag.now));
-        let leads =
-            self.lead.is_some() || is_new && to.is_some_and(|to| to.distance(self.player) < 3.0);
-        (self.lead, self.aim) = if leads { (to, None) } else { (None, to) };
+        let before = self.pointer;
+        self.pointer = drag.map_or(Pointer::Up, |drag| {
+            let now = flat(drag.now);
+            match before {
+                Pointer::Up if now.distance(self.player) < GRIP => Pointer::Undecided(now),
+                // A finger never keeps quite still.
+                Pointer::Undecided(_) if drag.now.distance(drag.start) < 0.6 => before,
+                Pointer::Undecided(_) | Pointer::Leading(_) => Pointer::Leading(now),
+                Pointer::Up | Pointer::Aiming(_) => Pointer::Aiming(now),
+            }
+        });
         // At once, since a tap can end before the next tick.
-        self.aim.filter(|_| is_new).map_or(Ok(()), |target| self.fire(target))
+        match (before, self.pointer) {
+            (Pointer::Up, Pointer::Aiming(target)) | (Pointer::Undecided(target), Pointer::Up) => {
+                self.fire(target)
+            }
+            _ => Ok(()),
+        }
     }
 
     fn steer(&mut self, direction: Vec2) {
@@ -119,7 +171,10 @@ impl Scene for Shooter {
 
     fn tick(&mut self) -> Result {
         self.ticks += 1;
-        let heading = self.lead.map_or(self.keys, |to| to - self.player);
+        let heading = match self.pointer {
+            Pointer::Leading(to) => to - self.player,
+            _ => self.keys,
+        };
         let player = self.world.move_and_slide(PLAYER, heading.clamp_length_max(0.25))?.position();
         self.player = player;
 
@@ -144,13 +199,12 @@ impl Scene for Shooter {
         );
 
         self.shots.retain(|shot| self.ticks - shot.fired < GLOW);
-        let near = self.world.scan_radius(player, 14.0).touching().by_surface();
-        let nearest =
-            near.groups([MONSTERS]).visible_from(player).nearest().map(|hit| hit.position());
-        match self.aim.or(nearest) {
-            Some(target) if self.ticks.is_multiple_of(5) => self.fire(target),
-            _ => Ok(()),
-        }
+        let target = match self.pointer {
+            _ if !self.ticks.is_multiple_of(5) => None,
+            Pointer::Aiming(target) => Some(target),
+            _ => self.target(),
+        };
+        target.map_or(Ok(()), |target| self.fire(target))
     }
 
     fn draw(&mut self, pen: &Pen) {
@@ -169,14 +223,16 @@ impl Scene for Shooter {
             pen.line(*ends, 2.0 * SHOT_RADIUS, color);
             pen.disc(ends[1], 0.35, color);
         }
-        pen.disc(self.player, 1.5, 0xffffff18);
+        pen.ring(self.player, AUTO_RANGE, 0xffd16650);
+        pen.disc(self.player, GRIP, 0xffffff18);
         pen.disc(self.player, 0.6, 0xffffffff);
     }
 
     fn report(&self) -> [String; 2] {
-        let (bodies, Vec3 { x, z, .. }) = (self.world.occupants().len(), self.player);
+        let bodies = self.world.occupants().len();
+        let Self { fired, hits, player: Vec3 { x, z, .. }, .. } = self;
         [
-            format!("{bodies} bodies, {} hits, player at {x:.1}, {z:.1}", self.hits),
+            format!("{bodies} bodies, {fired} shots, {hits} hits\nplayer at {x:.1}, {z:.1}"),
             format!(
                 "world.move_and_slide(PLAYER, motion);\n\
                  world.cast(player, aim)\n    .with_radius({SHOT_RADIUS})\n    .except(PLAYER)\n    .into_iter().take({});",

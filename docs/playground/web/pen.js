@@ -16,7 +16,8 @@ export class Pen {
     const { canvas } = this.#context;
     const pixels = Math.round(canvas.clientWidth * devicePixelRatio);
     this.#scale = pixels / width;
-    [canvas.width, canvas.height] = [pixels, Math.round(height * this.#scale)];
+    canvas.width = pixels;
+    canvas.height = Math.round(height * this.#scale);
     this.#context.scale(this.#scale, this.#scale);
     this.#context.lineCap = this.#context.lineJoin = "round";
   }
@@ -40,9 +41,26 @@ export class Pen {
     this.#context.fillRect(snap(x), snap(y), snap(x + width) - snap(x), snap(y + height) - snap(y));
   }
 
+  text(text, x, y) {
+    const context = this.#context;
+    // In pixels, since browsers round the size of a tiny font.
+    context.save();
+    context.setTransform(1, 0, 0, 1, x * this.#scale, y * this.#scale);
+    context.font = `bold ${1.1 * this.#scale}px system-ui, sans-serif`;
+    context.textAlign = "center";
+    context.textBaseline = "middle";
+    context.lineWidth = 0.3 * this.#scale;
+    context.strokeStyle = "#070a14";
+    context.fillStyle = "white";
+    context.strokeText(text, 0, 0);
+    context.fillText(text, 0, 0);
+    context.restore();
+  }
+
   image(bytes, width) {
     const image = new ImageData(new Uint8ClampedArray(bytes.buffer, bytes.byteOffset, bytes.length), width);
-    [this.#layer.width, this.#layer.height] = [image.width, image.height];
+    this.#layer.width = image.width;
+    this.#layer.height = image.height;
     this.#layer.getContext("2d").putImageData(image, 0, 0);
     const { canvas } = this.#context;
     this.#context.drawImage(this.#layer, 0, 0, canvas.width / this.#scale, canvas.height / this.#scale);
