@@ -27,3 +27,20 @@ has() {
 workspace_field() {
     sed -n "s/^$1 = \"\(.*\)\"$/\1/p" Cargo.toml | grep . || fail "Cargo.toml has no $1"
 }
+
+# enter_copy NAME: goes to a fresh copy of the checkout, whose manifests may be edited. Its builds stay in
+# the build folder.
+enter_copy() {
+    CARGO_TARGET_DIR=$(realpath -m "${CARGO_TARGET_DIR:-target}")
+    export CARGO_TARGET_DIR
+    local copy=$CARGO_TARGET_DIR/copies/$1
+    rm -rf "$copy"
+    mkdir -p "$copy"
+    git ls-files -z --cached --others --exclude-standard |
+        tar -c --null --ignore-failed-read -T - | tar -x -C "$copy"
+    cd "$copy"
+}
+
+features_of() {
+    sed -n '/^\[features\]/,/^\[/s/^\([a-z0-9_-]*\) = .*/\1/p' "$1/Cargo.toml"
+}

@@ -1,13 +1,18 @@
 # shellcheck shell=bash
 # Installs toolchains and system packages. Sourced after common.sh.
 
+# alone COMMAND...: the lanes of `run` take turns at installing.
+alone() {
+    if has flock; then flock "${TMPDIR:-/tmp}/gridforge-install.lock" "$@"; else "$@"; fi
+}
+
 # apt_install PACKAGE...
 apt_install() {
     has apt-get || fail "install the equivalent of these Debian packages: $*"
     local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
     ((EUID == 0)) || apt=(sudo "${apt[@]}")
-    "${apt[@]}" update
-    "${apt[@]}" install --no-install-recommends "$@"
+    alone "${apt[@]}" update
+    alone "${apt[@]}" install --no-install-recommends "$@"
 }
 
 # use_rust VERSION [TARGET...]: from here on, `cargo` is that version, with those targets.
@@ -18,14 +23,14 @@ use_rust() {
 
     if [[ -e $prefix/.complete ]]; then
         export PATH=$prefix/bin:$PATH
-    elif has rustup && rustup toolchain install "$version" --no-self-update --profile minimal \
+    elif has rustup && alone rustup toolchain install "$version" --no-self-update --profile minimal \
         --component clippy,rustfmt "${targets[@]/#/--target=}"; then
         PATH=$(dirname "$(rustup which --toolchain "$version" cargo)"):$PATH
         export RUSTUP_TOOLCHAIN=$version
     elif has micromamba; then
         echo "rustup cannot supply Rust $version; taking it from conda-forge"
         rm -rf "$prefix"
-        micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge \
+        alone micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge \
             "rust=$version" "${targets[@]/#/rust-std-}"
         touch "$prefix/.complete"
         export PATH=$prefix/bin:$PATH
