@@ -110,9 +110,8 @@ impl<T> Pages<T> {
 
     /// The numbers that have a value, in ascending order, without borrowing the values.
     pub fn numbers(&self) -> impl Iterator<Item = u64> + use<T> {
-        let mut masks: Vec<_> = self.pages.iter().map(|page| (page.number, page.present)).collect();
-        masks.sort_unstable();
-        masks.into_iter().flat_map(|(page, mut present)| {
+        let masks = self.pages.iter().map(|page| (page.number, page.present));
+        sorted(masks.collect()).into_iter().flat_map(|(page, mut present)| {
             std::iter::from_fn(move || {
                 let bit = std::num::NonZero::new(present)?.trailing_zeros();
                 present &= present - 1;
@@ -123,14 +122,24 @@ impl<T> Pages<T> {
 
     /// In the order of their numbers.
     pub fn values(&self) -> impl Iterator<Item = &T> {
-        let mut pages: Vec<_> = self.pages.iter().collect();
-        pages.sort_unstable_by_key(|page| page.number);
-        pages.into_iter().flat_map(|page| &page.values)
+        self.order().flat_map(|at| &self.pages[at].values)
     }
 
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
-        let mut pages: Vec<_> = self.pages.iter_mut().collect();
-        pages.sort_unstable_by_key(|page| page.number);
-        pages.into_iter().flat_map(|page| &mut page.values)
+        let order = self.order();
+        let mut values: Vec<_> = self.pages.iter_mut().map(|page| &mut page.values[..]).collect();
+        order.flat_map(move |at| std::mem::take(&mut values[at]))
     }
+
+    /// The pages' positions, in the order of their numbers.
+    fn order(&self) -> impl Iterator<Item = usize> + use<T> {
+        let numbers = self.pages.iter().enumerate().map(|(at, page)| (page.number, at as u64));
+        sorted(numbers.collect()).into_iter().map(|(_, at)| at as usize)
+    }
+}
+
+/// It is not generic, or a sort would be compiled for each partition type.
+fn sorted(mut pairs: Vec<(u64, u64)>) -> Vec<(u64, u64)> {
+    pairs.sort_unstable();
+    pairs
 }

@@ -70,14 +70,21 @@ impl Stack {
     #[cold]
     #[inline(never)]
     pub fn grow<T>(&self, levels: u32, work: impl FnOnce() -> T) -> T {
-        let bytes = room::<T>(levels) + room::<T>(levels).max(4 * SPARE);
+        let mut work = Some(work);
+        let mut result = None;
+        self.grow_by(room::<T>(levels), &mut || result = work.take().map(|work| work()));
+        result.expect("the work has run")
+    }
+
+    /// It is not generic, or the switch of stacks would be compiled for each part of each saved type.
+    fn grow_by(&self, room: usize, work: &mut dyn FnMut()) {
+        let bytes = room + room.max(4 * SPARE);
         let outer_end = self.end.get();
-        let result = on_new_stack(bytes, || {
+        on_new_stack(bytes, || {
             self.end.set(Some(position().saturating_sub(bytes)));
-            work()
+            work();
         });
         self.end.set(outer_end);
-        result
     }
 }
 
@@ -98,9 +105,9 @@ fn position() -> usize {
     all(unix, any(target_arch = "x86_64", target_arch = "aarch64")),
     all(windows, target_arch = "x86_64")
 ))]
-fn on_new_stack<T>(bytes: usize, work: impl FnOnce() -> T) -> T {
+fn on_new_stack(bytes: usize, work: impl FnOnce()) {
     let stack = corosensei::stack::DefaultStack::new(bytes);
-    corosensei::on_stack(stack.expect("out of memory for a stack"), work)
+    corosensei::on_stack(stack.expect("out of memory for a stack"), work);
 }
 
 #[cfg(not(any(
