@@ -100,7 +100,7 @@ pub(crate) trait AnyColumn: Any + Send + Sync {
     fn has(&self, voxel: WorldVoxelIndex) -> bool;
     fn detach_grid(&mut self, world: &GridWorld, grid: GridId);
     /// Makes the values of `grid` those of `new_grid` in another provider.
-    fn transfer_occupants(&mut self, grid: GridId, to: &mut PartitionProvider, new_grid: GridId);
+    fn transfer_values(&mut self, grid: GridId, to: &mut PartitionProvider, new_grid: GridId);
     fn set_parent_indices(&mut self, grid: GridId);
     /// A copy, in the memory of `old` if that is a column of the same type.
     fn clone_reusing(&self, old: Option<Box<dyn AnyColumn>>) -> Box<dyn AnyColumn>;
@@ -128,7 +128,7 @@ impl<T: VoxelPartition> AnyColumn for Column<T> {
         }
     }
 
-    fn transfer_occupants(&mut self, grid: GridId, to: &mut PartitionProvider, new_grid: GridId) {
+    fn transfer_values(&mut self, grid: GridId, to: &mut PartitionProvider, new_grid: GridId) {
         let slot = self.grids.get_mut(grid.slot());
         if let Some(mut values) = slot.and_then(|slot| slot.take_if(|it| it.grid() == grid)) {
             self.grids_in_use -= 1;

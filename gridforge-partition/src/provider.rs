@@ -221,7 +221,7 @@ pub trait ProviderPersistence {
     fn restore_all<T: VoxelPartition>(&mut self, grid: &Grid, values: Vec<T>);
 
     /// Makes the values of `grid` those of `new_grid`, which has the same voxels, in another provider.
-    fn transfer_occupants(&mut self, grid: GridId, to: &mut Self, new_grid: GridId);
+    fn transfer_values(&mut self, grid: GridId, to: &mut Self, new_grid: GridId);
 
     /// Calls `set_parent_index` on each value of a grid.
     fn set_parent_indices(&mut self, grid: GridId);
@@ -275,10 +275,8 @@ impl ProviderPersistence for PartitionProvider {
         self.column_to_fill().put(Box::new(Values::new(grid, values)));
     }
 
-    fn transfer_occupants(&mut self, grid: GridId, to: &mut Self, new_grid: GridId) {
-        self.columns
-            .iter_mut()
-            .for_each(|(_, column)| column.transfer_occupants(grid, to, new_grid));
+    fn transfer_values(&mut self, grid: GridId, to: &mut Self, new_grid: GridId) {
+        self.columns.iter_mut().for_each(|(_, column)| column.transfer_values(grid, to, new_grid));
         self.drop_empty_columns();
     }
 

@@ -28,23 +28,23 @@ pub(crate) struct GridPart<'w> {
 pub(crate) fn each_grid_part<'w>(
     world: &'w GridWorld,
     lattice: &Lattice,
-    cycle: &LatticePeriod,
+    period: &LatticePeriod,
     places: IndexBox,
     mut f: impl FnMut(GridPart<'w>),
 ) {
-    let period = cycle.period();
+    let length = period.length();
     let image_of = |place: IVec3| {
-        if period == IVec3::ZERO {
+        if length == IVec3::ZERO {
             return IVec3::ZERO;
         }
-        (place - cycle.first()).div_euclid(period.max(IVec3::ONE)) * IVec3::from(cycle.axes())
+        (place - period.first()).div_euclid(length.max(IVec3::ONE)) * IVec3::from(period.axes())
     };
     for image in (IndexBox { min: image_of(places.min), max: image_of(places.max) }).points() {
-        let range = places.shifted(-image * period);
+        let range = places.shifted(-image * length);
         let area = Aabb { min: lattice.center(range.min), max: lattice.center(range.max) };
         for grid in world.grids_touching(area) {
             let geometry = grid.geometry();
-            let first = geometry.first() + image * period;
+            let first = geometry.first() + image * length;
             if let Some(places) = places.intersection(geometry.indices().shifted(first))
                 && (world.has_one_lattice() || geometry.lattice() == lattice)
             {

@@ -31,5 +31,5 @@ pub use tracer::GridTracer;
 pub mod internal {
     pub use crate::blockers::BlockersPersistence;
     pub use crate::motion::{Travel, sweep, tolerance};
-    pub use crate::shape::sphere::SphereBounds;
+    pub use crate::shape::sphere::wide_bounds;
 }

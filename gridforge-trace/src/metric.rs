@@ -20,7 +20,7 @@ pub(crate) fn offset(from: &Voxel, to: &Voxel) -> Option<IVec3> {
     let own = from.grid().geometry();
     let theirs = to.grid().geometry();
     let is_shared = std::ptr::eq(own, theirs) || own.lattice() == theirs.lattice();
-    is_shared.then(|| own.cycle().shorten(place_of(to) - place_of(from)))
+    is_shared.then(|| own.period().shorten(place_of(to) - place_of(from)))
 }
 
 #[inline]

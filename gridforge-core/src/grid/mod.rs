@@ -81,7 +81,7 @@ impl Grid {
             dense_size: geometry.dimensions() * i32::from(config.sparse_voxels.is_none()),
             sparse: None,
             obstacles: Obstacles::new(geometry.dimensions()),
-            seams: Seams::new(geometry.cycle()),
+            seams: Seams::new(geometry.period()),
             version: 0,
             voxel_sum: 0,
         };

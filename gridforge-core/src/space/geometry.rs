@@ -40,7 +40,7 @@ pub struct Geometry {
     max: Vec3A,
     lattice: Lattice,
     hex: Option<HexLattice>,
-    cycle: LatticePeriod,
+    period: LatticePeriod,
 }
 
 impl Geometry {
@@ -66,7 +66,7 @@ impl Geometry {
             dimensions,
             is_hex: false,
             hex: None,
-            cycle: LatticePeriod::default(),
+            period: LatticePeriod::default(),
         })
     }
 
@@ -86,7 +86,7 @@ impl Geometry {
             dimensions,
             is_hex: true,
             hex: Some(hex),
-            cycle: LatticePeriod::default(),
+            period: LatticePeriod::default(),
         };
         let Aabb { min, max } = geometry.prism_of(geometry.indices()).bounds();
         if let Some(corner) = [min, max].into_iter().find(|c| c.abs().cmpgt(size * REACH).any()) {
@@ -106,8 +106,8 @@ impl Geometry {
             return Err(GridError::WrappedHexes);
         }
         let size = self.voxel_size();
-        self.cycle = LatticePeriod::new(periods, size)?;
-        self.cycle.check(periods, size, self.indices().shifted(self.first))?;
+        self.period = LatticePeriod::new(periods, size)?;
+        self.period.check(periods, size, self.indices().shifted(self.first))?;
         let own = self.bounds();
         let period = periods.bounds();
         // Twice, because both the grid's face and the period's are rounded.
@@ -121,8 +121,8 @@ impl Geometry {
 
     /// How its lattice repeats, in a world that wraps.
     #[inline]
-    pub fn cycle(&self) -> &LatticePeriod {
-        &self.cycle
+    pub fn period(&self) -> &LatticePeriod {
+        &self.period
     }
 
     /// Converts a place to an index of this grid, wrapping it if needed. The result may be outside
@@ -135,7 +135,7 @@ impl Geometry {
 
     #[inline(never)]
     fn index_of_image(&self, place: IVec3) -> IVec3 {
-        self.cycle.wrapped(place).wrapping_sub(self.first)
+        self.period.wrapped(place).wrapping_sub(self.first)
     }
 
     /// The box around all voxels.

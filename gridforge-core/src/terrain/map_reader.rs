@@ -58,10 +58,10 @@ impl<'w> MapReader<'w> {
     /// the range that is in that grid.
     #[inline]
     pub fn for_each_part(&self, range: IndexBox, mut f: impl FnMut(&'w Grid, IndexBox)) {
-        let cycle = self.last.geometry().cycle();
+        let period = self.last.geometry().period();
         // A range that is longer than the period can meet a grid again and again.
-        let repeats = cycle.axes() & (range.max - range.min).cmpge(cycle.period());
-        for (piece, shift) in cycle.pieces(range) {
+        let repeats = period.axes() & (range.max - range.min).cmpge(period.length());
+        for (piece, shift) in period.pieces(range) {
             for grid in self.world.grids_touching(self.lattice().bounds(piece)) {
                 let geometry = grid.geometry();
                 if geometry.lattice() == self.lattice()

@@ -29,7 +29,7 @@ impl GridWorld {
     ) -> Option<ForeignNeighbors<'w>> {
         let geometry = grid.geometry();
         // The images of the voxel, in the periods that touch the one which has the grids.
-        let images = geometry.cycle().shifts().map(move |shift| {
+        let images = geometry.period().shifts().map(move |shift| {
             let index = index + shift;
             let bounds = geometry.voxel_bounds(index);
             let tolerance = geometry.seam_tolerance(&bounds);

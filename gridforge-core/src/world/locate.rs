@@ -153,9 +153,9 @@ impl GridLookup for GridWorld {
 
     #[inline(never)]
     fn grid_around(&self, lattice: &Lattice, place: IVec3) -> Option<(&Grid, IVec3)> {
-        let cycle =
+        let period =
             self.periods.as_ref().map(|periods| LatticePeriod::new(periods, lattice.size()));
-        let place = cycle.transpose().ok()?.map_or(place, |cycle| cycle.wrapped(place));
+        let place = period.transpose().ok()?.map_or(place, |period| period.wrapped(place));
         let center = lattice.center(place.clamp(-MAX_PLACE, MAX_PLACE));
         let index_in = |grid: &Grid| place.wrapping_sub(grid.geometry().first());
         let holds = |grid: &&Grid| {

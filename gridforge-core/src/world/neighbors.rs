@@ -37,7 +37,7 @@ impl GridWorld {
         let step = direction.offset();
         // In a period of one voxel a step goes nowhere, and in one of two both ways are the same.
         let period =
-            self.grid(voxel.grid()).map_or(IVec3::ZERO, |it| it.geometry().cycle().period());
+            self.grid(voxel.grid()).map_or(IVec3::ZERO, |it| it.geometry().period().length());
         let canonical = IVec3::select(period.cmpeq(IVec3::splat(2)), step.abs(), step);
         let canonical = IVec3::select(period.cmpeq(IVec3::ONE), IVec3::ZERO, canonical);
         let steps = ALL_STEPS.map(|all| all & 1 << step_number(canonical));
@@ -55,7 +55,7 @@ impl GridWorld {
     ) -> Option<WorldVoxelIndex> {
         let grid = self.voxel(voxel)?.grid();
         let index = IVec3::from(voxel.index())
-            .checked_add(grid.geometry().cycle().shortest(offset.into().into()))?;
+            .checked_add(grid.geometry().period().shortest(offset.into().into()))?;
         let (grid, index) = if grid.geometry().has_index(index) {
             (grid, index)
         } else {

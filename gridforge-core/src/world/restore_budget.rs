@@ -14,7 +14,7 @@ impl RestoreBudget {
     /// The charge for comparing two things that touch, such as adjacent grids.
     pub const PAIR: u64 = 16;
 
-    /// An allowance of so many bytes.
+    /// A budget of so many bytes.
     pub fn new(bytes: u64) -> Self {
         Self(Cell::new(bytes))
     }
@@ -32,7 +32,7 @@ impl RestoreBudget {
 pub enum RestoreError {
     /// The snapshot has something that the API would have refused.
     Grid(GridError),
-    /// The allowance has run out.
+    /// The budget has run out.
     OverBudget,
 }
 

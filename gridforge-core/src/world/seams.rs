@@ -72,8 +72,8 @@ fn relation(world: &GridWorld, grid: &Grid, other: &Grid, shift: IVec3) -> Optio
 }
 
 impl Seams {
-    pub fn new(cycle: &LatticePeriod) -> Self {
-        Self { duplicate_steps: duplicate_steps(cycle.period()), ..Self::default() }
+    pub fn new(period: &LatticePeriod) -> Self {
+        Self { duplicate_steps: duplicate_steps(period.length()), ..Self::default() }
     }
 
     fn count(&mut self, relation: &Relation, other: GridId, change: i32) {
@@ -109,7 +109,7 @@ impl GridWorld {
     /// inserted, and -1 just after it is removed.
     pub(super) fn count_seams(&mut self, grid: &mut Grid, change: i32) {
         let near: Vec<_> = self.grids_around(grid).map(Grid::id).collect();
-        for shift in grid.geometry().cycle().shifts() {
+        for shift in grid.geometry().period().shifts() {
             for &id in &near {
                 let other = self.grid(id).expect("it was just found");
                 let both =

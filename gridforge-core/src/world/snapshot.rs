@@ -152,7 +152,7 @@ pub trait WorldPersistence: Sized {
     /// `place_blockers` runs before the grids' versions are put back.
     fn restored<T>(
         state: WorldState,
-        allowance: &RestoreBudget,
+        budget: &RestoreBudget,
         place_blockers: impl FnOnce(&mut Self) -> Result<T, RestoreError>,
     ) -> Result<(Self, T), RestoreError>;
 }
@@ -186,7 +186,7 @@ impl WorldPersistence for GridWorld {
 
     fn restored<T>(
         state: WorldState,
-        allowance: &RestoreBudget,
+        budget: &RestoreBudget,
         place_blockers: impl FnOnce(&mut Self) -> Result<T, RestoreError>,
     ) -> Result<(Self, T), RestoreError> {
         let mut world = Self::with_identity(state.identity);
@@ -199,7 +199,7 @@ impl WorldPersistence for GridWorld {
             match saved {
                 Some(saved) => {
                     versions.push(saved.version);
-                    world.restore_grid(slot, &saved, allowance)?;
+                    world.restore_grid(slot, &saved, budget)?;
                 }
                 None => world.free_slots.push(Reverse(slot)),
             }
@@ -220,12 +220,12 @@ impl GridWorld {
         &mut self,
         slot: u32,
         saved: &GridState,
-        allowance: &RestoreBudget,
+        budget: &RestoreBudget,
     ) -> Result<(), RestoreError> {
-        allowance.spend(saved.cost_of_masks())?;
+        budget.spend(saved.cost_of_masks())?;
         let id = GridId { slot, serial: saved.serial, world: self.identity };
         let grid = saved.build(id, saved.hex_anchor.into_iter(), self.periods.as_ref())?;
-        allowance.spend(self.grids_around(&grid).count() as u64 * RestoreBudget::PAIR)?;
+        budget.spend(self.grids_around(&grid).count() as u64 * RestoreBudget::PAIR)?;
         self.check_no_overlap(&grid)?;
         self.insert_grid(grid);
         Ok(())

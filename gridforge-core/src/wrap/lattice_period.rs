@@ -20,10 +20,10 @@ pub struct LatticePeriod {
 const MAX_LEN: f32 = (1 << 21) as f32;
 
 impl LatticePeriod {
-    /// The cycle of box voxels of `size`. The period must be a whole number of them, within
+    /// The period of box voxels of `size`. The period must be a whole number of them, within
     /// rounding.
     pub(crate) fn new(periods: &Periods, size: Vec3) -> Result<Self, GridError> {
-        let mut cycle = Self::default();
+        let mut period = Self::default();
         let bounds = periods.bounds();
         let [low, high] = [bounds.min, bounds.max].map(|end| rounding_error(end, size).as_dvec3());
         for axis in (0..3).filter(|&axis| periods.axes().test(axis)) {
@@ -38,18 +38,16 @@ impl LatticePeriod {
             }
             let len = ((max - min) / voxel).round();
             if !(len >= 1.0 && (len * voxel - (max - min)).abs() <= low[axis] + high[axis]) {
-                let period = periods.size()[axis];
-                let voxel_size = size[axis];
                 return Err(GridError::PeriodNotWhole {
                     axis: AXIS_NAMES[axis],
-                    period,
-                    voxel_size,
+                    period: periods.size()[axis],
+                    voxel_size: size[axis],
                 });
             }
-            cycle.first[axis] = ((min - low[axis]) / voxel).ceil() as i32;
-            cycle.len[axis] = len as i32;
+            period.first[axis] = ((min - low[axis]) / voxel).ceil() as i32;
+            period.len[axis] = len as i32;
         }
-        Ok(cycle)
+        Ok(period)
     }
 
     /// Refuses a range of places that sticks out of the period.
@@ -71,7 +69,7 @@ impl LatticePeriod {
 
     /// How many places a period has, or 0 on an axis that does not wrap.
     #[inline]
-    pub fn period(&self) -> IVec3 {
+    pub fn length(&self) -> IVec3 {
         self.len
     }
 

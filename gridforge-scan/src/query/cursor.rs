@@ -9,7 +9,7 @@
 
 use gridforge_core::GridWorld;
 use gridforge_core::internal::{GridWrapping, Periods, Pieces, WideBox};
-use gridforge_trace::internal::SphereBounds;
+use gridforge_trace::internal::wide_bounds;
 use gridforge_trace::shape::{Shape, Sphere};
 
 use super::IndexFilter;
@@ -39,7 +39,7 @@ pub(crate) enum Wanted {
 impl Space {
     #[inline]
     pub(crate) fn in_sphere(sphere: Sphere) -> Self {
-        Self { bounds: sphere.wide_bounds(), sphere: Some(sphere), wanted: Wanted::Positions }
+        Self { bounds: wide_bounds(&sphere), sphere: Some(sphere), wanted: Wanted::Positions }
     }
 
     #[inline]

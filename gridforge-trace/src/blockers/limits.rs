@@ -40,7 +40,7 @@ impl Load {
         total
     }
 
-    /// What placing it takes of an allowance, where a tile may have a plane for each of `masks`.
+    /// What placing it takes of a budget, where a tile may have a plane for each of `masks`.
     pub fn cost(self, masks: u64) -> u64 {
         self.voxels + self.tiles * (128 + masks)
     }

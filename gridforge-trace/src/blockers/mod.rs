@@ -254,7 +254,7 @@ pub trait BlockersPersistence: Sized {
     fn restored(
         world: &mut GridWorld,
         state: Vec<BlockerState>,
-        allowance: &RestoreBudget,
+        budget: &RestoreBudget,
     ) -> Result<Self, RestoreError>;
 
     /// `add_grid`, for a grid that the world has just planned.
@@ -273,7 +273,7 @@ impl BlockersPersistence for Blockers {
     fn restored(
         world: &mut GridWorld,
         state: Vec<BlockerState>,
-        allowance: &RestoreBudget,
+        budget: &RestoreBudget,
     ) -> Result<Self, RestoreError> {
         let mut all = Self::new();
         let mut masks = BTreeSet::new();
@@ -281,7 +281,7 @@ impl BlockersPersistence for Blockers {
             let (region, load) = all.admit(world, region, mask)?;
             masks.insert(mask);
             let grids = world.grids_under(region).count() as u64;
-            allowance.spend(grids * RestoreBudget::PAIR + load.cost(masks.len() as u64))?;
+            budget.spend(grids * RestoreBudget::PAIR + load.cost(masks.len() as u64))?;
             all.insert(
                 world,
                 Blocker { id: BlockerId { serial, world: world.identity() }, region, mask, load },

@@ -57,7 +57,7 @@ impl Volume {
     ) -> impl Iterator<Item = Patch<'w>> + use<'w> {
         let geometry = grid.geometry();
         let lattice = geometry.lattice();
-        let cycle = geometry.cycle();
+        let period = geometry.period();
         let first = match self {
             Self::Box(area) => {
                 let (inner, flat) = without_rounding(lattice, area);
@@ -72,19 +72,19 @@ impl Volume {
                 let size = lattice.size().as_dvec3();
                 let middle =
                     it.center().as_dvec3().clamp(size * -MAX_PLACE, size * MAX_PLACE) / size;
-                (middle - cycle.period().as_dvec3() / 2.0).round().as_ivec3()
+                (middle - period.length().as_dvec3() / 2.0).round().as_ivec3()
             }
         };
         let window = IndexBox {
-            min: IVec3::select(cycle.axes(), first, geometry.first()),
+            min: IVec3::select(period.axes(), first, geometry.first()),
             max: IVec3::select(
-                cycle.axes(),
-                first + cycle.period(),
+                period.axes(),
+                first + period.length(),
                 geometry.first() + geometry.dimensions(),
             ) - 1,
         };
-        cycle.pieces(window).filter_map(move |(piece, shift)| {
-            let back = periods.span((shift / cycle.period().max(IVec3::ONE)).as_dvec3());
+        period.pieces(window).filter_map(move |(piece, shift)| {
+            let back = periods.span((shift / period.length().max(IVec3::ONE)).as_dvec3());
             let moved = |point: Vec3| (point.as_dvec3() - back).as_vec3();
             let image = match self {
                 Self::Box(Aabb { min, max }) => {

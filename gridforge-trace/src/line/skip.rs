@@ -37,7 +37,7 @@ pub(super) fn skip(cover: &mut Supercover, reader: &mut MapReader, slack: IVec3)
     let world = reader.world();
     let last = reader.last().0;
     let Some(world_bounds) = world.bounding_box() else { return false };
-    let endless = IVec3::from(last.geometry().cycle().axes()) << 28;
+    let endless = IVec3::from(last.geometry().period().axes()) << 28;
     let bounds = reader.lattice().places_near(&world_bounds).grown(endless + 1);
     let Some(ahead) = cover.places_ahead().grown(slack).intersection(bounds) else { return false };
     let Some(rest) = cover.remainder() else { return true };

@@ -130,7 +130,7 @@ impl<'w> Traversal<'w> {
     ) -> bool {
         let grid = ends[0].grid();
         let [from, to] = ends.map(|end| place_of(&end));
-        let places = [from, from + grid.geometry().cycle().shorten(to - from)];
+        let places = [from, from + grid.geometry().period().shorten(to - from)];
         let centers = Segment::between(places[0].as_vec3() + 0.5, places[1].as_vec3() + 0.5);
         let mut traversal =
             Self::of_cover(world, grid, Supercover::new(centers, places, Vec3::ONE), BVec3::FALSE);
@@ -242,7 +242,7 @@ impl<'w> Traversal<'w> {
     /// The voxel for a place outside the window.
     #[inline(never)]
     fn look_up(&mut self, place: IVec3) -> Option<Voxel<'w>> {
-        self.shift = place - self.window.grid.geometry().cycle().wrapped(place);
+        self.shift = place - self.window.grid.geometry().period().wrapped(place);
         let found = match self.reader.grid_at(place) {
             Some((grid, index)) if holds_surely(grid, self.fixed, self.cover.segment.from) => {
                 self.window = Window::on(&self.reader, !grid.is_sparse());
@@ -286,7 +286,7 @@ impl<'w> Traversal<'w> {
         let lattice = self.lattice();
         let Segment { from, to, direction } = self.cover.segment;
         let line = Parametric::new(&self.cover.segment);
-        let period = self.window.grid.geometry().cycle().period().max(IVec3::ONE);
+        let period = self.window.grid.geometry().period().length().max(IVec3::ONE);
         let back =
             world.periods().map_or(DVec3::ZERO, |it| it.span((self.shift / period).as_dvec3()));
         let [a, b] = line.interval(lattice, place).map(|time| line.point(time) - back);
@@ -376,5 +376,5 @@ fn slabs_of(world: &GridWorld, grid: &Grid, point: Vec3, owner: Option<(&Grid, I
     };
     world
         .periods()
-        .map_or(slabs, |it| slabs + it.wrap_count_of(point).as_ivec3() * geometry.cycle().period())
+        .map_or(slabs, |it| slabs + it.wrap_count_of(point).as_ivec3() * geometry.period().length())
 }

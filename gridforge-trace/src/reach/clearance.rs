@@ -118,8 +118,8 @@ impl<'w> Clearance<'_, 'w> {
         if let Some(indices) = self.own_indices(places) {
             return f(self.grid, indices);
         }
-        let cycle = self.grid.geometry().cycle();
-        each_grid_part(self.tracer.world, self.lattice(), cycle, places, |part| {
+        let period = self.grid.geometry().period();
+        each_grid_part(self.tracer.world, self.lattice(), period, places, |part| {
             f(part.grid, part.places.shifted(-part.first));
         });
     }

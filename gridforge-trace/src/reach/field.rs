@@ -161,7 +161,7 @@ impl DistanceField {
             let cells = IndexBox { min: IVec3::new(1, 0, 1), max: IVec3::new(size.x, 0, size.y) };
             let first = self.block_grids.len();
             let places = own.swizzle_box(cells.shifted(corner));
-            each_grid_part(pages.tracer.world, &own.lattice, &own.cycle, places, |part| {
+            each_grid_part(pages.tracer.world, &own.lattice, &own.lattice_period, places, |part| {
                 let dimensions = part.grid.geometry().dimensions();
                 let grid = GridExtent { id: part.grid.id(), layout, first: part.first, dimensions };
                 self.block_grids.push(grid);

@@ -109,7 +109,7 @@ impl Goal {
         let theirs = &pages.layouts()[self.layout as usize];
         let goal = theirs.swizzle(self.point);
         if pages.page(cell.page).layout == self.layout {
-            return squared_length(&own.lattice, own.cycle.shorten(goal - place)).sqrt();
+            return squared_length(&own.lattice, own.lattice_period.shorten(goal - place)).sqrt();
         }
         let offset =
             pages.tracer.world.offset(own.lattice.center(place), theirs.lattice.center(goal));

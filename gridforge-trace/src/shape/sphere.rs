@@ -38,25 +38,18 @@ impl Sphere {
 }
 
 /// A sphere's [bounds](Shape::bounds) as a scan takes them. Going through an `Aabb` would stall it.
-pub trait SphereBounds {
-    /// The bounds.
-    fn wide_bounds(&self) -> WideBox;
-}
-
-impl SphereBounds for Sphere {
-    #[inline]
-    fn wide_bounds(&self) -> WideBox {
-        let reach = reach(self.radius);
-        // An infinite centre less an infinite reach would be NaN.
-        let center = if reach == f32::INFINITY { Vec3A::ZERO } else { widen(self.center) };
-        WideBox { min: center - reach, max: center + reach }
-    }
+#[inline]
+pub fn wide_bounds(sphere: &Sphere) -> WideBox {
+    let reach = reach(sphere.radius);
+    // An infinite centre less an infinite reach would be NaN.
+    let center = if reach == f32::INFINITY { Vec3A::ZERO } else { widen(sphere.center) };
+    WideBox { min: center - reach, max: center + reach }
 }
 
 impl Shape for Sphere {
     #[inline]
     fn bounds(&self) -> Aabb {
-        self.wide_bounds().into()
+        wide_bounds(self).into()
     }
 
     #[inline]

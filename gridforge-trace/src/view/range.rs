@@ -47,9 +47,10 @@ impl<'w> Range<'w> {
             lattice.size() * if geometry.is_hex() { Vec3::new(1.5, 1.0, 1.5) } else { Vec3::ONE };
         let reach = (radius / spacing.as_dvec3() * (1.0 + OUTWARD)).as_ivec3();
         // Half a period away, the short way is the one that stays within the period.
-        let period = geometry.cycle().period();
-        let back = (period - IVec3::from(((eye - geometry.cycle().first()) * 2).cmplt(period))) / 2;
-        let wraps = geometry.cycle().axes() & places.min.cmpne(places.max);
+        let period = geometry.period().length();
+        let back =
+            (period - IVec3::from(((eye - geometry.period().first()) * 2).cmplt(period))) / 2;
+        let wraps = geometry.period().axes() & places.min.cmpne(places.max);
         let min = IVec3::select(wraps, -back, places.min - eye).max(-reach);
         let max = IVec3::select(wraps, period - 1 - back, places.max - eye).min(reach);
         let offsets = IndexBox { min, max };

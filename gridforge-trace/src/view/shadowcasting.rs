@@ -40,7 +40,7 @@ fn cast(world: &GridWorld, mask: ObstacleMask, eye: Voxel, range: Range) -> Bitm
         for ((corner, exists), (_, blocked)) in exists.strips().zip(blocked.strips()) {
             let strip =
                 IndexBox { min: place(corner), max: place(max.with_x(max.x.min(corner.x + 63))) };
-            each_grid_part(world, geometry.lattice(), geometry.cycle(), strip, |part| {
+            each_grid_part(world, geometry.lattice(), geometry.period(), strip, |part| {
                 part.copy::<2>(Select::Existing, strip.min, exists);
                 part.copy::<2>(Select::Blocking(mask), strip.min, blocked);
             });

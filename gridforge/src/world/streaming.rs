@@ -109,7 +109,7 @@ impl<O> VoxelWorld<O> {
     pub fn take_grid(&mut self, grid: GridId) -> Option<GridContents<O>> {
         let _span = tracing::trace_span!("take_grid").entered();
         let mut world = Box::new(Self::with_identity(0));
-        self.transfer_occupants(grid, &mut world).ok().map(|_| GridContents { world })
+        self.transfer_grid(grid, &mut world).ok().map(|_| GridContents { world })
     }
 
     /// Adds a grid that was [taken](Self::take_grid) from this world or another, at the same place and
@@ -130,7 +130,7 @@ impl<O> VoxelWorld<O> {
         O: VoxelOccupant,
     {
         let _span = tracing::trace_span!("put_grid").entered();
-        match contents.world.transfer_occupants(contents.grid().id(), self) {
+        match contents.world.transfer_grid(contents.grid().id(), self) {
             Ok((grid, shifted)) => {
                 // They are indexed there already, so there is nothing to refuse.
                 shifted.into_iter().for_each(|(id, position)| _ = self.move_to(id, position));
@@ -143,7 +143,7 @@ impl<O> VoxelWorld<O> {
 
     /// Moves a grid to another world. All that can be refused comes before the first change to this one.
     /// Returns its new handle, and the occupants that it has shifted.
-    fn transfer_occupants(
+    fn transfer_grid(
         &mut self,
         grid: GridId,
         to: &mut Self,
@@ -159,7 +159,7 @@ impl<O> VoxelWorld<O> {
         let copy = to.grids.grid(new).expect("it was just added");
         let shifted =
             transfer_occupants((&mut self.occupants, grid), (&mut to.occupants, copy), &to.grids);
-        self.partitions.transfer_occupants(grid, &mut to.partitions, new);
+        self.partitions.transfer_values(grid, &mut to.partitions, new);
         self.blockers.remove_grid(&mut self.grids, grid);
         Ok((new, shifted))
     }

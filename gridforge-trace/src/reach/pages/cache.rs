@@ -148,7 +148,7 @@ impl<'a, 'w> Pages<'a, 'w> {
     ) -> Self {
         let has_neighbor = |axis: IVec3| {
             let exists = |step| tracer.world.offset_voxel(start.world_index(), step).is_some();
-            start.grid().geometry().cycle().period().dot(axis) != 1
+            start.grid().geometry().period().length().dot(axis) != 1
                 && (exists(axis) || exists(-axis))
         };
         let is_upright =
@@ -202,7 +202,7 @@ impl<'a, 'w> Pages<'a, 'w> {
         let geometry = grid.geometry();
         let is_upright = self.is_upright && !geometry.is_hex();
         *layout_numbers.entry((*geometry.lattice(), is_upright)).or_insert_with(|| {
-            layouts.push(Layout::new(*geometry.lattice(), *geometry.cycle(), is_upright));
+            layouts.push(Layout::new(*geometry.lattice(), *geometry.period(), is_upright));
             layouts.len() as u32 - 1
         })
     }

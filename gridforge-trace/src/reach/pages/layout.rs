@@ -25,7 +25,7 @@ pub(in crate::reach) type PageKey = (u32, IVec3);
 #[derive(Clone, Debug)]
 pub(in crate::reach) struct Layout {
     pub lattice: Lattice,
-    pub cycle: LatticePeriod,
+    pub lattice_period: LatticePeriod,
     pub is_upright: bool,
     origin: IVec3,
     /// In points, and 0 on an axis that does not wrap.
@@ -34,17 +34,17 @@ pub(in crate::reach) struct Layout {
 }
 
 impl Layout {
-    pub fn new(lattice: Lattice, cycle: LatticePeriod, is_upright: bool) -> Self {
+    pub fn new(lattice: Lattice, lattice_period: LatticePeriod, is_upright: bool) -> Self {
         let swizzle = |place: IVec3| if is_upright { place.xzy() } else { place };
         let length =
             |nth| squared_length(&lattice, swizzle(Direction::new(nth as u32).step())).sqrt();
         let lengths = std::array::from_fn(length);
         Self {
             lattice,
-            cycle,
+            lattice_period,
             is_upright,
-            origin: swizzle(cycle.first()),
-            period: swizzle(cycle.period()),
+            origin: swizzle(lattice_period.first()),
+            period: swizzle(lattice_period.length()),
             lengths,
         }
     }
@@ -81,7 +81,7 @@ impl Layout {
         if self.period == IVec3::ZERO {
             return point;
         }
-        self.swizzle(self.cycle.wrapped(self.swizzle(point)))
+        self.swizzle(self.lattice_period.wrapped(self.swizzle(point)))
     }
 
     /// How many cells of its own a page has along x and z.

@@ -48,8 +48,8 @@ pub(super) fn read(
     let points = IndexBox { min: cells.min + footprint.min, max: cells.max + footprint.max };
     let places = layout.swizzle_box(points.grown(margin));
     let mut reader = Reader { tracer, layout, walker, cells, parts: SmallVec::new() };
-    let Layout { lattice, cycle, .. } = layout;
-    each_grid_part(tracer.world, lattice, cycle, places, |part| reader.parts.push(part));
+    let Layout { lattice, lattice_period, .. } = layout;
+    each_grid_part(tracer.world, lattice, lattice_period, places, |part| reader.parts.push(part));
 
     let mut fits = reader.fitting(footprint);
     let mut irregular = None;

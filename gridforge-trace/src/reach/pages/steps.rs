@@ -7,7 +7,6 @@ use super::directions::{Direction, flight_moves};
 use super::ledges::Shaft;
 use crate::metric::{offset, squared_distance};
 use crate::reach::back_pointer::BackPointer;
-
 use crate::shape::Sphere;
 
 /// A coarse voxel can touch more fine ones than memory holds. A search gives up at this many steps from one.

@@ -6,7 +6,7 @@ use gridforge::{Navigator, ObstacleMask, Wrap};
 use super::{Script, World, note};
 
 impl Script {
-    /// The world and the torus take the plain engine, and a flat cylinder in chunks the tuned one.
+    /// On the world, on the torus, and on a flat cylinder in chunks, where searches jump.
     pub(super) fn navigate(&mut self, round: u64) {
         let (mut flat, digest) = (World::with_identity(0), &mut self.digest);
         flat.set_wrap(Wrap::new().x(0.0, 49.0)).unwrap();
