@@ -59,6 +59,7 @@ pub fn reach(report: &mut Report) -> anyhow::Result<()> {
     report.table(&["ns each: first against second", "first", "second", "first / second"]);
     for course in &courses {
         doors(report, course)?;
+        waypoints(report, course)?;
         corner_cutting_peer(report, course)?;
     }
     if let Some(course) = courses.first() {
@@ -318,6 +319,34 @@ fn doors(report: &mut Report, Course { name, map, worlds, routes }: &Course) -> 
                     }
                 };
                 [(routes.len(), timed(route_all(world, routes))), (routes.len(), timed(toggling))]
+            },
+        )?;
+    }
+    Ok(())
+}
+
+fn waypoints(
+    report: &mut Report,
+    Course { name, worlds, routes, .. }: &Course,
+) -> anyhow::Result<()> {
+    for (layout, world) in worlds {
+        versus(
+            report,
+            &format!("reach: waypoints, {name}, {layout}: against the path"),
+            15,
+            || {
+                let mut navigator = Navigator::new();
+                let find = |&[from, to]: &[Tile; 2]| {
+                    navigator.path(world.trace(), voxel(world, from), voxel(world, to)).ok()
+                };
+                let paths: Vec<_> = routes.iter().filter_map(find).collect();
+                let straighten = move || {
+                    paths
+                        .iter()
+                        .map(|path| navigator.waypoints(world.trace(), path).len())
+                        .sum::<usize>()
+                };
+                [(routes.len(), timed(straighten)), (routes.len(), timed(route_all(world, routes)))]
             },
         )?;
     }

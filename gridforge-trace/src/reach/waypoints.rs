@@ -150,8 +150,11 @@ impl<'w> Search<'_, 'w> {
         let mut highest = 0f64;
         for handle in tracer.line(from.center(), from.center() + motion) {
             let voxel = tracer.world.voxel(handle)?;
-            let leads_here =
-                |before: &&Voxel| tracer.steps(before.world_index()).any(|it| it == handle);
+            let leads_here = |before: &&Voxel| match offset(before, &voxel) {
+                // Most are across a face, where there is no corner to cut.
+                Some(step) if step.abs().element_sum() == 1 => !voxel.blocks(tracer.mask),
+                _ => tracer.steps(before.world_index()).any(|it| it == handle),
+            };
             let mut steps = recent.iter().rev().filter(leads_here).peekable();
             if !recent.is_empty() {
                 steps.peek()?;
