@@ -88,7 +88,7 @@ impl GridPart<'_> {
 }
 
 /// The positions of the set bits of a word, lowest first.
-#[inline(always)]
+#[inline]
 pub(crate) fn ones(mut word: u64) -> impl Iterator<Item = u32> {
     std::iter::from_fn(move || {
         let bit = std::num::NonZero::new(word)?.trailing_zeros();

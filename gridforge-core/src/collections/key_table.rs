@@ -30,7 +30,7 @@ impl KeyTable {
     }
 
     /// The slot stored under `key`, or `u32::MAX`. It does not branch on which.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn get_or_max(&self, key: u64) -> u32 {
         match usize::try_from(key).ok().and_then(|key| self.direct.get(key)) {
             Some(&slot) => slot,

@@ -82,7 +82,7 @@ impl GridIndexing for Grid {
         Voxel::new(self, index)
     }
 
-    #[inline(always)]
+    #[inline]
     fn blocks(&self, index: IVec3, mask: ObstacleMask) -> bool {
         self.planes(mask).blocks(index)
     }

@@ -234,7 +234,7 @@ impl Geometry {
     }
 
     /// The slabs that a box reaches, or the nearest ones.
-    #[inline(always)]
+    #[inline]
     pub fn slabs_of(&self, area: &WideBox) -> IndexBox {
         let slab = |point: Vec3A| self.slabs.index(point.max(self.min).min(self.max));
         IndexBox { min: slab(area.min), max: slab(area.max) }
@@ -253,7 +253,7 @@ impl Geometry {
     }
 
     /// The voxel at `point`, if no other grid can have a claim to the point.
-    #[inline(always)]
+    #[inline]
     pub fn sure_index(&self, point: Vec3) -> Option<IVec3> {
         self.wide_sure_index(super::widen(point))
     }

@@ -71,7 +71,7 @@ impl<'w> Planes<'w> {
     }
 
     /// Whether a voxel is blocked.
-    #[inline(always)]
+    #[inline]
     pub fn blocks(self, index: IVec3) -> bool {
         self.read(self.obstacles.tiling.address(index), 1) != 0
     }
@@ -113,7 +113,7 @@ impl<'w> Planes<'w> {
     }
 
     /// The [`tile`](Self::tile) that holds a voxel of the grid.
-    #[inline(always)]
+    #[inline]
     pub fn tile_around<'a>(self, index: IVec3, spare: &'a mut Option<Bits>) -> TileView<'a>
     where
         'w: 'a,

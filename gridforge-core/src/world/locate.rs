@@ -141,12 +141,12 @@ impl GridLookup for GridWorld {
         self.guess_owner(point).or_else(|| self.search_for_owner(point.x, point.y, point.z))
     }
 
-    #[inline(always)]
+    #[inline]
     fn sure_owner(&self, point: Vec3) -> Option<(&Grid, IVec3)> {
         self.guess_owner(point).or_else(|| self.search_for_sure_owner(point))
     }
 
-    #[inline(always)]
+    #[inline]
     fn likely_owner(&self, point: Vec3A) -> Option<&Grid> {
         self.grid_in_slot(self.directory.guess(point)?)
     }

@@ -101,7 +101,7 @@ fn first_on_several<'w>(
 
 /// Runs a DDA, which is in the reader's last grid, through tile after tile, and keeps the reader on its
 /// grid. Returns [`Stop::Left`] if the next tile is not in a dense grid that `is_sure` accepts.
-#[inline(always)]
+#[inline]
 pub(super) fn scan_tiles(
     reader: &mut MapReader,
     dda: &mut Dda,
@@ -138,7 +138,7 @@ pub(super) fn scan_tiles(
 ///
 /// One word holds a counter for each axis, one for all steps, and above them the voxel's bit, so
 /// that a step is one addition. A counter's top bit comes on when it has run out.
-#[inline(always)]
+#[inline]
 fn scan_tile<const IS_LEVEL: bool>(dda: &mut Dda, tile: TileView, index: IVec3) -> Stop {
     const WIDTH: usize = 12;
     const FULL: i32 = 1 << (WIDTH - 1);
@@ -191,7 +191,7 @@ fn scan_tile<const IS_LEVEL: bool>(dda: &mut Dda, tile: TileView, index: IVec3) 
 /// Returns that axis's entry of `choices`.
 ///
 /// A level line needs only the difference of the times on x and z. That is in `next[0]`, plus the margin.
-#[inline(always)]
+#[inline]
 fn step_branchless<const IS_LEVEL: bool>(
     dda: &Dda,
     next: &mut [i64; 3],

@@ -29,7 +29,7 @@ struct Slab {
 }
 
 /// Calls `f` with each slab, until it returns `None`.
-#[inline(always)]
+#[inline]
 fn try_each_slab(
     solid: &Solid,
     mover: &Mover,

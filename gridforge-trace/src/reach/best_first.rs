@@ -155,7 +155,7 @@ impl<'s, 'a, 'w> BestFirst<'s, 'a, 'w> {
         if self.pages.has_lost_steps { Err(PathError::GaveUp) } else { found }
     }
 
-    #[inline(always)]
+    #[inline]
     fn check(&self, limit: Limit) -> Result<(), PathError> {
         let is_within = self.pages.bytes + self.nodes.bytes() <= limit.bytes
             && self.nodes.parents.len() < BackPointer::MAX_PARENTS / 2
@@ -213,7 +213,7 @@ impl<'s, 'a, 'w> BestFirst<'s, 'a, 'w> {
         Ok(None)
     }
 
-    #[inline(always)]
+    #[inline]
     fn origin<const MODE: u8>(&mut self, node: u32, cell: Cell) -> Origin {
         let mut origin =
             Origin { node, cost: self.nodes.costs[node as usize], weight: 1.0, handle: None };
@@ -225,7 +225,7 @@ impl<'s, 'a, 'w> BestFirst<'s, 'a, 'w> {
         origin
     }
 
-    #[inline(always)]
+    #[inline]
     fn step_level<const MODE: u8>(
         &mut self,
         origin: Origin,
@@ -320,7 +320,7 @@ impl<'s, 'a, 'w> BestFirst<'s, 'a, 'w> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn push<const MODE: u8>(&mut self, node: u32, priority: f64) {
         if MODE == BUCKETS {
             self.buckets.push((priority * self.per_length) as i64 as u64, node);

@@ -202,7 +202,7 @@ impl DistanceField {
     }
 
     /// Where the way from a node of some layout leads first.
-    #[inline(always)]
+    #[inline]
     pub(super) fn next_of(&self, layout: u32, node: u32) -> Next {
         let via = self.nodes.back_pointers[node as usize];
         match via.parent() {

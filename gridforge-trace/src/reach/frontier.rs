@@ -36,7 +36,7 @@ impl Frontier {
         self.last = 0;
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn push(&mut self, key: u64, item: u32) {
         if key <= self.last {
             return self.due.push(item);

@@ -73,7 +73,7 @@ impl Goal {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn level_length(&self, gap: IVec3) -> f64 {
         let [x, z, both] = self.level;
         let diagonals = if self.has_diagonals { gap.x.min(gap.z) } else { 0 };

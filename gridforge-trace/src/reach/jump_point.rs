@@ -156,7 +156,7 @@ impl Jumper<'_, '_, '_> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn land(&mut self, cell: Cell, legs: [Leg; 2]) {
         let [sweep, scan] =
             legs.map(|(direction, steps)| f64::from(steps) * self.lengths[direction.number() % 8]);

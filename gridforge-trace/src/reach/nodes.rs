@@ -87,7 +87,7 @@ impl Nodes {
     }
 
     /// The node for a cell. A new one has no way to it yet.
-    #[inline(always)]
+    #[inline]
     pub fn node_for(&mut self, pages: &mut Pages, cell: Cell) -> u32 {
         let mut block = pages.page(cell.page).block;
         if self.blocks.get(block as usize).is_none_or(|it| it.page != cell.page) {
@@ -97,7 +97,7 @@ impl Nodes {
     }
 
     /// The same, given the block of the cell's page.
-    #[inline(always)]
+    #[inline]
     pub fn node_in_block(&mut self, block: u32, cell: Cell) -> u32 {
         let (tile, within) = split(block, cell.x, cell.z);
         match self.first_nodes[tile] {
@@ -130,7 +130,7 @@ impl Nodes {
     }
 
     /// Takes a way to a node if it is cheaper than the one that it has.
-    #[inline(always)]
+    #[inline]
     pub fn offer(&mut self, node: u32, cost: f64, via: BackPointer) -> bool {
         let node = node as usize;
         let is_cheaper = cost < self.costs[node] && !self.back_pointers[node].is_settled();
@@ -143,7 +143,7 @@ impl Nodes {
 
     /// Notes that a cell is settled, and returns the level directions to those of its page that are known to be.
     /// A weighted search can rule out no other step, and this spares it a look at half of them.
-    #[inline(always)]
+    #[inline]
     pub fn settled_around(&mut self, block: u32, Cell { x, z, .. }: Cell) -> u32 {
         if block as usize >= self.settled.len() {
             self.settled.resize(self.blocks.len(), Bitboard::EMPTY);
@@ -158,7 +158,7 @@ impl Nodes {
         (0..).zip(&self.back_pointers).filter(|(_, via)| via.is_settled()).map(|(node, _)| node)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn weight_mut(&mut self, node: u32) -> &mut f32 {
         if node as usize >= self.weights.len() {
             self.add_weights();
@@ -174,7 +174,7 @@ impl Nodes {
     }
 
     /// A node's block and cell.
-    #[inline(always)]
+    #[inline]
     pub fn cell_of(&self, node: u32) -> (u32, Cell) {
         let Tile { page, block, x, z } = self.tiles[node as usize / TILE];
         let x = u32::from(x) + node % TILE_SIDE;

@@ -33,14 +33,14 @@ impl Bitmap {
     }
 
     /// The word and the bit of a place in the rectangle.
-    #[inline(always)]
+    #[inline]
     fn locate(&self, x: i32, z: i32) -> (usize, u32) {
         let x = (x - self.min.x) as u32;
         let z = (z - self.min.y) as usize;
         (x as usize / 64 * self.size.y as usize + z, x % 64)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn has(&self, place: IVec2) -> bool {
         (place - self.min).as_uvec2().cmplt(self.size.as_uvec2()).all() && {
             let (word, bit) = self.locate(place.x, place.y);
@@ -49,7 +49,7 @@ impl Bitmap {
     }
 
     /// Gives `value` to the places of a row from `first` to `last`, which may be none.
-    #[inline(always)]
+    #[inline]
     pub fn fill(&mut self, z: i32, mut first: i32, last: i32, value: bool) {
         while first <= last {
             let (word, bit) = self.locate(first, z);
@@ -62,7 +62,7 @@ impl Bitmap {
     }
 
     /// The first place of a row from `first` to `last` that has `value`, or else `last + 1`.
-    #[inline(always)]
+    #[inline]
     pub fn find(&self, z: i32, mut first: i32, last: i32, value: bool) -> i32 {
         while first <= last {
             let (word, bit) = self.locate(first, z);

@@ -191,7 +191,7 @@ impl<'a> Light<'a> {
         [first.max(-width).max(self.min.x), last.min(width).min(self.max.x)]
     }
 
-    #[inline(always)]
+    #[inline]
     fn note_escape(&mut self, z: i32, [first, last]: [i32; 2]) {
         let Range { min, max, .. } = *self.range;
         self.has_escaped |= (first <= self.min.x) & (min.x < self.min.x)
@@ -200,7 +200,7 @@ impl<'a> Light<'a> {
             | (z == self.max.y) & (max.y > z);
     }
 
-    #[inline(always)]
+    #[inline]
     fn cross_row(&mut self, beam: Beam, z: i32, mut pass_on: impl FnMut(Beam)) {
         let Beam { depth, mut low, high } = beam;
         let touched = [low.first_touched(depth), -high.mirrored().first_touched(depth)];

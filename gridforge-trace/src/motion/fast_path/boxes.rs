@@ -89,7 +89,7 @@ pub(super) fn walk(
 
 impl Stride {
     /// A slide with its normals, in the order that they were met. `None` if that is too close to call.
-    #[inline(always)]
+    #[inline]
     fn normals(&self, motion: Vec3A) -> Option<Slide> {
         let mut slide = Slide::to(Vec3::ZERO);
         let mut times = Vec3A::select(self.is_stopped, self.times, Vec3A::INFINITY);
@@ -104,7 +104,7 @@ impl Stride {
 }
 
 impl<'w> Character<'w> {
-    #[inline(always)]
+    #[inline]
     fn new(
         terrain: Terrain<'w>,
         center: Vec3A,
@@ -139,7 +139,7 @@ impl<'w> Character<'w> {
     }
 
     /// `None` if a face is so near a plane that rounding could decide whether they touch.
-    #[inline(always)]
+    #[inline]
     fn footprint(&self, center: Vec3A) -> Option<Footprint> {
         let low = round((center - self.half) * self.voxels_per_unit);
         let high = round((center + self.half) * self.voxels_per_unit);
@@ -181,7 +181,7 @@ impl<'w> Character<'w> {
     }
 
     /// A slide by `motion`, which leads to `goal` if nothing stops it.
-    #[inline(always)]
+    #[inline]
     fn stride(&self, start: Vec3A, first: Footprint, motion: Vec3A, goal: Vec3A) -> Option<Stride> {
         let last = self.footprint(goal)?;
         let [from, to] = [first.places, last.places];

@@ -20,13 +20,13 @@ use crate::coverage::Volume;
 const SHORT: f32 = 16.0;
 
 /// Most slides come near nothing, and that is the quicker thing to find out.
-#[inline(always)]
+#[inline]
 pub(super) fn slide(terrain: Terrain, volume: Volume, motion: Vec3) -> Option<Slide> {
     in_the_open(terrain, volume, motion).or_else(|| boxes::walk(terrain, volume, motion, 0.0))
 }
 
 /// Most walks are on the ground.
-#[inline(always)]
+#[inline]
 pub(super) fn walk(
     terrain: Terrain,
     volume: Volume,

@@ -50,7 +50,7 @@ impl Bitboard {
 
     /// Swaps the two off-diagonal quarters of the square, then those of each quarter, and so on.
     pub fn transposed(mut self) -> Self {
-        #[inline(always)]
+        #[inline]
         fn swap<const HALF: usize>(rows: &mut [u64; 64]) {
             let low_halves = u64::MAX / ((1 << HALF) + 1);
             for square in rows.chunks_exact_mut(2 * HALF) {

@@ -273,7 +273,7 @@ impl<'a, 'w> Pages<'a, 'w> {
     }
 
     /// Enters the page next to one, in a straight direction.
-    #[inline(always)]
+    #[inline]
     pub fn beside(&mut self, page: u32, direction: usize) -> u32 {
         let next = self.cache.entries[page as usize].links[direction];
         match self.cache.entries.get(next as usize) {
@@ -283,7 +283,7 @@ impl<'a, 'w> Pages<'a, 'w> {
     }
 
     /// Visits the page above or below one.
-    #[inline(always)]
+    #[inline]
     pub(super) fn peek(&mut self, page: u32, side: Side) -> u32 {
         let next = self.cache.entries[page as usize].links[side as usize];
         match self.cache.entries.get(next as usize) {

@@ -68,7 +68,7 @@ impl Direction {
     }
 
     /// A level direction that also goes up (1) or down (-1).
-    #[inline(always)]
+    #[inline]
     pub const fn with_rise(self, rise: i32) -> Self {
         Self(
             self.0
@@ -82,7 +82,7 @@ impl Direction {
         )
     }
 
-    #[inline(always)]
+    #[inline]
     pub const fn step(self) -> IVec3 {
         const STEPS: [IVec3; 32] = {
             let mut steps = [IVec3::ZERO; 32];
@@ -98,7 +98,7 @@ impl Direction {
     }
 
     /// The set of the level directions to some of the 3 x 3 cells around one.
-    #[inline(always)]
+    #[inline]
     pub fn set_toward(around: usize) -> u32 {
         static SETS: [u8; 512] = {
             let mut sets = [0; 512];

@@ -27,7 +27,7 @@ pub(super) struct Shaft {
 
 impl Shaft {
     /// Goes on to the next layer, and returns the sides that have a step to or from it.
-    #[inline(always)]
+    #[inline]
     fn advance(&mut self, side: Side, way: Way, there: Surroundings) -> u32 {
         let only_if = |condition: bool| if condition { u32::MAX } else { 0 };
         let (found, kept) = match (side, way) {
@@ -115,7 +115,7 @@ impl Pages<'_, '_> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn surroundings(&self, Cell { page, x, z }: Cell, moves: &Moves) -> Surroundings {
         let page = self.page(page);
         let [fits, stands] = [page.fits(), &page.open[0]].map(|board| board.around(x, z));
