@@ -50,8 +50,8 @@ impl Lanes {
     /// It has no panicking path, so the compiler can drop the loads if the result is unused.
     #[inline]
     pub fn position(&self, lane: Lane) -> Vec3 {
-        let read = |axis: &[f32]| axis.get(lane as usize).copied().unwrap_or(self.flat_y);
-        Vec3::new(read(&self.xs), read(&self.ys), read(&self.zs))
+        let read = |axis: &[f32], absent| axis.get(lane as usize).map_or(absent, |&value| value);
+        Vec3::new(read(&self.xs, 0.0), read(&self.ys, self.flat_y), read(&self.zs, 0.0))
     }
 
     #[inline]
