@@ -136,7 +136,7 @@ impl<'s, 'a, 'w> BestFirst<'s, 'a, 'w> {
         self.nodes.costs[node as usize] = 0.0;
         self.nodes.back_pointers[node as usize] = BackPointer::START;
         if self.per_length > 0.0 {
-            self.buckets.push(0, node);
+            self.buckets.push(0.0, node);
         } else {
             self.frontier.push(0, node);
         }
@@ -175,11 +175,9 @@ impl<'s, 'a, 'w> BestFirst<'s, 'a, 'w> {
             if via.is_settled() {
                 continue;
             }
-            if MODE == BUCKETS
-                && self.nodes.costs[node as usize] * self.per_length
-                    >= (self.buckets.last + 1) as i64 as f64
-            {
-                self.push::<MODE>(node, self.nodes.costs[node as usize]);
+            let cost = self.nodes.costs[node as usize];
+            if MODE == BUCKETS && self.buckets.is_early(cost * self.per_length) {
+                self.push::<MODE>(node, cost);
                 continue;
             }
             self.work += 1;
@@ -195,7 +193,7 @@ impl<'s, 'a, 'w> BestFirst<'s, 'a, 'w> {
             if goal.is_some_and(|goal| goal.cell == cell) {
                 return Ok(Some(node));
             }
-            let origin = self.origin::<MODE>(node, cell);
+            let origin = self.origin::<MODE>(node, cell, cost);
             let arrival = if is_weighted(MODE) { Direction::NONE } else { via.direction() };
             let page = self.pages.page(cell.page);
             if page.is_exit(cell.x, cell.z)
@@ -214,9 +212,8 @@ impl<'s, 'a, 'w> BestFirst<'s, 'a, 'w> {
     }
 
     #[inline]
-    fn origin<const MODE: u8>(&mut self, node: u32, cell: Cell) -> Origin {
-        let mut origin =
-            Origin { node, cost: self.nodes.costs[node as usize], weight: 1.0, handle: None };
+    fn origin<const MODE: u8>(&mut self, node: u32, cell: Cell, cost: f64) -> Origin {
+        let mut origin = Origin { node, cost, weight: 1.0, handle: None };
         if is_weighted(MODE) && self.costs.is_by_step() {
             origin.handle = Some(self.pages.handle_of(cell));
         } else if is_weighted(MODE) {
@@ -234,13 +231,13 @@ impl<'s, 'a, 'w> BestFirst<'s, 'a, 'w> {
         arrival: Direction,
     ) {
         let page = self.pages.page(cell.page);
-        let is_inner =
-            (cell.x > 1) & (cell.z > 1) & (cell.x < page.size.x) & (cell.z < page.size.y);
+        let is_inner = page.is_inner(cell.x, cell.z);
+        let lengths = page.level_lengths;
         let settled = if is_weighted(MODE) { self.nodes.settled_around(block, cell) } else { 0 };
         let directions = self.pages.level_moves(cell, arrival) & !settled;
 
         for direction in Direction::each(directions) {
-            let length = self.pages.page(cell.page).level_lengths[direction.number() % 8];
+            let length = lengths[direction.number() % 8];
             let (to, node) = if is_inner {
                 let IVec3 { x, z, .. } = direction.step();
                 let to = Cell {
@@ -250,7 +247,7 @@ impl<'s, 'a, 'w> BestFirst<'s, 'a, 'w> {
                 };
                 (to, self.nodes.node_in_block(block, to))
             } else {
-                self.cross_edge(cell, direction)
+                self.cross_edge(cell.page, cell.x, cell.z, direction)
             };
 
             self.relax::<MODE>(
@@ -261,9 +258,10 @@ impl<'s, 'a, 'w> BestFirst<'s, 'a, 'w> {
         }
     }
 
+    /// Takes the cell apart, so that all arguments are passed in registers.
     #[inline(never)]
-    fn cross_edge(&mut self, cell: Cell, direction: Direction) -> (Cell, u32) {
-        let to = self.pages.step(cell, direction);
+    fn cross_edge(&mut self, page: u32, x: u32, z: u32, direction: Direction) -> (Cell, u32) {
+        let to = self.pages.step(Cell { page, x, z }, direction);
         (to, self.nodes.node_for(self.pages, to))
     }
 
@@ -323,7 +321,7 @@ impl<'s, 'a, 'w> BestFirst<'s, 'a, 'w> {
     #[inline]
     fn push<const MODE: u8>(&mut self, node: u32, priority: f64) {
         if MODE == BUCKETS {
-            self.buckets.push((priority * self.per_length) as i64 as u64, node);
+            self.buckets.push(priority * self.per_length, node);
         } else {
             self.frontier.push_cost(priority, node);
         }
@@ -368,9 +366,11 @@ impl<'s, 'a, 'w> BestFirst<'s, 'a, 'w> {
                 continue;
             }
             for (step, count) in via.legs().into_iter().filter(|leg| leg.1 > 0) {
-                let own = &self.pages.layouts()[layout as usize];
-                path.length +=
-                    f64::from(count) * squared_length(&own.lattice, own.swizzle(step)).sqrt();
+                if !self.costs.is_uniform() {
+                    let own = &self.pages.layouts()[layout as usize];
+                    let length = squared_length(&own.lattice, own.swizzle(step)).sqrt();
+                    path.length += f64::from(count) * length;
+                }
                 self.pages.push_handles(layout, point - step, -step, count, &mut path.voxels);
                 point -= step * count as i32;
             }

@@ -83,35 +83,45 @@ impl Frontier {
     }
 }
 
-/// A bucket for each of the next few keys, as in Dial's algorithm. An item that is further off is put in the
-/// last, and must be put back when it comes out early.
+/// A bucket for each of the next few whole numbers, as in Dial's algorithm. An item that is further off is put
+/// in the last, and must be put back when it comes out [early](Self::is_early).
 #[derive(Clone, Debug, Default)]
 pub(super) struct Buckets {
-    pub last: u64,
+    /// The bucket that is being emptied, and the least key that belongs in it.
+    current: usize,
+    floor: f64,
     buckets: [Vec<u32>; Self::COUNT],
 }
 
 impl Buckets {
-    pub const COUNT: usize = 4;
+    const COUNT: usize = 4;
 
     pub fn clear(&mut self) {
         self.buckets.iter_mut().for_each(Vec::clear);
-        self.last = 0;
+        self.current = 0;
+        self.floor = 0.0;
     }
 
     #[inline]
-    pub fn push(&mut self, key: u64, item: u32) {
-        let key = key.clamp(self.last, self.last + Self::COUNT as u64 - 1);
-        self.buckets[key as usize % Self::COUNT].push(item);
+    pub fn push(&mut self, key: f64, item: u32) {
+        let ahead = usize::from((key - self.floor) as u8).min(Self::COUNT - 1);
+        self.buckets[(self.current + ahead) % Self::COUNT].push(item);
+    }
+
+    /// Whether the item that was taken last, which has this key, belongs in a later bucket.
+    #[inline]
+    pub fn is_early(&self, key: f64) -> bool {
+        key - self.floor >= 1.0
     }
 
     #[inline(always)]
     pub fn pop(&mut self) -> Option<u32> {
         for _ in 0..Self::COUNT {
-            if let Some(item) = self.buckets[self.last as usize % Self::COUNT].pop() {
+            if let Some(item) = self.buckets[self.current % Self::COUNT].pop() {
                 return Some(item);
             }
-            self.last += 1;
+            self.current = (self.current + 1) % Self::COUNT;
+            self.floor += 1.0;
         }
         None
     }

@@ -101,7 +101,7 @@ impl Nodes {
     pub fn node_in_block(&mut self, block: u32, cell: Cell) -> u32 {
         let (tile, within) = split(block, cell.x, cell.z);
         match self.first_nodes[tile] {
-            NO_TILE => self.add_tile(tile, block, cell) + within,
+            NO_TILE => self.add_tile(block, cell.x, cell.z) + within,
             first => first + within,
         }
     }
@@ -119,9 +119,10 @@ impl Nodes {
     }
 
     #[inline(never)]
-    fn add_tile(&mut self, tile: usize, block: u32, Cell { page, x, z }: Cell) -> u32 {
+    fn add_tile(&mut self, block: u32, x: u32, z: u32) -> u32 {
         let first = self.back_pointers.len() as u32;
-        self.first_nodes[tile] = first;
+        self.first_nodes[split(block, x, z).0] = first;
+        let page = self.blocks[block as usize].page;
         let [x, z] = [x, z].map(|it| (it / TILE_SIDE * TILE_SIDE) as u8);
         self.tiles.push(Tile { page, block, x, z });
         grow(&mut self.costs, &[f64::INFINITY; TILE]);

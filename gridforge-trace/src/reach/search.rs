@@ -238,7 +238,10 @@ impl<'a, 'w> Search<'a, 'w> {
         let brief = FloodLimit { weight: full.weight.min(256), ..full };
         let stages: &[_] = match self.pages.walker.ground {
             Some(_) => &[(512, brief), (1 << 15, full)],
-            None => &[(0, full)],
+            None => match self.regions.connection(&mut self.pages, [from, to], full) {
+                Connection::Missing(way) => return Ok(Outcome::Apart(way)),
+                Connection::Found | Connection::Unknown => &[],
+            },
         };
         let limit = self.limit;
         let mut search =
@@ -246,9 +249,7 @@ impl<'a, 'w> Search<'a, 'w> {
         search.start_at(from, limit)?;
         let mut found = Err(PathError::GaveUp);
         for &(voxels, flood_limit) in stages {
-            if voxels > 0 {
-                found = search.run(Limit { voxels: limit.voxels.min(voxels), ..limit });
-            }
+            found = search.run(Limit { voxels: limit.voxels.min(voxels), ..limit });
             if found.is_ok() {
                 break;
             }

@@ -5,9 +5,9 @@
 
 use glam::IVec3;
 use gridforge_core::internal::{
-    GridIndexing, GridLookup, GridWrapping, Lattice, MapReader, TerrainDigest, push_compact,
+    GridIndexing, GridWrapping, Lattice, MapReader, TerrainDigest, push_compact,
 };
-use gridforge_core::{Aabb, Grid, ObstacleMask, Voxel, WorldVoxelIndex, Wrap};
+use gridforge_core::{Aabb, Grid, ObstacleMask, Voxel, Wrap};
 use hashbrown::HashMap;
 
 use super::directions::Direction;
@@ -78,7 +78,7 @@ struct Entry {
 pub(in crate::reach) struct PageCache {
     /// What it was last used with.
     terrain: Option<(TerrainDigest, ObstacleMask, Wrap)>,
-    layouts: Vec<Layout>,
+    pub(super) layouts: Vec<Layout>,
     layout_numbers: HashMap<(Lattice, bool), u32>,
     pages: Vec<Page>,
     entries: Vec<Entry>,
@@ -134,8 +134,8 @@ pub(in crate::reach) struct Pages<'a, 'w> {
     pub(super) cache: &'a mut PageCache,
     is_upright: bool,
     /// A reader of the lattice that the call began on, and the number of that one's layout.
-    reader: MapReader<'w>,
-    home: u32,
+    pub(super) reader: MapReader<'w>,
+    pub(super) home: u32,
 }
 
 impl<'a, 'w> Pages<'a, 'w> {
@@ -232,46 +232,6 @@ impl<'a, 'w> Pages<'a, 'w> {
         self.page(page).open[0].has(x, z)
     }
 
-    /// The handle of a cell that has a voxel.
-    #[inline(always)]
-    pub fn handle_of(&mut self, cell: Cell) -> WorldVoxelIndex {
-        self.handle_at(self.page(cell.page).layout, self.point_of(cell))
-    }
-
-    /// The handle of a point that has a voxel.
-    #[inline(always)]
-    pub fn handle_at(&mut self, layout: u32, point: IVec3) -> WorldVoxelIndex {
-        let own = &self.cache.layouts[layout as usize];
-        let found = if layout == self.home {
-            self.reader.grid_at(own.swizzle(point))
-        } else {
-            self.tracer.world.grid_around(&own.lattice, own.swizzle(point))
-        };
-        let (grid, index) = found.expect("a search comes only to voxels");
-        grid.handle(index)
-    }
-
-    /// Adds the handles of `count` points that have voxels, each a `step` from the last.
-    pub fn push_handles(
-        &mut self,
-        layout: u32,
-        first: IVec3,
-        step: IVec3,
-        count: u32,
-        handles: &mut Vec<WorldVoxelIndex>,
-    ) {
-        let points = (0..count as i32).map(|nth| first + step * nth);
-        let start = self.handle_at(layout, first);
-        let step = self.cache.layouts[layout as usize].swizzle(step);
-        let index = |nth: i32| IVec3::from(start.index()) + step * nth;
-        let grid = self.tracer.world.grid(start.grid()).expect("it has just been found");
-        if grid.geometry().has_index(index(count as i32 - 1)) {
-            handles.extend((0..count as i32).map(|nth| grid.handle(index(nth))));
-        } else {
-            handles.extend(points.map(|point| self.handle_at(layout, point)));
-        }
-    }
-
     /// Enters the page next to one, in a straight direction.
     #[inline]
     pub fn beside(&mut self, page: u32, direction: usize) -> u32 {
@@ -354,38 +314,48 @@ impl<'a, 'w> Pages<'a, 'w> {
         })
     }
 
-    fn visit(&mut self, number: u32) {
-        let change_count = self.cache.change_count();
-        let PageCache { layouts, pages, entries, changes, earlier_changes, searches, .. } =
-            self.cache;
-        let entry = &mut entries[number as usize];
-        if std::mem::replace(&mut entry.visited, *searches) == *searches {
+    #[inline]
+    fn visit(&mut self, page: u32) {
+        let searches = self.cache.searches;
+        let entry = &mut self.cache.entries[page as usize];
+        if std::mem::replace(&mut entry.visited, searches) == searches {
             return;
         }
         self.count += 1;
         self.bytes += Page::BYTES;
+        if self.cache.entries[page as usize].changes_seen != self.cache.change_count() {
+            self.refresh(page);
+        }
+    }
+
+    /// Reads a page again if a change that it has not seen touches it.
+    #[inline(never)]
+    fn refresh(&mut self, number: u32) {
+        let change_count = self.cache.change_count();
+        let PageCache { layouts, pages, entries, changes, earlier_changes, searches, .. } =
+            self.cache;
+        let entry = &mut entries[number as usize];
         let page = &mut pages[number as usize];
         let touches_it = |change| self.tracer.world.pieces_of(page.sources).intersects(change);
         let is_stale = std::mem::replace(&mut entry.changes_seen, change_count)
             .checked_sub(*earlier_changes)
             .is_none_or(|seen| changes[seen as usize..].iter().any(touches_it));
-        if is_stale
-            && page.update(&read(
-                self.tracer,
-                &layouts[page.layout as usize],
-                &self.walker,
-                page.corner,
-            ))
-        {
+        let layout = &layouts[page.layout as usize];
+        if is_stale && page.update(&read(self.tracer, layout, &self.walker, page.corner)) {
             entry.changed = *searches;
         }
     }
 
+    #[inline]
     pub fn enter(&mut self, page: u32) {
-        let searches = self.cache.searches;
-        if std::mem::replace(&mut self.cache.entries[page as usize].entered, searches) == searches {
-            return;
+        if self.cache.entries[page as usize].entered != self.cache.searches {
+            self.first_enter(page);
         }
+    }
+
+    fn first_enter(&mut self, page: u32) {
+        let searches = self.cache.searches;
+        self.cache.entries[page as usize].entered = searches;
         self.visit(page);
         if self.has_stale_exits(page) {
             let layers = self.find_exits(page);
@@ -400,12 +370,13 @@ impl<'a, 'w> Pages<'a, 'w> {
     fn has_stale_exits(&mut self, page: u32) -> bool {
         let Entry { changed, exits_found, layers, .. } = self.cache.entries[page as usize];
         changed > exits_found
-            || Side::VERTICAL.into_iter().zip(layers).any(|(side, layers)| {
-                let mut next = page;
-                (0..layers).any(|_| {
-                    next = self.peek(next, side);
-                    self.cache.entries[next as usize].changed > exits_found
+            || layers != [0; 2]
+                && Side::VERTICAL.into_iter().zip(layers).any(|(side, layers)| {
+                    let mut next = page;
+                    (0..layers).any(|_| {
+                        next = self.peek(next, side);
+                        self.cache.entries[next as usize].changed > exits_found
+                    })
                 })
-            })
     }
 }

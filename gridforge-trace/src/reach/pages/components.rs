@@ -155,6 +155,7 @@ impl Pages<'_, '_> {
         }
     }
 
+    #[inline(never)]
     fn find_components(&mut self, number: u32) {
         let mut found = std::mem::take(&mut self.page_mut(number).components);
         found.join_runs(self.page(number));

@@ -9,6 +9,7 @@ use crate::reach::walker::Ground;
 
 impl Pages<'_, '_> {
     /// Returns how many layers above and below it had to look at.
+    #[inline(never)]
     pub(super) fn find_exits(&mut self, page: u32) -> [u32; 2] {
         let mut exits = self.page(page).irregular.as_deref().copied().unwrap_or(Bitboard::EMPTY);
         let is_empty = self.page(page).open[0].is_empty();

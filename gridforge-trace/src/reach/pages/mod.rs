@@ -11,6 +11,7 @@
 //! | [`layout`], [`bitboard`], [`page`] | cutting a lattice into pages, and what one holds |
 //! | [`read`], [`exits`] | filling one in |
 //! | [`cache`] | keeping them up to date, and going from one to the next |
+//! | [`handles`] | the voxel of a cell |
 //! | [`directions`], [`steps`], [`ledges`] | the directions worth taking from a cell, and where they lead |
 //! | [`components`] | the connected cells of a page, which regions are made of |
 
@@ -19,6 +20,7 @@ mod cache;
 mod components;
 mod directions;
 mod exits;
+mod handles;
 mod layout;
 mod ledges;
 mod page;

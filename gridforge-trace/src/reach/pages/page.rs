@@ -27,6 +27,8 @@ pub(in crate::reach) struct Page {
     /// The bits of its own cells in a row, and in a column.
     pub own: [u64; 2],
     pub size: UVec2,
+    /// The same without the first and the last cell.
+    inner_size: UVec2,
     pub layout: u32,
     /// The point of cell (0, 0).
     pub corner: IVec3,
@@ -53,6 +55,7 @@ impl Page {
             has_layer: [false; 2],
             own: size.to_array().map(|side| (u64::MAX >> (64 - side)) << 1),
             size,
+            inner_size: size.saturating_sub(UVec2::splat(2)),
             layout: number,
             corner,
             is_hex: layout.is_hex(),
@@ -92,6 +95,12 @@ impl Page {
     #[inline]
     pub(super) fn fits(&self) -> &Bitboard {
         self.fits.as_deref().unwrap_or(&self.open[0])
+    }
+
+    /// Whether all cells around one are the page's own.
+    #[inline]
+    pub fn is_inner(&self, x: u32, z: u32) -> bool {
+        (x.wrapping_sub(2) < self.inner_size.x) & (z.wrapping_sub(2) < self.inner_size.y)
     }
 
     #[inline]
