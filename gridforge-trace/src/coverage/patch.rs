@@ -125,23 +125,22 @@ impl<'w> Patch<'w> {
     }
 
     pub fn scan_cells(self) -> impl Iterator<Item = (GridId, CellKey)> + use<'w> {
-        let overlay = self.grid.cell_layout();
+        let layout = self.grid.cell_layout();
         let keys = if self.grid.is_sparse() {
-            let keys =
-                self.indices(self.range).map(move |index| overlay.key(overlay.cell_of(index)));
+            let keys = self.indices(self.range).map(move |index| layout.key(layout.cell_of(index)));
             let mut seen = BTreeSet::new();
             Either::Left(keys.filter(move |&key| seen.insert(key)))
         } else {
             let is_covered = move |&cell: &IVec3| {
-                let voxels = overlay.voxels_of(cell).intersection(self.range);
+                let voxels = layout.voxels_of(cell).intersection(self.range);
                 self.is_solid() || voxels.is_some_and(|voxels| self.covers_some(voxels))
             };
             Either::Right(
-                overlay
+                layout
                     .cells_of(self.range)
                     .points()
                     .filter(is_covered)
-                    .map(|cell| overlay.key(cell)),
+                    .map(|cell| layout.key(cell)),
             )
         };
         keys.map(move |key| (self.grid.id(), key))
