@@ -6,6 +6,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 # Neither pays off in a one-off build, and both cost time.
 export CARGO_INCREMENTAL=0 CARGO_PROFILE_DEV_DEBUG=0 CARGO_PROFILE_TEST_DEBUG=0
+# Huge pages for rustc's allocator, which save it about 7%.
+export MALLOC_CONF=thp:always,metadata_thp:always
 
 # shellcheck disable=SC2034
 libraries=(gridforge-core gridforge-trace gridforge-scan gridforge-partition gridforge)
