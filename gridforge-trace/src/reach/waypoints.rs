@@ -15,6 +15,9 @@ use crate::metric::{ROUNDING_MARGIN, offset, place_of, squared_distance};
 use crate::motion::stays_on_map;
 use crate::shape::Sphere;
 
+/// A line comes to at most this many voxels at one corner.
+const LOOK_BACK: usize = 8;
+
 /// A voxel of the path, and the cost of the path up to it.
 type Stop<'w> = (Voxel<'w>, f64);
 
@@ -146,16 +149,19 @@ impl<'w> Search<'_, 'w> {
     /// The most that a unit of length costs along a line, if each of its voxels is a step from just before it.
     fn highest_rate(&mut self, from: Voxel, to: Voxel, motion: Vec3) -> Option<f64> {
         let tracer = self.pages.tracer;
-        let mut recent = SmallVec::<[Voxel; 8]>::new();
+        let mut recent = SmallVec::<[Voxel; 4 * LOOK_BACK]>::new();
         let mut highest = 0f64;
         for handle in tracer.line(from.center(), from.center() + motion) {
             let voxel = tracer.world.voxel(handle)?;
-            let leads_here = |before: &&Voxel| match offset(before, &voxel) {
-                // Most are across a face, where there is no corner to cut.
-                Some(step) if step.abs().element_sum() == 1 => !voxel.blocks(tracer.mask),
-                _ => tracer.steps(before.world_index()).any(|it| it == handle),
+            let leads_here = |before: &&Voxel| {
+                // Most are across a face in one grid, where there is no corner to cut.
+                let step = IVec3::from(voxel.index()) - IVec3::from(before.index());
+                if std::ptr::eq(before.grid(), voxel.grid()) && step.abs().element_sum() == 1 {
+                    return !voxel.blocks(tracer.mask);
+                }
+                tracer.steps(before.world_index()).any(|it| it == handle)
             };
-            let mut steps = recent.iter().rev().filter(leads_here).peekable();
+            let mut steps = recent.iter().rev().take(LOOK_BACK).filter(leads_here).peekable();
             if !recent.is_empty() {
                 steps.peek()?;
             }
@@ -172,7 +178,7 @@ impl<'w> Search<'_, 'w> {
                 }
             }
             if recent.len() == recent.inline_size() {
-                recent.remove(0);
+                recent.drain(..recent.len() - LOOK_BACK);
             }
             recent.push(voxel);
         }
