@@ -245,7 +245,7 @@ impl<'s, 'a, 'w> BestFirst<'s, 'a, 'w> {
                     z: cell.z.wrapping_add_signed(z),
                     ..cell
                 };
-                (to, self.nodes.node_in_block(block, to))
+                (to, self.nodes.node_beside(block, cell, direction))
             } else {
                 self.cross_edge(cell.page, cell.x, cell.z, direction)
             };

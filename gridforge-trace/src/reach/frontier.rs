@@ -87,8 +87,7 @@ impl Frontier {
 /// in the last, and must be put back when it comes out [early](Self::is_early).
 #[derive(Clone, Debug, Default)]
 pub(super) struct Buckets {
-    /// The bucket that is being emptied, and the least key that belongs in it.
-    current: usize,
+    /// The least key that belongs in the first bucket.
     floor: f64,
     buckets: [Vec<u32>; Self::COUNT],
 }
@@ -98,14 +97,20 @@ impl Buckets {
 
     pub fn clear(&mut self) {
         self.buckets.iter_mut().for_each(Vec::clear);
-        self.current = 0;
+        // Back in their first order, each has the capacity that the same search needs.
+        self.buckets.rotate_right(self.floor as usize % Self::COUNT);
         self.floor = 0.0;
     }
 
     #[inline]
     pub fn push(&mut self, key: f64, item: u32) {
-        let ahead = usize::from((key - self.floor) as u8).min(Self::COUNT - 1);
-        self.buckets[(self.current + ahead) % Self::COUNT].push(item);
+        // Branches beat an index here: the address of the write need not wait for the key.
+        match key - self.floor {
+            ..1.0 => self.buckets[0].push(item),
+            ..2.0 => self.buckets[1].push(item),
+            ..3.0 => self.buckets[2].push(item),
+            _ => self.buckets[3].push(item),
+        }
     }
 
     /// Whether the item that was taken last, which has this key, belongs in a later bucket.
@@ -116,13 +121,16 @@ impl Buckets {
 
     #[inline(always)]
     pub fn pop(&mut self) -> Option<u32> {
-        for _ in 0..Self::COUNT {
-            if let Some(item) = self.buckets[self.current % Self::COUNT].pop() {
-                return Some(item);
-            }
-            self.current = (self.current + 1) % Self::COUNT;
-            self.floor += 1.0;
+        if self.buckets[0].is_empty() {
+            self.advance();
         }
-        None
+        self.buckets[0].pop()
+    }
+
+    #[cold]
+    fn advance(&mut self) {
+        let empty = self.buckets.iter().position(|it| !it.is_empty()).unwrap_or(0);
+        self.buckets.rotate_left(empty);
+        self.floor += empty as f64;
     }
 }

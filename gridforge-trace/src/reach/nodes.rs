@@ -7,10 +7,11 @@ use glam::IVec3;
 use hashbrown::HashMap;
 
 use super::back_pointer::BackPointer;
-use super::pages::{Bitboard, Cell, Direction, Layout, PageKey, Pages};
+use super::pages::{Bitboard, Cell, Direction, LEVEL_STEPS, Layout, PageKey, Pages};
 
 const TILE_SIDE: u32 = 4;
 const TILE: usize = (TILE_SIDE * TILE_SIDE) as usize;
+const TILES_IN_ROW: u32 = 64 / TILE_SIDE;
 const TILES_IN_BLOCK: usize = 4096 / TILE;
 const NO_TILE: u32 = u32::MAX;
 
@@ -50,7 +51,7 @@ pub(super) struct Nodes {
 
 #[inline]
 fn split(block: u32, x: u32, z: u32) -> (usize, u32) {
-    let tile = z / TILE_SIDE * (64 / TILE_SIDE) + x / TILE_SIDE;
+    let tile = z / TILE_SIDE * TILES_IN_ROW + x / TILE_SIDE;
     (block as usize * TILES_IN_BLOCK + tile as usize, z % TILE_SIDE * TILE_SIDE + x % TILE_SIDE)
 }
 
@@ -93,15 +94,37 @@ impl Nodes {
         if self.blocks.get(block as usize).is_none_or(|it| it.page != cell.page) {
             block = self.add_block(pages, cell.page);
         }
-        self.node_in_block(block, cell)
+        let (tile, within) = split(block, cell.x, cell.z);
+        self.node_in_tile(tile, within)
     }
 
-    /// The same, given the block of the cell's page.
+    /// The node for the cell that is a level step from an inner one.
     #[inline]
-    pub fn node_in_block(&mut self, block: u32, cell: Cell) -> u32 {
+    pub fn node_beside(&mut self, block: u32, cell: Cell, direction: Direction) -> u32 {
+        /// By the place in a tile and the direction: how far on the next cell's tile is, and its place in that.
+        static STEPS: [[(i8, u8); 8]; TILE] = {
+            let mut steps = [[(0, 0); 8]; TILE];
+            let mut at = 0;
+            while at < TILE * 8 {
+                let side = TILE_SIDE as i32;
+                let x = (at / 8) as i32 % side + LEVEL_STEPS[at % 8].x;
+                let z = (at / 8) as i32 / side + LEVEL_STEPS[at % 8].z;
+                let tiles = z.div_euclid(side) * TILES_IN_ROW as i32 + x.div_euclid(side);
+                let within = z.rem_euclid(side) * side + x.rem_euclid(side);
+                steps[at / 8][at % 8] = (tiles as i8, within as u8);
+                at += 1;
+            }
+            steps
+        };
         let (tile, within) = split(block, cell.x, cell.z);
+        let (tiles, within) = STEPS[within as usize][direction.number() % 8];
+        self.node_in_tile(tile.wrapping_add_signed(tiles.into()), within.into())
+    }
+
+    #[inline]
+    fn node_in_tile(&mut self, tile: usize, within: u32) -> u32 {
         match self.first_nodes[tile] {
-            NO_TILE => self.add_tile(block, cell.x, cell.z) + within,
+            NO_TILE => self.add_tile(tile) + within,
             first => first + within,
         }
     }
@@ -119,11 +142,13 @@ impl Nodes {
     }
 
     #[inline(never)]
-    fn add_tile(&mut self, block: u32, x: u32, z: u32) -> u32 {
+    fn add_tile(&mut self, tile: usize) -> u32 {
         let first = self.back_pointers.len() as u32;
-        self.first_nodes[split(block, x, z).0] = first;
+        self.first_nodes[tile] = first;
+        let block = (tile / TILES_IN_BLOCK) as u32;
         let page = self.blocks[block as usize].page;
-        let [x, z] = [x, z].map(|it| (it / TILE_SIDE * TILE_SIDE) as u8);
+        let [x, z] = [tile as u32, tile as u32 / TILES_IN_ROW]
+            .map(|it| (it % TILES_IN_ROW * TILE_SIDE) as u8);
         self.tiles.push(Tile { page, block, x, z });
         grow(&mut self.costs, &[f64::INFINITY; TILE]);
         grow(&mut self.back_pointers, &[BackPointer::UNREACHED; TILE]);
