@@ -101,7 +101,8 @@ impl Nodes {
     /// The node for the cell that is a level step from an inner one.
     #[inline]
     pub fn node_beside(&mut self, block: u32, cell: Cell, direction: Direction) -> u32 {
-        /// By the place in a tile and the direction: how far on the next cell's tile is, and its place in that.
+        /// By a cell's number within its tile and the direction: how many tiles on the next cell is, and its
+        /// number within that one. Reading these is quicker than to `split` each neighbour.
         static STEPS: [[(i8, u8); 8]; TILE] = {
             let mut steps = [[(0, 0); 8]; TILE];
             let mut at = 0;

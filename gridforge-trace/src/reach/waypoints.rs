@@ -15,7 +15,7 @@ use crate::metric::{ROUNDING_MARGIN, offset, place_of, squared_distance};
 use crate::motion::stays_on_map;
 use crate::shape::Sphere;
 
-/// A line comes to at most this many voxels at one corner.
+/// A voxel of a line must be a step from one of this many before it: as many as share a corner of a box.
 const LOOK_BACK: usize = 8;
 
 /// A voxel of the path, and the cost of the path up to it.
@@ -149,12 +149,14 @@ impl<'w> Search<'_, 'w> {
     /// The most that a unit of length costs along a line, if each of its voxels is a step from just before it.
     fn highest_rate(&mut self, from: Voxel, to: Voxel, motion: Vec3) -> Option<f64> {
         let tracer = self.pages.tracer;
+        // With room to spare, the old ones are dropped many at a time.
         let mut recent = SmallVec::<[Voxel; 4 * LOOK_BACK]>::new();
         let mut highest = 0f64;
         for handle in tracer.line(from.center(), from.center() + motion) {
             let voxel = tracer.world.voxel(handle)?;
             let leads_here = |before: &&Voxel| {
-                // Most are across a face in one grid, where there is no corner to cut.
+                // Most are across a face in one grid, where there is no corner to cut. Indices tell that
+                // sooner than `offset`, which also handles seams and wrapping.
                 let step = IVec3::from(voxel.index()) - IVec3::from(before.index());
                 if std::ptr::eq(before.grid(), voxel.grid()) && step.abs().element_sum() == 1 {
                     return !voxel.blocks(tracer.mask);
